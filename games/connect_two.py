@@ -1,0 +1,21 @@
+"""Connect Two: four cells in a row, and two adjacent stones win."""
+
+import jax
+import numpy as np
+
+from games.in_a_row import InARowGame
+
+
+class Connect2Game(InARowGame):
+    """Actions are the cells 0 to 3. The observation is int8[4]."""
+
+    def __init__(self) -> None:
+        super().__init__(num_rows=1, num_cols=4, line_length=2)
+
+    def observation(self) -> jax.Array:
+        return self.board.reshape(-1)
+
+    def symmetries(
+        self, state: np.ndarray, action_weights: np.ndarray
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [(state, action_weights), (np.flip(state), np.flip(action_weights))]

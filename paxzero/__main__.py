@@ -1,0 +1,7 @@
+"""`python -m paxzero`."""
+
+import sys
+
+from paxzero.cli import main
+
+sys.exit(main())

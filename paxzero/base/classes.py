@@ -1,0 +1,87 @@
+"""Finds classes by their dotted paths, in the working directory and among the built-in ones."""
+
+import importlib
+import re
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+
+import paxzero.base.pax_bridge  # noqa: F401  (a user's file may begin with `import pax`)
+from paxzero.base.errors import UserError, did_you_mean
+
+_INSTALL_ROOT = Path(__file__).resolve().parents[2]
+_BUILT_IN_PACKAGES = ("games", "agents")
+
+
+class _BuiltInFinder:
+    """Finds the built-in modules that a user's own `games` or `agents` package hides."""
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package = name.rpartition(".")[0]
+        if package not in _BUILT_IN_PACKAGES:
+            return None
+        return PathFinder.find_spec(name, [str(_INSTALL_ROOT / package)])
+
+
+sys.meta_path.append(_BuiltInFinder)
+
+
+def import_class(path: str) -> type:
+    """The class at a dotted path such as `games.connect_two.Connect2Game`."""
+    module_name, _, class_name = path.rpartition(".")
+    if not module_name or not all(part.isidentifier() for part in path.split(".")):
+        raise UserError(f"{path!r} is not a class's dotted path.{_advice(path)}")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        package = module_name.partition(".")[0]
+        if package in _BUILT_IN_PACKAGES:
+            # A user's games.py or agents.py is no package until it has a path.
+            vars(importlib.import_module(package)).setdefault("__path__", [])
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        if not f"{module_name}.".startswith(f"{error.name}."):
+            raise  # the module is there, and one of its own imports failed
+        raise UserError(f"There is no module {module_name}.{_advice(path)}") from None
+    found = getattr(module, class_name, None)
+    if not isinstance(found, type):
+        raise UserError(f"{module_name} has no class {class_name}.{_advice(path)}")
+    return found
+
+
+def is_built_in_or_local(path: str) -> bool:
+    """Is the class's module ours or under the working directory? Imports nothing."""
+    parts = path.split(".")[:-1]
+    if not parts or not all(part.isidentifier() for part in parts):
+        return False
+    roots = [Path.cwd(), _INSTALL_ROOT] if parts[0] in _BUILT_IN_PACKAGES else [Path.cwd()]
+    modules = [root.joinpath(*parts) for root in roots]
+    return any(m.with_suffix(".py").is_file() or (m / "__init__.py").is_file() for m in modules)
+
+
+def _advice(path: str) -> str:
+    """The nearest class that the source files in the likely folders define."""
+    first = re.split(r"\W", path)[0]
+    folders = [(_INSTALL_ROOT, package) for package in _BUILT_IN_PACKAGES]
+    folders += [(Path.cwd(), package) for package in ("", first, *_BUILT_IN_PACKAGES)]
+    known = {
+        ".".join([*file.relative_to(root).with_suffix("").parts, name])
+        for root, package in folders
+        for file in (root / package).glob("*.py")
+        if file.is_file()
+        for name in re.findall(r"^class ([A-Za-z]\w*)\(", file.read_text("latin-1"), re.MULTILINE)
+    }
+    namesakes = sorted(k for k in known if k.lower().endswith("." + path.split(".")[-1].lower()))
+    return (
+        did_you_mean(path, namesakes)
+        or (f" Did you mean {namesakes[0]}?" if namesakes else "")
+        or did_you_mean(path, sorted(known))
+        or " Write the module and then the class, as in games.connect_two.Connect2Game, and"
+        " run the command from the folder that holds your own files."
+    )

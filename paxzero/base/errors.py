@@ -1,0 +1,21 @@
+"""The error for mistakes that a user can put right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(ValueError):
+    """Names a cause and its fix. The command line prints it without a traceback."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append that offers the nearest choice, or "" if none is near."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
+
+
+def check_range(name: str, value: int, least: int, most: int) -> None:
+    """Refuse a size that a game or network cannot have, before any memory is taken."""
+    if not least <= value <= most:
+        raise UserError(f"{name} must be from {least} to {most}, not {value}.")

@@ -1,0 +1,81 @@
+"""A batch of games as the engine sees them: with the move cap, turns and fixed dtypes."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from paxzero.base.functional import batched_policy, env_step, replicate, reset_env, select_tree
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+
+
+class Positions(NamedTuple):
+    """B games, with A actions each."""
+
+    env: Enviroment  # leaves [B, ...]
+    num_moves: jax.Array  # int32[B], played so far
+
+
+class Transition(NamedTuple):
+    """What one move in each of B games led to."""
+
+    positions: Positions
+    reward: jax.Array  # float32[B], for the mover
+    sign: jax.Array  # float32[B]: 1 if the mover moves again, else -1
+
+
+def start_positions(env: Enviroment, count: int) -> Positions:
+    """`count` new games."""
+    env = reset_env(env)
+    # A user's `jnp.array(0)` may turn into floats or another width on the first move.
+    stepped, _ = jax.eval_shape(env_step, env, jax.ShapeDtypeStruct((), jnp.int32))
+    env = jax.tree.map(lambda leaf, after: jnp.asarray(leaf, after.dtype), env, stepped)
+    return replicate(Positions(env, jnp.zeros((), jnp.int32)), count)
+
+
+def legal_actions(positions: Positions) -> jax.Array:
+    """bool[B, A]. A game is over exactly when its row is all false."""
+
+    def legal(env: Enviroment, num_moves: jax.Array) -> jax.Array:
+        over = jnp.logical_or(env.is_terminated(), num_moves >= env.max_num_steps())
+        return jnp.logical_not(env.invalid_actions()) & ~over
+
+    return jax.vmap(legal)(*positions)
+
+
+def observe(positions: Positions) -> jax.Array:
+    """The agent's input, [B, ...]."""
+    return jax.vmap(lambda env: env.canonical_observation())(positions.env)
+
+
+def advance(positions: Positions, actions: jax.Array) -> Transition:
+    """Play int32[B] `actions`. The result means nothing where a game was already over."""
+
+    def move(env: Enviroment, num_moves: jax.Array, action: jax.Array) -> Transition:
+        after, reward = env_step(env, action)
+        after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
+        again = hasattr(env, "current_player") and after.current_player() == env.current_player()
+        sign = jnp.where(again, 1, -1).astype(jnp.float32)
+        return Transition(Positions(after, num_moves + 1), reward.astype(jnp.float32), sign)
+
+    return jax.vmap(move)(*positions, actions)
+
+
+def select_positions(pred: jax.Array, a: Positions, b: Positions) -> Positions:
+    """Game by game, `a` where bool[B] `pred` holds, else `b`."""
+    return jax.vmap(select_tree)(pred, a, b)
+
+
+def mask_logits(logits: jax.Array, allowed: jax.Array) -> jax.Array:
+    """Logits [..., A] that give the other actions no weight, and stay finite if none is allowed."""
+    return jnp.where(allowed, logits.astype(jnp.float32), -1e30)
+
+
+def predict(
+    agent: pax.Module, positions: Positions, legal: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The network's masked logits [B, A] and values [B], which are 0 where the game is over."""
+    _, (logits, values) = batched_policy(agent, observe(positions))
+    values = values.reshape(-1).astype(jnp.float32)
+    return mask_logits(logits, legal), jnp.where(legal.any(-1), values, 0.0)

@@ -1,0 +1,154 @@
+"""Every training setting, with its meaning and limits. Nothing here loads JAX."""
+
+import ast
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic.fields import FieldInfo
+
+from paxzero.base.errors import UserError, did_you_mean
+
+MAX_SIMULATIONS = 1_000_000
+
+
+def flag(name: str) -> str:
+    """A setting's name on the command line."""
+    return "--" + name.replace("_", "-")
+
+
+def _read_whole_number(value: object) -> object:
+    """Lets `1e5` be a count."""
+    return float(str(value)) if re.fullmatch(r"[\d.]*\d[eE]\d+", str(value)) else value
+
+
+class _BareWords(ast.NodeTransformer):
+    """JSON's three words mean what they do there, and any other is text."""
+
+    def visit_Name(self, node: ast.Name) -> ast.Constant:
+        return ast.Constant({"true": True, "false": False, "null": None}.get(node.id, node.id))
+
+
+def _read_arguments(value: object) -> object:
+    """Reads `{"a": 1, "b": true}` or `a=1, b=True`."""
+    if not isinstance(value, str):
+        return value
+
+    try:
+        match _BareWords().visit(ast.parse(f"arguments({value})", mode="eval").body):
+            case ast.Call(func=ast.Constant(), args=[], keywords=keywords):
+                pairs = {keyword.arg: ast.literal_eval(keyword.value) for keyword in keywords}
+            case ast.Call(func=ast.Constant(), args=[ast.Dict() as written], keywords=[]):
+                pairs = ast.literal_eval(written)
+            case _:
+                raise ValueError
+        return json.loads(json.dumps(pairs))  # as run.json will give them back
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise ValueError("""write name=value,name=value or '{"name": value}'""") from None
+
+
+Whole = Annotated[int, BeforeValidator(_read_whole_number)]
+Text = Annotated[str, Field(min_length=1)]
+Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_read_arguments)]
+
+
+class Options(BaseModel):
+    """Values from a user, checked for name, type and range. A field's docstring is its help."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def fields(cls) -> dict[str, FieldInfo]:
+        """By the names that users write."""
+        return {field.alias or name: field for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Check `values`, which may be text. Raises UserError for the first that is wrong."""
+        for name in values:
+            if name not in cls.fields():
+                advice = did_you_mean(flag(name), map(flag, cls.fields()))
+                raise UserError(f"Unknown flag {flag(name)}.{advice or ' --help lists the flags.'}")
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            reason = problem["msg"].removeprefix("Value error, ").split(", unable to parse")[0]
+            reason = reason[0].lower() + reason[1:]
+            raise UserError(f"{flag(name)} cannot be {values.get(name)!r}: {reason}.") from None
+
+
+class ModelOptions(Options):
+    """Which game and which network."""
+
+    game: Text | None = None
+    """The game's class, such as games.connect_four.Connect4Game."""
+    game_args: Arguments = {}
+    """Arguments for the game's class, such as num_rows=5,num_cols=6."""
+    agent: Text | None = None
+    """The network's class, such as agents.resnet.ResNet."""
+    agent_args: Arguments = {}
+    """Arguments for the network's class, such as width=64."""
+
+
+class TrainSettings(ModelOptions):
+    """Train an agent by self-play. Run the same command again to resume.
+
+    A setting that is not given comes from the run being resumed, or is chosen to suit the game.
+    """
+
+    save_path: Text | None = None
+    """The run folder. By default runs/ and the name of the game's class."""
+    resume_from: Text | None = None
+    """A model_iteration_N.pkl to continue from, in place of the run folder's newest."""
+    num_iterations: Whole | None = Field(None, ge=1, le=10**7)
+    """Stop when the run has this many iterations in all."""
+    minutes: float | None = Field(None, gt=0, le=10**7)
+    """Stop when the run has taken this long in all, start-up and compilation included."""
+    seed: Whole = Field(0, ge=0, lt=2**32)
+    """Decides the first weights and every random choice."""
+
+    num_simulations: Whole = Field(8, ge=1, le=MAX_SIMULATIONS)
+    """Simulations for each self-play move."""
+    num_considered_actions: Whole = Field(4, ge=2, le=1024)
+    """How many moves the search samples at its root and compares."""
+    value_scale: float = Field(6.0, gt=0, le=1000)
+    """How far a difference of 1 in searched value moves the policy target, in logits."""
+    prior_weight: float = Field(0.7, gt=0, le=1)
+    """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
+    opening_moves: Whole = Field(10, ge=0, le=10**6)
+    """How many moves of a game count as its opening."""
+    opening_exploration: float = Field(0.7, ge=0, le=1)
+    """The chance that a self-play move in the opening is drawn at random, not searched for."""
+    exploration: float = Field(0.15, ge=0, le=1)
+    """The same chance after the opening."""
+    td_lambda: float = Field(0.7, ge=0, le=1)
+    """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
+
+    num_games: Whole = Field(512, ge=1, le=2**20)
+    """Self-play games in progress at once."""
+    moves_per_round: Whole = Field(16, ge=1, le=10**4)
+    """Moves played in each game before the network learns from them."""
+    rounds_per_iteration: Whole = Field(8, ge=1, le=10**6)
+    """Rounds of playing and learning between checkpoints."""
+    replay_size: Whole = Field(131072, ge=1, le=2**30)
+    """How many of the newest positions are kept to learn from; at least one round's."""
+    batch_size: Whole = Field(1024, ge=1, le=2**20)
+    """Positions in one learning step."""
+    sample_reuse: float = Field(3.0, gt=0, le=1000)
+    """How often a position is learned from, on average."""
+    learning_rate: float = Field(0.02, gt=0)
+    """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
+    weight_decay: float = Field(0.05, ge=0, le=10)
+    """Shrinks the hidden layers' weights by this share of the learning rate at each step."""
+    eval_interval: Whole = Field(5, ge=0, le=10**7)
+    """Measure strength after the first, the last and every so many iterations; 0 for never."""

@@ -1,0 +1,1 @@
+"""Using a trained agent: analysis and matches."""

@@ -1,0 +1,76 @@
+"""Turns a command line into checked options, and options into help text."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import TypeVar
+
+import fire
+
+from paxzero.base.errors import UserError
+from paxzero.base.settings import Options, flag
+
+Parsed = TypeVar("Parsed", bound=Options)
+
+
+def parse_arguments(kind: type[Parsed], positional: Sequence[str], words: Sequence[str]) -> Parsed:
+    """`positional` names the options that may be given without their flags, in order."""
+    values: dict[str, str] = {}
+
+    # Fire only collects text. Left alone it would guess types, and run before it checks.
+    @fire.decorators.SetParseFn(str)
+    def collect(*unnamed: str, **named: str) -> None:
+        values.update(named)
+        unfilled = [name for name in positional if name not in named]
+        if len(unnamed) > len(unfilled):
+            raise UserError(
+                f"Did not expect {unnamed[len(unfilled)]!r}. A value follows its flag, in quotes "
+                "if it has spaces; --help lists the flags."
+            )
+        values.update(zip(unfilled, unnamed, strict=False))
+
+    fire.Fire(collect, [*_with_explicit_values(kind, words), "--", "--separator", "\0"])
+    for name in positional:
+        if name not in values and kind.fields()[name].is_required():
+            raise UserError(f"{name.upper()} is missing. {kind.fields()[name].description}")
+    return kind.parse(values)
+
+
+def _with_explicit_values(kind: type[Options], words: Sequence[str]) -> list[str]:
+    """Fire reads a flag without a value as True, and lets a switch swallow the next word."""
+    explicit = []
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        name = word.lstrip("-").replace("-", "_")
+        if _is_flag(word) and not name.partition("=")[0]:
+            raise UserError(f"Did not expect {word!r}. --help lists the flags.")
+        if _is_flag(word) and "=" not in word:
+            field = kind.fields().get(name)
+            if field is None:
+                kind.parse({name: ""})  # refuses the unknown flag
+            elif field.annotation is bool:
+                word += "" if str(following).lower() in ("true", "false") else "=true"
+            elif following is None or _is_flag(following):
+                raise UserError(f"{flag(name)} needs a value. {field.description}")
+        explicit.append(word)
+    return explicit
+
+
+def _is_flag(word: str) -> bool:
+    return bool(re.match(r"--|-[a-zA-Z]", word))
+
+
+def help_text(command: str, kind: type[Options], positional: Sequence[str]) -> str:
+    """The usage line, the description and every flag."""
+    fields = kind.fields()
+    names = [n.upper() if fields[n].is_required() else f"[{n.upper()}]" for n in positional]
+    lines = [" ".join(["Usage: paxzero", command, *names, "[FLAGS]"]), ""]
+    lines += [line.strip() for line in str(kind.__doc__).strip().splitlines()] + [""]
+    for name, field in fields.items():
+        description = str(field.description)
+        if type(field.default) in (int, float, str):
+            description += f" [{field.default}]"
+        label = name.upper() if field.is_required() else flag(name)
+        lines += textwrap.wrap(
+            description, 100, initial_indent=f"  {label:<26}", subsequent_indent=" " * 28
+        )
+    return "\n".join(lines)

@@ -1,0 +1,35 @@
+"""Boards and analyses as text."""
+
+import contextlib
+import inspect
+import io
+
+from paxzero.evaluation.analysis import Analysis
+from paxzero.evaluation.referee import Board
+
+_MOVES_SHOWN = 5
+
+
+def draw_board(board: Board) -> str:
+    """The game's own picture, whether its `render` returns it or prints it."""
+    render = board.env.render
+    marks_last_move = "last_action" in inspect.signature(render).parameters
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        returned = render(last_action=board.last_action) if marks_last_move else render()
+    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
+
+
+def describe_value(analysis: Analysis) -> str:
+    """The outlook of the player to move."""
+    if analysis.ends_within is None:
+        return f"value {analysis.value:+.2f}"
+    result = "win" if analysis.value > 0 else "loss"
+    moves = "1 move" if analysis.ends_within == 1 else f"{analysis.ends_within} moves"
+    return f"value {analysis.value:+.2f}, a proven {result} within {moves}"
+
+
+def describe_policy(board: Board, analysis: Analysis) -> str:
+    """The likeliest moves with their shares."""
+    ranked = sorted(enumerate(analysis.policy), key=lambda entry: -entry[1])[:_MOVES_SHOWN]
+    shown = [(action, share) for action, share in ranked if share >= 0.005] or ranked[:1]
+    return ", ".join(f"{board.env.format_action(action)} ({share:.0%})" for action, share in shown)

@@ -1,0 +1,85 @@
+"""What a node knows about its moves, and the value and next move that follow from it."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from paxzero.search import bounds
+
+EXPLORATION = 1.5  # PUCT's constant, for values in [-1, 1]
+FIRST_PLAY_PENALTY = 0.2  # how much worse than its node an untried move is assumed to be
+
+
+class Edges(NamedTuple):
+    """The A moves of one node in each of B trees, all float32[A, B].
+
+    The batch comes last so that sums and maxima over a few moves vectorise across it.
+    """
+
+    prior: jax.Array
+    visits: jax.Array
+    value: jax.Array  # for the mover, its reward included; 0 until visited
+    lower: jax.Array
+    upper: jax.Array
+    child: jax.Array  # the node that the move leads to; 0 until visited
+
+
+class Summary(NamedTuple):
+    """A node's estimate and proven bounds for its player to move, all float32[B]."""
+
+    value: jax.Array
+    lower: jax.Array
+    upper: jax.Array
+
+
+def new_edges(logits: jax.Array, legal: jax.Array) -> Edges:
+    """Unvisited edges, from masked logits and legal moves, both [A, B]."""
+    zeros = jnp.zeros_like(logits)
+    return Edges(
+        prior=jax.nn.softmax(logits, axis=0),
+        visits=zeros,
+        value=zeros,
+        lower=jnp.where(legal, -1.0, bounds.ILLEGAL),
+        upper=jnp.where(legal, 1.0, bounds.ILLEGAL),
+        child=zeros,
+    )
+
+
+def summarise(edges: Edges, network_value: jax.Array) -> Summary:
+    """The visit-weighted mean of the network's value and the moves that still matter.
+
+    Recomputing it, instead of adding to a running sum, lets a refuted move drop out whole.
+    """
+    lower, upper = edges.lower.max(0), edges.upper.max(0)
+    weights = jnp.where(bounds.may_exceed(edges.upper, lower), edges.visits, 0)
+    mean = (network_value + (weights * edges.value).sum(0)) / (1 + weights.sum(0))
+    return Summary(jnp.clip(mean, lower, upper), lower, upper)
+
+
+def next_action(edges: Edges, node: Summary) -> jax.Array:
+    """int32[B]: the move that the next simulation takes, by PUCT among those still open.
+
+    A decided node follows its most hopeful move instead, which looks for a quicker win or a
+    longer defence. Simulations only get there once the root is decided too.
+    """
+    tried = edges.visits > 0
+    untried_value = node.value - FIRST_PLAY_PENALTY * jnp.sqrt((edges.prior * tried).sum(0))
+    bonus = EXPLORATION * jnp.sqrt(1 + edges.visits.sum(0)) * edges.prior / (1 + edges.visits)
+    score = jnp.where(tried, edges.value, untried_value) + bonus
+    candidates = jnp.where(
+        bounds.may_exceed(node.upper, node.lower),
+        bounds.may_exceed(edges.upper, node.lower),
+        edges.upper == node.upper,
+    )
+    return best_of(score, candidates)
+
+
+def best_of(score: jax.Array, candidates: jax.Array) -> jax.Array:
+    """int32[B]: the candidate with the highest score, both [A, B]."""
+    return jnp.argmax(jnp.where(candidates, score, -jnp.inf), axis=0)
+
+
+def pick(per_action: jax.Array, action: jax.Array) -> jax.Array:
+    """[B]: each tree's entry of `per_action` [A, B] for its `action` [B]."""
+    return jnp.take_along_axis(per_action, action[None], axis=0, mode="clip")[0]

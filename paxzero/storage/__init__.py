@@ -1,0 +1,1 @@
+"""Run folders, pickles, orbax exports and the model loader."""

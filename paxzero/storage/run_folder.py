@@ -1,0 +1,159 @@
+"""A run's folder: which files it holds, and the order of writes that makes a kill harmless."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+from pydantic import JsonValue
+
+from paxzero.base.blueprint import Blueprint
+from paxzero.base.errors import UserError
+from paxzero.base.pax_bridge import pax
+from paxzero.storage import files, pickles
+from paxzero.storage.state_file import Counters, SavedState, write_state
+
+DEFAULT_PARENT = Path("runs")
+_STATES_KEPT = 2  # so that a damaged newest checkpoint costs one iteration and no more
+
+
+class RunRecord(Blueprint):
+    """The content of run.json."""
+
+    format_version: int = 1
+    seed: int
+    settings: dict[str, JsonValue]
+    resumed_from_sha256: str | None = None  # of the pickle last given to --resume-from
+    versions: dict[str, str]
+    git_commit: str | None = None
+
+
+def default_run_path(game: str) -> Path:
+    """Where a game's run goes when no folder is named."""
+    return DEFAULT_PARENT / game.rpartition(".")[2]
+
+
+def iteration_of(path: Path) -> int | None:
+    """N, for a file named model_iteration_N.pkl."""
+    match = re.fullmatch(r"model_iteration_(0|[1-9][0-9]*)\.pkl", path.name)
+    return int(match[1]) if match else None
+
+
+def sha256_of(path: Path) -> str:
+    """The digest that ties a pickle to its training state."""
+    return hashlib.sha256(files.read_bytes(path, pickles.MAX_BYTES)).hexdigest()
+
+
+class RunFolder:
+    """Reads and writes one run. An iteration exists once its pickle does."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.record_path = self.path / "run.json"
+        self.metrics_path = self.path / "metrics.jsonl"
+
+    def weights_path(self, iteration: int) -> Path:
+        return self.path / f"model_iteration_{iteration}.pkl"
+
+    def state_path(self, iteration: int) -> Path:
+        return self.path / f"training_state_{iteration}.npz"
+
+    def iterations(self) -> list[int]:
+        """Those that have a pickle, oldest first."""
+        numbers = map(iteration_of, self.path.glob("model_iteration_*.pkl"))
+        return sorted(number for number in numbers if number is not None)
+
+    def read_record(self) -> RunRecord | None:
+        """None if the folder has no run.json."""
+        return files.read_record(self.record_path, RunRecord) if self.record_path.exists() else None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder and keep other trainers out. If it stays unused, remove it again."""
+        lock_path = self.path / ".lock"
+        lock = filelock.FileLock(lock_path, blocking=False)
+        with files.explaining_os_errors("use the run folder", self.path):
+            made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                raise UserError(
+                    f"Another trainer is using {self.path}. Stop it, or choose another --save-path."
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+            if not self.record_path.exists():
+                with suppress(OSError):
+                    lock_path.unlink(missing_ok=True)
+                    for folder in made:
+                        folder.rmdir()
+
+    def save_iteration(
+        self,
+        agent: pax.Module,
+        arrays: Mapping[str, np.ndarray],
+        counters: Counters,
+        metrics: Mapping[str, Any],
+    ) -> None:
+        """Write the state, the metrics and last of all the pickle."""
+        iteration = counters.iteration
+        content = pickles.dump_weights(agent)
+        try:
+            digest = hashlib.sha256(content).hexdigest()
+            write_state(self.state_path(iteration), SavedState(digest, counters, arrays))
+            with (
+                files.explaining_os_errors("write", self.metrics_path),
+                self.metrics_path.open("a", encoding="utf-8") as log,
+            ):
+                log.write(json.dumps(metrics) + "\n")
+                log.flush()
+                os.fsync(log.fileno())
+            with files.atomic_write(self.weights_path(iteration)) as file:
+                file.write(content)
+        except UserError:
+            self.discard_unfinished(iteration - 1)
+            raise
+        self._keep_states(range(iteration - _STATES_KEPT + 1, iteration + 1))
+
+    def discard_unfinished(self, newest: int) -> None:
+        """Remove what a failed or killed save left of the iteration after `newest`."""
+        with files.explaining_os_errors("tidy", self.path):
+            for partial in self.path.glob(f".*{files.PARTIAL_SUFFIX}"):
+                partial.unlink()
+            self._keep_states(range(newest + 1))
+            if self.metrics_path.is_file():
+                with self.metrics_path.open("r+b") as log:
+                    length = 0
+                    for line in log:
+                        match = re.search(rb'"iteration": *(\d+)', line)
+                        if not line.endswith(b"\n") or (match and int(match[1]) > newest):
+                            break
+                        length += len(line)
+                    log.truncate(length)
+
+    def set_aside(self, iteration: int) -> Path:
+        """Rename a damaged iteration's files, to train it again. Returns the pickle's path."""
+        copy = 1
+        while Path(f"{self.weights_path(iteration)}.damaged{copy}").exists():
+            copy += 1
+        with files.explaining_os_errors("rename files in", self.path):
+            if self.state_path(iteration).exists():
+                self.state_path(iteration).rename(f"{self.state_path(iteration)}.damaged{copy}")
+            return self.weights_path(iteration).rename(
+                f"{self.weights_path(iteration)}.damaged{copy}"
+            )
+
+    def _keep_states(self, iterations: range) -> None:
+        for path in self.path.glob("training_state_*.npz"):
+            number = path.stem.removeprefix("training_state_")
+            if number.isdecimal() and int(number) not in iterations:
+                path.unlink()

@@ -1,0 +1,93 @@
+"""The replay buffer: a ring of the newest self-play moves, kept on the device."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.base.game import Enviroment
+from paxzero.base.positions import observe, start_positions
+from paxzero.base.settings import TrainSettings
+from paxzero.training.self_play import Moves
+
+
+class Replay(NamedTuple):
+    """R rows, each one move in every one of B games."""
+
+    moves: Moves  # leaves [R, B, ...]
+    value_target: jax.Array  # float32[R, B]
+    num_written: jax.Array  # int32: rows so far; the next goes to num_written % R
+
+
+class Examples(NamedTuple):
+    """S positions to learn from."""
+
+    observation: jax.Array  # [S, ...]
+    legal: jax.Array  # bool[S, A]
+    policy: jax.Array  # float32[S, A]
+    value: jax.Array  # float32[S]
+
+
+def replay_shapes(settings: TrainSettings, env: Enviroment) -> Replay:
+    """Shapes and dtypes with room for about `replay_size` positions, and at least one round."""
+    num_rows = max(settings.replay_size // settings.num_games, settings.moves_per_round)
+
+    def column(dtype: Any, *shape: int) -> Any:
+        return jax.ShapeDtypeStruct((num_rows, settings.num_games, *shape), dtype)
+
+    observation = jax.eval_shape(lambda: observe(start_positions(env, 1)))
+    number = column(np.float32)
+    moves = Moves(
+        observation=column(observation.dtype, *observation.shape[1:]),
+        legal=column(np.bool_, env.num_actions()),
+        policy=column(np.float32, env.num_actions()),
+        search_value=number,
+        offset=number,
+        carry=number,
+    )
+    return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)))
+
+
+def empty_replay(settings: TrainSettings, env: Enviroment) -> Replay:
+    """A buffer that holds nothing yet."""
+    shapes = replay_shapes(settings, env)
+    return jax.device_put(jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes))
+
+
+def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
+    """Add a round, and update the value targets of the earlier moves of its games."""
+    num_rows, num_new = len(replay.value_target), len(moves.search_value)
+    num_written = replay.num_written + num_new
+
+    def newest(count: int) -> jax.Array:
+        return (num_written - count + jnp.arange(count)) % num_rows
+
+    stored = jax.tree.map(lambda ring, new: ring.at[newest(num_new)].set(new), replay.moves, moves)
+    rows = newest(min(num_new + max_game_length, num_rows))
+    targets = value_targets(stored.offset[rows], stored.carry[rows], moves.search_value[-1])
+    return Replay(stored, replay.value_target.at[rows].set(targets), num_written)
+
+
+def value_targets(offset: jax.Array, carry: jax.Array, last_value: jax.Array) -> jax.Array:
+    """float32[T, B]. A game that goes on takes `last_value` [B] for its newest move, for now."""
+
+    def step_back(
+        later: jax.Array, move: tuple[jax.Array, jax.Array]
+    ) -> tuple[jax.Array, jax.Array]:
+        target = move[0] + move[1] * later
+        return target, target
+
+    last = jnp.where(carry[-1] == 0, offset[-1], last_value)
+    _, earlier = jax.lax.scan(step_back, last, (offset[:-1], carry[:-1]), reverse=True)
+    return jnp.concatenate([earlier, last[None]])
+
+
+def sample(replay: Replay, bits: jax.Array) -> Examples:
+    """One stored position for each column of the random uint32[2, S] `bits`."""
+    num_rows, num_games = replay.value_target.shape
+    row = bits[0] % jnp.minimum(replay.num_written, num_rows).astype(jnp.uint32)
+    game = bits[1] % num_games
+    moves = replay.moves
+    everything = Examples(moves.observation, moves.legal, moves.policy, replay.value_target)
+    return jax.tree.map(lambda leaf: leaf[row, game], everything)

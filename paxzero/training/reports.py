@@ -1,0 +1,58 @@
+"""What training tells whoever is watching. It prints nothing itself."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from paxzero.base.settings import TrainSettings
+
+
+class Note(NamedTuple):
+    """Something the user should know, such as what was resumed."""
+
+    text: str
+
+
+class Started(NamedTuple):
+    """The checks have passed, and compilation begins."""
+
+    settings: TrainSettings
+    folder: Path
+    device: str
+    num_weights: int
+
+
+class Progress(NamedTuple):
+    """Sent before the first round and after each."""
+
+    fraction: float
+    num_positions: int
+
+
+class Metrics(NamedTuple):
+    """One iteration, as in metrics.jsonl. None stands for not measured."""
+
+    iteration: int
+    seconds: float
+    positions: int
+    games: int
+    positions_per_second: float
+    learning_rate: float
+    policy_loss: float
+    value_loss: float
+    score_vs_random: float | None = None
+    score_vs_earlier: float | None = None
+    earlier_iteration: int | None = None
+
+
+class Outcome(NamedTuple):
+    """How the command ended."""
+
+    settings: TrainSettings
+    folder: Path
+    model: Path | None  # the newest pickle, if there is one
+    finished: bool  # False if it was asked to stop first
+
+
+Report = Note | Started | Progress | Metrics
+Listener = Callable[[Report], None]

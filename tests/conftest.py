@@ -1,0 +1,68 @@
+import io
+import os
+import shutil
+import sys
+import tempfile
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+# Tests compile the same few programs many times, in this process and in its children.
+_CACHE = tempfile.TemporaryDirectory(prefix="paxzero-tests-")
+os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", _CACHE.name)
+os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
+os.environ["JAX_PLATFORMS"] = "cpu"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def refusal(self):
+        """The one message of a command that failed."""
+        assert self.status == 1, self
+        assert self.err.count("Error: ") == 1 and "Traceback" not in self.err, self.err
+        return self.err[self.err.index("Error: ") :]
+
+    def success(self):
+        assert self.status == 0, self
+        return self.out
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs a command in this process, in an empty working directory."""
+    from paxzero.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run(*words, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        capsys.readouterr()
+        return Result(main([str(word) for word in words]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def reference_run(tmp_path_factory):
+    """Four quick iterations of Connect Two, never interrupted. Tests must not change it."""
+    from helpers import QUICK
+
+    from paxzero.cli import main
+
+    folder = tmp_path_factory.mktemp("reference") / "run"
+    assert main(["train", *QUICK, "--num-iterations", "4", "--save-path", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def run(reference_run, tmp_path):
+    """A copy of the reference run, to change at will."""
+    return shutil.copytree(reference_run, tmp_path / "run")

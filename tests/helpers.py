@@ -1,0 +1,65 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+
+from utils import env_step
+
+ROOT = Path(__file__).resolve().parents[1]
+CONNECT_TWO = "games.connect_two.Connect2Game"
+TIC_TAC_TOE = "games.tic_tac_toe.TicTacToeGame"
+CONNECT_FOUR = "games.connect_four.Connect4Game"
+MLP = "agents.mlp.ResidualMLP"
+
+SMALL = [
+    *("--num-games", "8", "--moves-per-round", "4", "--rounds-per-iteration", "2"),
+    *("--replay-size", "96", "--batch-size", "32", "--num-simulations", "4"),
+]
+QUICK = ["--game", CONNECT_TWO, "--agent-args", "width=16,depth=1", *SMALL]
+
+
+def play_out(env, moves):
+    """The game after `moves`, and each move's reward."""
+    rewards = []
+    for move in moves:
+        env, reward = env_step(env, move)
+        rewards.append(float(reward))
+    return env, rewards
+
+
+def assert_same_arrays(a, b):
+    leaves_a, leaves_b = jax.tree.leaves(a), jax.tree.leaves(b)
+    assert len(leaves_a) == len(leaves_b) > 0
+    for x, y in zip(leaves_a, leaves_b, strict=True):
+        np.testing.assert_array_equal(x, y, strict=True)
+
+
+def read_metrics(folder):
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def snapshot(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
+def start_python(*arguments, cwd):
+    """A child process that finds this checkout as it would an installed paxzero."""
+    return subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def run_python(*arguments, cwd):
+    process = start_python(*arguments, cwd=cwd)
+    output, _ = process.communicate(timeout=300)
+    return process.returncode, output

@@ -1,0 +1,17 @@
+"""paxzero's public helper functions."""
+
+from paxzero.base.classes import import_class
+from paxzero.base.functional import batched_policy, env_step, replicate, reset_env, select_tree
+from paxzero.storage.models import load_model, make_directories, save_model
+
+__all__ = [
+    "batched_policy",
+    "env_step",
+    "import_class",
+    "load_model",
+    "make_directories",
+    "replicate",
+    "reset_env",
+    "save_model",
+    "select_tree",
+]
