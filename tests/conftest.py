@@ -54,7 +54,6 @@ def cli(capsys, monkeypatch, tmp_path):
 def reference_run(tmp_path_factory):
     """Four quick iterations of Connect Two, never interrupted. Tests must not change it."""
     from helpers import QUICK
-
     from paxzero.cli import main
 
     folder = tmp_path_factory.mktemp("reference") / "run"

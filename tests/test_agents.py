@@ -1,12 +1,12 @@
 import jax
 import numpy as np
 import pytest
-from helpers import play_out
 
 from agents.connect_four_net import ConnectFourNet
 from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
 from games.connect_four import Connect4Game
+from helpers import play_out
 from paxzero.base.compiler import jit
 from paxzero.base.pax_bridge import pax
 

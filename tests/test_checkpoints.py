@@ -7,6 +7,8 @@ import shutil
 import signal
 
 import pytest
+
+import utils
 from helpers import (
     CONNECT_TWO,
     MLP,
@@ -17,8 +19,6 @@ from helpers import (
     snapshot,
     start_python,
 )
-
-import utils
 from paxzero.storage.run_folder import RunFolder
 
 TRAIN = ["train", *QUICK, "--save-path", "run", "--num-iterations"]

@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, ROOT, run_python
 
+from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, ROOT, run_python
 from paxzero.base.settings import TrainSettings, flag
 from paxzero.frontends.arguments import parse_arguments
 from paxzero.frontends.options import AnalyzeOptions

@@ -2,7 +2,6 @@ import jax
 import numpy as np
 import pyspiel
 import pytest
-from helpers import assert_same_arrays, play_out
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +9,7 @@ from games.connect_four import Connect4Game
 from games.connect_two import Connect2Game
 from games.env import Enviroment, Environment
 from games.tic_tac_toe import TicTacToeGame
+from helpers import assert_same_arrays, play_out
 from utils import env_step, reset_env
 
 GAMES = [Connect2Game(), TicTacToeGame(), Connect4Game(), Connect4Game(num_rows=3, num_cols=5)]

@@ -10,19 +10,19 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python, snapshot
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from toys import BatchNormAgent
 
 import utils
 from agents.mlp import ResidualMLP
+from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python, snapshot
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.storage import orbax_export, pickles
 from paxzero.storage.models import open_model
 from paxzero.storage.weights import load_weights
+from toys import BatchNormAgent
 
 reusing_tmp_path = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

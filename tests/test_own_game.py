@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from helpers import CONNECT_TWO, ROOT, SMALL, run_python
 
 NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.S)[1]

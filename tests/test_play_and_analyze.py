@@ -2,10 +2,10 @@ import json
 import shutil
 
 import pytest
-from helpers import CONNECT_FOUR, CONNECT_TWO
 
 import utils
 from agents.mlp import ResidualMLP
+from helpers import CONNECT_FOUR, CONNECT_TWO
 
 
 def play(cli, model, typed, *flags):

@@ -3,13 +3,12 @@ import functools
 import jax
 import numpy as np
 import pytest
-from helpers import TIC_TAC_TOE
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import END, FixedAgent, TableAgent, TableGame, best_outcome, minimax, random_table
 
-from benchmarks.brute_force import SMALL_GAMES, solve
+from brute_force import SMALL_GAMES, solve
 from games.tic_tac_toe import TicTacToeGame
+from helpers import TIC_TAC_TOE
 from paxzero.base.compiler import jit
 from paxzero.base.positions import Positions, start_positions
 from paxzero.base.settings import TrainSettings
@@ -18,6 +17,7 @@ from paxzero.evaluation.referee import Referee
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.gumbel import gumbel_search, halving_schedule
 from paxzero.search.puct import puct_search
+from toys import END, FixedAgent, TableAgent, TableGame, best_outcome, minimax, random_table
 
 SIMULATIONS = 130  # more than a TableGame has states
 

@@ -6,14 +6,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import assert_same_arrays
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import END, BatchNormAgent, FixedAgent, TableAgent, TableGame
 
 from games.connect_four import Connect4Game
 from games.connect_two import Connect2Game
 from games.tic_tac_toe import TicTacToeGame
+from helpers import assert_same_arrays
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.positions import start_positions
@@ -22,6 +21,7 @@ from paxzero.evaluation.match import play_match
 from paxzero.training import learner, replay, self_play
 from paxzero.training.symmetry import make_augment
 from paxzero.training.trainer import Trainer
+from toys import END, BatchNormAgent, FixedAgent, TableAgent, TableGame
 
 KEY = np.array([1, 2], np.uint32)
 SETTINGS = TrainSettings(
@@ -150,10 +150,9 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
 def test_only_learning_changes_batch_statistics():
     agent = BatchNormAgent((4,), 4)
     trainer = Trainer(SETTINGS, Connect2Game(), agent)
-    trainer.play(KEY)
+    trainer.store(trainer.start_playing(KEY))
     trainer.score(None, KEY)
     assert_same_arrays(trainer.agent, agent)
-    # Every game began at the same position: batch statistics would have given it no variance.
     trainer.learn(KEY, 0.0)
     assert_same_arrays(trainer.agent.parameters(), agent.parameters())
     assert not np.array_equal(trainer.agent.norm.ema_mean.averages, agent.norm.ema_mean.averages)

@@ -5,31 +5,22 @@ import time
 
 import psutil
 import pytest
-from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, SMALL, TIC_TAC_TOE, read_metrics
 
 import paxzero
-from benchmarks.brute_force import SMALL_GAMES, solve
+from brute_force import SMALL_GAMES, solve
+from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, SMALL, TIC_TAC_TOE, read_metrics
 from paxzero.base.blueprint import build
 from paxzero.base.settings import TrainSettings
 from paxzero.training import budget, loop
 from paxzero.training.defaults import resolve_settings
 from paxzero.training.reports import Metrics
 from paxzero.training.run import train
+from small_games import count_mistakes
 
 
-def count_mistakes(cli, tmp_path, game, num_simulations):
-    solved = solve(SMALL_GAMES[game])
-    lines = [" ".join(map(str, position.moves)) or "start" for position in solved]
-    (tmp_path / "all.txt").write_text("\n".join(lines))
-    run = f"runs/{game.rpartition('.')[2]}"
-    flags = ["--positions", "all.txt", "--num-simulations", num_simulations, "--json"]
-    answers = map(json.loads, cli("analyze", run, *flags).success().splitlines())
-    return sum(p.is_mistake(answer["action"]) for p, answer in zip(solved, answers, strict=True))
-
-
-def test_connect_two_is_learned_perfectly_with_no_flags(cli, tmp_path):
+def test_connect_two_is_learned_perfectly_with_no_flags(cli):
     result = cli("train", "--game", CONNECT_TWO)
-    assert count_mistakes(cli, tmp_path, CONNECT_TWO, 0) == 0
+    assert count_mistakes(CONNECT_TWO, "runs/Connect2Game", 0) == 0
     *log, where, how = result.success().splitlines()
     assert "runs/Connect2Game" in where and f"--game {CONNECT_TWO} --model runs/Connect2Game" in how
     assert "policy loss" in log[-1] and "vs random" in log[-1]
@@ -39,8 +30,8 @@ def test_connect_two_is_learned_perfectly_with_no_flags(cli, tmp_path):
 def test_tic_tac_toe_is_learned_with_no_flags(cli, tmp_path):
     cli("train", "--game", TIC_TAC_TOE).success()
     assert len(solve(SMALL_GAMES[TIC_TAC_TOE])) == 4520
-    assert count_mistakes(cli, tmp_path, TIC_TAC_TOE, 0) <= 45
-    assert count_mistakes(cli, tmp_path, TIC_TAC_TOE, 32) == 0
+    assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 0) <= 45
+    assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 32) == 0
     assert read_metrics(tmp_path / "runs/TicTacToeGame")[-1]["score_vs_random"] > 0.85
 
 

@@ -5,13 +5,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python
-from toys import BatchNormAgent
 
 import utils
 from agents.mlp import ResidualMLP
 from games.connect_two import Connect2Game
+from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python
 from paxzero.base.pax_bridge import pax
+from toys import BatchNormAgent
 
 
 def test_step_and_reset_leave_their_argument_alone():

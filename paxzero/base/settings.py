@@ -134,11 +134,11 @@ class TrainSettings(ModelOptions):
     td_lambda: float = Field(0.7, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
 
-    num_games: Whole = Field(512, ge=1, le=2**20)
+    num_games: Whole = Field(256, ge=1, le=2**20)
     """Self-play games in progress at once."""
     moves_per_round: Whole = Field(16, ge=1, le=10**4)
     """Moves played in each game before the network learns from them."""
-    rounds_per_iteration: Whole = Field(8, ge=1, le=10**6)
+    rounds_per_iteration: Whole = Field(24, ge=1, le=10**6)
     """Rounds of playing and learning between checkpoints."""
     replay_size: Whole = Field(131072, ge=1, le=2**30)
     """How many of the newest positions are kept to learn from; at least one round's."""

@@ -94,13 +94,13 @@ def _agreed_arguments(
 
 
 def _newest_pickle(folder: RunFolder) -> Path:
-    iterations = folder.iterations()
-    if not iterations:
+    newest = folder.newest_weights()
+    if newest is None:
         raise UserError(
             f"{folder.path} holds no model: it has no model_iteration_N.pkl, and no "
             f"{orbax_export.RECORD_NAME} as an export has."
         )
-    return folder.weights_path(iterations[-1])
+    return newest
 
 
 def save_model(agent: pax.Module, save_path: str | os.PathLike[str], iteration: int) -> None:

@@ -69,6 +69,11 @@ class RunFolder:
         numbers = map(iteration_of, self.path.glob("model_iteration_*.pkl"))
         return sorted(number for number in numbers if number is not None)
 
+    def newest_weights(self) -> Path | None:
+        """None if the folder has no iteration."""
+        iterations = self.iterations()
+        return self.weights_path(iterations[-1]) if iterations else None
+
     def read_record(self) -> RunRecord | None:
         """None if the folder has no run.json."""
         return files.read_record(self.record_path, RunRecord) if self.record_path.exists() else None

@@ -56,3 +56,4 @@ class Outcome(NamedTuple):
 
 Report = Note | Started | Progress | Metrics
 Listener = Callable[[Report], None]
+ShouldStop = Callable[[], bool]

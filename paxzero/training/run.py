@@ -2,7 +2,6 @@
 
 import platform
 import subprocess
-from collections.abc import Callable
 from importlib import metadata
 
 import jax
@@ -17,7 +16,7 @@ from paxzero.training import state
 from paxzero.training.budget import Budget, is_spent
 from paxzero.training.loop import Loop
 from paxzero.training.memory import check_memory
-from paxzero.training.reports import Listener, Note, Outcome, Started
+from paxzero.training.reports import Listener, Note, Outcome, ShouldStop, Started
 from paxzero.training.resume import Start, choose_folder, find_start
 from paxzero.training.trainer import Trainer
 
@@ -25,7 +24,7 @@ _RECORDED_PACKAGES = ("jax", "jaxlib", "numpy", "optax", "pax3")
 
 
 def train(
-    given: TrainSettings, report: Listener, should_stop: Callable[[], bool], started: float
+    given: TrainSettings, report: Listener, should_stop: ShouldStop, started: float
 ) -> Outcome:
     """Start or resume a run. `started` is the `time.monotonic()` from which minutes count."""
     folder = choose_folder(given)
@@ -47,8 +46,7 @@ def train(
             trainer = _prepare(start, folder, report)
             budget = Budget(settings, counters.seconds, started)
             finished = Loop(start, trainer, folder, budget, report).run(should_stop)
-        newest = [folder.weights_path(iteration) for iteration in folder.iterations()[-1:]]
-        return Outcome(settings, folder.path, newest[0] if newest else None, finished)
+        return Outcome(settings, folder.path, folder.newest_weights(), finished)
 
 
 def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:

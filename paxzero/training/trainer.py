@@ -1,7 +1,8 @@
 """The training state on the device, and the compiled programs that advance it."""
 
+import functools
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -18,6 +19,8 @@ from paxzero.training import learner, replay, self_play
 from paxzero.training.state import State
 from paxzero.training.symmetry import make_augment
 
+Round = tuple[Positions, self_play.Moves, jax.Array]
+
 
 class Trainer:
     """Holds an agent and its training state. Every `key` is a random uint32[2]."""
@@ -33,12 +36,6 @@ class Trainer:
         def start(agent: pax.Module) -> tuple[optax.OptState, Positions]:
             return learner.init_optimizer(settings, agent), start_positions(env, settings.num_games)
 
-        def play(
-            agent: pax.Module, games: Positions, buffer: replay.Replay, key: jax.Array
-        ) -> tuple[Positions, replay.Replay, jax.Array]:
-            games, moves, num_ended = self_play.play_round(settings, env, agent, games, key)
-            return games, replay.store(buffer, moves, env.max_num_steps()), num_ended
-
         def learn(
             agent: pax.Module,
             optimizer: optax.OptState,
@@ -50,33 +47,49 @@ class Trainer:
             examples = augment(replay.sample(buffer, bits[:2]), bits[2])
             return learner.learn_step(settings, agent, optimizer, examples, rate)
 
-        def match(*arguments: Any) -> jax.Array:
-            return play_match(env, *arguments)
+        # XLA compiles each program in a thread while Python traces the next, the slowest first.
+        self._threads = ThreadPoolExecutor(max_workers=4)
+
+        def compile_soon(program: Any, *arguments: Any) -> Future[Any]:
+            return self._threads.submit(program.lower(*arguments).compile)
 
         buffer = replay.empty_replay(settings, env)
         optimizer, games = jax.eval_shape(start, agent)
         key, rate = np.zeros(2, np.uint32), np.float32(0)
-        # XLA compiles one program while Python traces the next, the slowest first.
-        pool = ThreadPoolExecutor(max_workers=4)
-        self._play = pool.submit(jit(play, (2,)).lower(agent, games, buffer, key).compile)
-        self._learn = pool.submit(jit(learn).lower(agent, optimizer, buffer, key, rate).compile)
+        play = jit(functools.partial(self_play.play_round, settings, env))
+        store = jit(functools.partial(replay.store, max_game_length=env.max_num_steps()), (0,))
+        self._play = compile_soon(play, agent, games, key)
+        self._learn = compile_soon(jit(learn), agent, optimizer, buffer, key, rate)
+        self._store = compile_soon(store, buffer, play.eval_shape(agent, games, key)[1])
         if settings.eval_interval:
-            self._match = pool.submit(jit(match).lower(agent, agent, np.True_, key).compile)
-        pool.shutdown(wait=False)
+            match = jit(functools.partial(play_match, env))
+            self._match = compile_soon(match, agent, agent, np.True_, key)
         optimizer, games = jit(start)(agent)
         self.state = State(optimizer, games, buffer)
 
     def wait_until_compiled(self) -> None:
         """So that the first round's time says how long a round takes."""
-        self._play.result()
-        self._learn.result()
+        for program in (self._play, self._learn, self._store):
+            program.result()
 
-    def play(self, key: np.ndarray) -> jax.Array:
-        """Play a round and store it. Returns the number of games that ended."""
-        _, games, buffer = self.state
-        games, buffer, num_ended = self._play.result()(self.agent, games, buffer, key)
+    def has_positions(self) -> bool:
+        """Is there anything to learn from yet?"""
+        return bool(np.asarray(self.state.replay.num_written))
+
+    def start_playing(self, key: np.ndarray) -> Future[Round]:
+        """Play a round with the present weights, in a thread of its own.
+
+        XLA spreads small operations over cores badly, so learning meanwhile is nearly free.
+        """
+        play = functools.partial(self._play.result(), self.agent, self.state.games, key)
+        return self._threads.submit(lambda: jax.block_until_ready(play()))
+
+    def store(self, playing: Future[Round]) -> int:
+        """Wait for a round and add it to the replay buffer. Returns how many games it ended."""
+        games, moves, num_ended = playing.result()
+        buffer = self._store.result()(self.state.replay, moves)
         self.state = self.state._replace(games=games, replay=buffer)
-        return num_ended
+        return int(num_ended)
 
     def learn(self, key: np.ndarray, rate: float) -> learner.Losses:
         """Take one step on a batch from the replay buffer."""

@@ -1,0 +1,31 @@
+"""Trains as a user would, in a process of its own, and measures that process."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+_TRAIN_AGENT = Path(__file__).resolve().parents[1] / "train_agent.py"
+
+
+class Cost(NamedTuple):
+    """What one command took, from start to exit."""
+
+    seconds: float
+    peak_megabytes: float
+
+
+def train(game: str, folder: Path, *flags: object) -> Cost:
+    """Train a new run in `folder`. Its log goes to standard error."""
+    if folder.exists():
+        raise SystemExit(f"{folder} exists, and a resumed run would not be a fair measure.")
+    command = [sys.executable, _TRAIN_AGENT, "--game", game, "--save-path", folder, *flags]
+    began = time.monotonic()
+    process = subprocess.Popen([str(word) for word in command], stdout=sys.stderr)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit("Training failed.")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(round(time.monotonic() - began, 1), round(peak_bytes / 1e6))
