@@ -102,6 +102,7 @@ def test_changed_settings_are_reported(cli, run):
         (["--agent", "agents.resnet.ResNet"], f"the agent {MLP}, not"),
         (["--agent-args", "width=32"], "other agent arguments (width=16,depth=1)"),
         (["--seed", 5], "--seed 0"),
+        (["--method", "textbook"], "--method gumbel"),
     ],
 )
 def test_another_run_s_folder_is_refused(cli, run, flags, cause):

@@ -77,14 +77,16 @@ def test_how_the_move_is_chosen_does_not_change_the_stored_policy():
     env = TicTacToeGame()
 
     def first_move(rate):
-        settings = TrainSettings(num_games=32, moves_per_round=1, opening_exploration=rate)
+        settings = TrainSettings(
+            num_games=32, moves_per_round=1, opening_exploration=rate, exploration_sharpness=0
+        )
         games = start_positions(env, 32)
         play = jit(functools.partial(self_play.play_round, settings, env))
         games, moves, _ = play(FixedAgent(20 * np.eye(9)[4]), games, KEY)
         return {board.tobytes() for board in np.asarray(games.env.board)}, moves.policy
 
     (greedy_boards, greedy_policy), (random_boards, random_policy) = first_move(0), first_move(1)
-    assert len(greedy_boards) == 1 and len(random_boards) > 1
+    assert len(greedy_boards) == 1 and len(random_boards) > 5
     np.testing.assert_array_equal(greedy_policy, random_policy)
 
 

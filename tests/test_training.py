@@ -35,6 +35,12 @@ def test_tic_tac_toe_is_learned_with_no_flags(cli, tmp_path):
     assert read_metrics(tmp_path / "runs/TicTacToeGame")[-1]["score_vs_random"] > 0.85
 
 
+def test_the_textbook_method_learns_too(cli):
+    cli("train", "--game", CONNECT_TWO, "--method", "textbook", "--eval-interval", 0).success()
+    out = cli("analyze", "runs/Connect2Game", "--num-simulations", 0, "--json").success()
+    assert json.loads(out)["action"] in (1, 2) and json.loads(out)["value"] > 0.8
+
+
 def test_a_run_records_everything(reference_run):
     record = json.loads((reference_run / "run.json").read_text())
     assert (record["format_version"], record["game"], record["agent"]) == (1, CONNECT_TWO, MLP)

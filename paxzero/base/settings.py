@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 from pydantic.fields import FieldInfo
@@ -117,6 +117,8 @@ class TrainSettings(ModelOptions):
     seed: Whole = Field(0, ge=0, lt=2**32)
     """Decides the first weights and every random choice."""
 
+    method: Literal["gumbel", "textbook"] = "gumbel"
+    """gumbel, or textbook: AlphaZero's PUCT, Dirichlet noise, visit counts and game outcomes."""
     num_simulations: Whole = Field(8, ge=1, le=MAX_SIMULATIONS)
     """Simulations for each self-play move."""
     num_considered_actions: Whole = Field(4, ge=2, le=1024)
@@ -131,6 +133,8 @@ class TrainSettings(ModelOptions):
     """The chance that a self-play move in the opening is drawn at random, not searched for."""
     exploration: float = Field(0.15, ge=0, le=1)
     """The same chance after the opening."""
+    exploration_sharpness: float = Field(0.3, ge=0, le=10)
+    """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
     td_lambda: float = Field(0.7, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
 

@@ -70,7 +70,6 @@ def gumbel_search(
         action=best_of(improved + noise.T, finalists),
         policy=policy.T,
         value=jnp.where(legal.any(0), value, 0),
-        action_values=values.T,
         visits=edges.visits.astype(jnp.int32).T,
         lower=root.lower,
         upper=root.upper,

@@ -1,4 +1,4 @@
-"""The noise-free search, for play and analysis."""
+"""PUCT at the root too: without noise for play and analysis, and with it as in AlphaZero."""
 
 import jax
 import jax.numpy as jnp
@@ -6,49 +6,64 @@ import jax.numpy as jnp
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions
 from paxzero.search import bounds
-from paxzero.search.node import best_of, pick
+from paxzero.search.node import Edges, Summary, best_of, pick
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import new_tree, read_root, root_choice, simulate
+from paxzero.search.tree import new_tree, read_root, root_choice, simulate, with_root_prior
+
+_NOISE_SHARE = 0.25
+_DOUBT = 0.5  # how far off a value from one visit is taken to be
 
 
-def puct_search(agent: pax.Module, positions: Positions, num_simulations: int) -> SearchResult:
+def puct_search(
+    agent: pax.Module, positions: Positions, num_simulations: int, noise: jax.Array | None = None
+) -> SearchResult:
     """Choose each position's most visited move, unless a proof knows better.
 
     With no simulations this is the network's own choice. The agent is in evaluation mode.
+    Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
     """
     tree, _ = new_tree(agent, positions, num_simulations)
+    edges, _ = read_root(tree)
+    legal = edges.upper != bounds.ILLEGAL
+    if noise is not None:
+        noise = jnp.where(legal, noise.T + 1e-30, 0)
+        prior = (1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * noise / noise.sum(0)
+        tree = with_root_prior(tree, prior)
     if num_simulations:
         tree = jax.lax.fori_loop(
             0, num_simulations, lambda i, tree: simulate(agent, tree, i, root_choice(tree)), tree
         )
-    edges, root = read_root(tree)
-    values = jnp.where(edges.visits > 0, edges.value, root.value)
 
+    edges, root = read_root(tree)
     # The prior breaks ties between visit counts, and is the whole policy before any visit.
     weights = edges.visits + edges.prior + 1e-30
-    contenders = bounds.contenders(edges.lower, edges.upper)
-    # A proven move gets no more visits, so it is compared with the favourite by value.
-    unproven = contenders & bounds.may_exceed(edges.upper, root.lower)
-    proven = contenders & (edges.lower == root.lower)
-    settle = proven.any(0) & (pick(values, best_of(weights, unproven)) <= root.lower)
-    playable = jnp.where(unproven.any(0), jnp.where(settle, proven, unproven), contenders)
-    weights = jnp.where(playable, weights, 0)
+    weights = jnp.where(_playable(edges, root, weights), weights, 0)
     action = jnp.argmax(weights, axis=0)
-
     # Simulations left over once the root is solved count for the move that solves it.
     spare = num_simulations - edges.visits.sum(0)
     visits = edges.visits + spare * jax.nn.one_hot(action, len(weights), axis=0)
     decided = ~bounds.may_exceed(root.upper, root.lower)
+    value = jnp.where(decided, bounds.undiscounted(root.value), root.value)
     return SearchResult(
         action=action,
         policy=(weights / weights.sum(0)).T,
-        value=jnp.where(root.lower == bounds.ILLEGAL, 0, _settled(root.value, decided)),
-        action_values=values.T,
-        visits=jnp.where(edges.upper == bounds.ILLEGAL, 0, visits).astype(jnp.int32).T,
+        value=jnp.where(legal.any(0), value, 0),
+        visits=jnp.where(legal, visits, 0).astype(jnp.int32).T,
         lower=root.lower,
         upper=root.upper,
     )
 
 
-def _settled(value: jax.Array, decided: jax.Array) -> jax.Array:
-    return jnp.where(decided, bounds.undiscounted(value), value)
+def _playable(edges: Edges, root: Summary, weights: jax.Array) -> jax.Array:
+    """bool[A, B]: the moves among which visits decide.
+
+    A proven move, such as a sure draw, gets no more visits, so visits cannot rank it. It is
+    played unless the favourite among the rest looks better by more than its value's error.
+    """
+    contenders = bounds.contenders(edges.lower, edges.upper)
+    proven = contenders & (edges.lower == root.lower)
+    unproven = contenders & bounds.may_exceed(edges.upper, root.lower)
+    favourite = best_of(weights, unproven)
+    at_least = pick(edges.value - _DOUBT * jax.lax.rsqrt(edges.visits), favourite)
+    settle = bounds.may_exceed(root.lower, jnp.float32(-1)) & (at_least <= root.lower)
+    return jnp.where(unproven.any(0), jnp.where(settle, proven, unproven), contenders)

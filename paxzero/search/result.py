@@ -11,7 +11,6 @@ class SearchResult(NamedTuple):
     action: jax.Array  # int32[B], legal unless the game is over
     policy: jax.Array  # float32[B, A], the search's improvement on the network's policy
     value: jax.Array  # float32[B]
-    action_values: jax.Array  # float32[B, A]; a guess for moves without visits
     visits: jax.Array  # int32[B, A]
     lower: jax.Array  # float32[B]: the proven bounds on the value
     upper: jax.Array

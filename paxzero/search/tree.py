@@ -63,6 +63,13 @@ def read_root(tree: Tree) -> tuple[Edges, Summary]:
     return edges, summarise(edges, root_network_value(tree))
 
 
+def with_root_prior(tree: Tree, prior: jax.Array) -> Tree:
+    """A tree that has not been searched yet, with another prior [A, B] at its root."""
+    edges = _unpack(tree.edges[0])._replace(prior=prior)
+    choices = tree.choices.at[0, :, 0].set(jnp.argmax(prior, axis=0))
+    return tree._replace(edges=tree.edges.at[0].set(_pack(edges)), choices=choices)
+
+
 def root_network_value(tree: Tree) -> jax.Array:
     """float32[B]."""
     return Origin(*tree.origins[0].T).network_value

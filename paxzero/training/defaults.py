@@ -14,7 +14,7 @@ NOT_INHERITED = ("num_iterations", "minutes", "save_path", "resume_from")
 # By a bound on the number of different games, in bits. A small game can afford to be
 # explored almost at random, which reaches the positions that good play never would.
 _SMALL_GAME = {
-    "num_iterations": 10,
+    "num_iterations": 15,
     "num_games": 256,
     "moves_per_round": 8,
     "rounds_per_iteration": 8,
@@ -25,10 +25,11 @@ _SMALL_GAME = {
     "sample_reuse": 2.0,
     "opening_exploration": 0.9,
     "exploration": 0.5,
+    "exploration_sharpness": 0,
 }
 _TINY_GAME = {
     **_SMALL_GAME,
-    "num_iterations": 5,
+    "num_iterations": 6,
     "num_games": 64,
     "rounds_per_iteration": 4,
     "replay_size": 2048,
@@ -49,6 +50,13 @@ _SETTINGS_BY_BITS: list[tuple[float, Mapping[str, Any]]] = [
     (400, {"num_iterations": 30}),
     (math.inf, _LARGE_GAME),
 ]
+_TEXTBOOK = {
+    "num_simulations": 48,
+    "td_lambda": 1,
+    "opening_exploration": 1,
+    "exploration": 0,
+    "exploration_sharpness": 1,
+}
 
 
 def resolve_settings(
@@ -59,6 +67,7 @@ def resolve_settings(
     values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
     for layer in (
         game_defaults(env).model_dump(exclude_unset=True),
+        _TEXTBOOK if given.method == "textbook" else {},
         {name: value for name, value in inherited.items() if name not in NOT_INHERITED},
         given.model_dump(exclude_unset=True, exclude_none=True),
         blueprint.model_dump(),

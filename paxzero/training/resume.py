@@ -115,8 +115,9 @@ def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:
     record = folder.read_record()
     try:
         start = _from_pickle(given, folder.weights_path(newest))
-        if record and start.settings.seed != record.seed:
-            raise MismatchError(f"{folder.path} was trained with --seed {record.seed}.")
+        for name, before in record.settings.items() if record else ():
+            if name in ("seed", "method") and getattr(start.settings, name) != before:
+                raise MismatchError(f"{folder.path} was trained with {flag(name)} {before}.")
     except MismatchError as error:
         raise UserError(f"{error} To start another run, give a new --save-path.") from None
     return start
