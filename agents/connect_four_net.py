@@ -12,7 +12,6 @@ import jax.numpy as jnp
 import numpy as np
 
 from agents.layers import Dense
-from games.connect_four import landing_cells
 from games.in_a_row import winning_lines
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.pax_bridge import pax
@@ -21,6 +20,13 @@ Pair = tuple[jax.Array, jax.Array]
 
 _THEIRS = 5  # a line's code is the mover's stones on it, plus 5 for each of the opponent's
 _OPEN_CODES = (3, 3 * _THEIRS, 2, 2 * _THEIRS)  # three of a side and none of the other, then two
+
+
+def landing_cells(board: jax.Array) -> jax.Array:
+    """bool[..., rows, columns]: the lowest empty cell of each column of `board`."""
+    floor = jnp.ones_like(board[..., :1, :])
+    below = jnp.concatenate([board[..., 1:, :], floor], axis=-2)
+    return (board == 0) & (below != 0)
 
 
 def describe_left_half(board: jax.Array) -> jax.Array:

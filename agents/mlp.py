@@ -31,7 +31,7 @@ class ResidualMLP(pax.Module):
         x = jnp.asarray(observation, jnp.float32)
         x = x.reshape((len(x), -1) if batched else -1)
         # Boards often hold 1 and -1 for the two sides, which are better told apart.
-        x = jax.nn.relu(self.stem(jax.nn.relu(jnp.concatenate([x, -x], axis=-1))))
+        x = jax.nn.relu(self.stem(jnp.concatenate([jax.nn.relu(x), jax.nn.relu(-x)], axis=-1)))
         for layer in self.layers:
             x += jax.nn.relu(layer(x))
         outputs = self.head(x)

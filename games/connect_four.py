@@ -9,13 +9,6 @@ import numpy as np
 from games.in_a_row import InARowGame
 
 
-def landing_cells(board: jax.Array) -> jax.Array:
-    """bool[..., rows, columns]: the lowest empty cell of each column of `board`."""
-    floor = jnp.ones_like(board[..., :1, :])
-    below = jnp.concatenate([board[..., 1:, :], floor], axis=-2)
-    return (board == 0) & (below != 0)
-
-
 class Connect4Game(InARowGame):
     """Actions are columns, from the left. The observation is int8[rows, columns], top first."""
 
@@ -23,7 +16,10 @@ class Connect4Game(InARowGame):
         super().__init__(num_rows, num_cols, line_length=4)
 
     def target_cell(self, action: jax.Array) -> jax.Array:
-        return landing_cells(self.board) & (action == np.arange(self.num_cols))
+        # Comparing whole numbers along a flat board vectorises; shifting its rows does not.
+        cells = np.arange(self.board.size)
+        free = (self.board.reshape(-1) == 0) & (cells % self.num_cols == action)
+        return (cells == jnp.where(free, cells, -1).max()).reshape(self.board.shape)
 
     def num_actions(self) -> int:
         return self.num_cols

@@ -59,6 +59,7 @@ def test_kills_in_the_middle_of_every_kind_of_write_change_nothing(reference_run
     for part, count in [("run.json", 1), ("training_state", 2), ("metrics", 2), (".pkl", 2)]:
         status, output = run_python("-c", KILLER, part, count, *TRAIN, 4, cwd=tmp_path)
         assert status == -signal.SIGKILL, output
+    assert "iteration   3" in output  # the log is flushed as it goes
     status, output = run_python("-m", "paxzero", *TRAIN, 4, cwd=tmp_path)
     assert status == 0 and "model_iteration_3.pkl with the whole training state" in output
     assert_equals_reference(tmp_path / "run", reference_run)
@@ -102,6 +103,7 @@ def test_changed_settings_are_reported(cli, run):
         (["--agent", "agents.resnet.ResNet"], f"the agent {MLP}, not"),
         (["--agent-args", "width=32"], "other agent arguments (width=16,depth=1)"),
         (["--seed", 5], "--seed 0"),
+        (["--seed", 5, "--resume-from", "run/model_iteration_4.pkl"], "--seed 0"),
         (["--method", "textbook"], "--method gumbel"),
     ],
 )

@@ -59,9 +59,46 @@ def test_a_missing_import_in_the_game_is_not_taken_for_a_missing_game(cli, own_g
         cli("train", "--game", own_game("import pax", "import not_installed"))
 
 
-def test_state_that_is_no_array_is_explained(cli, own_game):
-    game = own_game("jnp.array(15)", "15")
-    assert "self.stones" in cli("train", "--game", game).refusal()
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("jnp.array(15)", "15", "changes the type or shape of self.stones"),
+        ("jnp.arange(1, 4)", "jnp.arange(4)", "invalid_actions must give booleans of shape (3,)"),
+        ("1.0, 0.0)", "1.0, jnp.zeros(2))", "reward of shape (), not (2,)"),
+        ("return 3", "return 3.0", "num_actions must give a positive Python int"),
+    ],
+)
+def test_a_slip_in_the_shapes_is_explained(cli, own_game, old, new, cause):
+    assert cause in cli("train", "--game", own_game(old, new)).refusal()
+
+
+def test_a_game_in_another_style_trains_resumes_and_plays(cli, own_game):
+    extras = """
+    def __init__(self, limit=float("inf"), size=15):
+        super().__init__()
+        self.current_player = jnp.array(-1)
+        self.mixed = (jnp.ones(2), 3)
+        self.reset()
+
+    @pax.pure
+    def step(self, action):
+        self.stones = self.stones - (action + 1.0)
+        return self, 10 * (self.stones == 0)
+
+    def observation(self):
+        return jnp.zeros(16).at[self.stones.astype(int)].set(self.mixed[0].at[0].get())
+
+    def parse_action(self, text):
+        return {"1": 0, "2": 1, "all": 2}[text]
+
+    def num_actions"""
+    game = own_game("\n    def num_actions", extras)
+    train = ["train", "--game", game, *SMALL, "--eval-interval", 0, "--num-iterations"]
+    assert "size must be a number" in cli(*train, 1, "--game-args", "size=abc").refusal()
+    assert "Warning: the game paid a reward of size 10" in cli(*train, 1).success()
+    assert "do not fit" not in cli(*train, 2).success()
+    out = cli("play", "--human-first", "--num-simulations", 0, typed="0\n@2\n").success()
+    assert "'0' is not a move. Legal moves: 1 2 @2" in out and "The agent plays" in out
 
 
 def test_a_game_s_own_notation_defaults_and_printed_board_are_used(cli, own_game):

@@ -1,4 +1,5 @@
 import functools
+import re
 
 import jax
 import numpy as np
@@ -170,6 +171,16 @@ def test_gumbel_policy_follows_its_formula_whichever_move_is_sampled():
         result = search("gumbel", table, agent, simulations=6, noise=noise)
         assert result.action == action and sorted(result.visits) == [1, 2, 3]
         np.testing.assert_allclose(result.policy, wanted, rtol=1e-4)
+
+
+@both
+@pytest.mark.parametrize("batch", [1, 4])
+def test_no_simulation_copies_the_tree(kind, batch):
+    # A copy would make the time grow with the square of the simulations.
+    arguments = FixedAgent(np.zeros(9)), TicTacToeGame(), np.zeros((batch, 9), np.float32)
+    program = compiled(kind, 776).lower(*arguments).compile().as_text()
+    operations = re.findall(r"= \w+\[777,\S* ([\w-]+)\(", program)
+    assert "fusion" in operations and "copy" not in operations
 
 
 def test_halving_gives_the_survivors_more_turns():

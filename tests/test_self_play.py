@@ -31,8 +31,8 @@ SETTINGS = TrainSettings(
 
 @jit
 def play_and_store(env, agent, games, buffer):
-    games, moves, num_ended = self_play.play_round(SETTINGS, env, agent, games, KEY)
-    return games, replay.store(buffer, moves, env.max_num_steps()), num_ended
+    games, moves, tally = self_play.play_round(SETTINGS, env, agent, games, KEY)
+    return games, replay.store(buffer, moves, env.max_num_steps()), tally.num_ended
 
 
 def four_rounds(table):

@@ -8,7 +8,7 @@ import pytest
 
 import paxzero
 from brute_force import SMALL_GAMES, solve
-from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, SMALL, TIC_TAC_TOE, read_metrics
+from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics
 from paxzero.base.blueprint import build
 from paxzero.base.settings import TrainSettings
 from paxzero.training import budget, loop
@@ -107,12 +107,6 @@ def test_a_resnet_trains_on_one_move_with_a_large_batch(cli, tmp_path):
     assert len(json.loads(out)["policy"]) == 5
 
 
-def test_connect_four_s_own_network_trains_and_resumes(cli):
-    command = ["train", "--game", CONNECT_FOUR, *SMALL, "--eval-interval", 0, "--num-iterations"]
-    assert "ConnectFourNet" in cli(*command, 1).success()
-    assert "whole training state" in cli(*command, 2).success()
-
-
 def test_memory_levels_off(tmp_path):
     resident = []
 
@@ -135,6 +129,9 @@ def test_memory_levels_off(tmp_path):
 @pytest.mark.parametrize(
     ("given", "inherited", "wanted"),
     [
+        ({}, {"minutes": 9, "num_iterations": None}, {"minutes": 9, "num_iterations": None}),
+        ({"method": "textbook"}, {"method": "gumbel", "td_lambda": 0.7}, {"td_lambda": 1}),
+        ({"method": "textbook"}, {"method": "textbook", "td_lambda": 0.9}, {"td_lambda": 0.9}),
         ({"minutes": 2}, {}, {"minutes": 2, "num_iterations": None}),
         ({"minutes": 2, "num_iterations": 3}, {}, {"minutes": 2, "num_iterations": 3}),
         ({"num_games": 3}, {"num_games": 5, "seed": 7}, {"num_games": 3, "seed": 7}),

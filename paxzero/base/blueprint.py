@@ -1,18 +1,20 @@
 """Builds a game and its agent from class paths and arguments, and checks that they fit."""
 
 import inspect
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import jax
-from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
+from pydantic import BaseModel, JsonValue
 
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
-from paxzero.base.functional import batched_policy, env_step, reset_env
+from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
+from paxzero.base.shapes import check_agent, check_game
 
 _AGENT_SHAPE_ARGUMENTS = ("input_dims", "num_actions")
 _SMALLEST_BOARD_FOR_CONVOLUTIONS = 9
@@ -41,7 +43,7 @@ def build(
     rules = game_class(game)
     game_args = _complete_arguments(rules, game_args, "--game-args")
     env = reset_env(rules(**game_args))
-    _check_state_is_fixed(env)
+    check_game(env)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
 
     defaults = game_defaults(env)
@@ -53,7 +55,7 @@ def build(
     agent_args = _complete_arguments(agent_class, agent_args, "--agent-args")
     pax.seed_rng_key(seed)
     network = agent_class(input_dims=observation.shape, num_actions=env.num_actions(), **agent_args)
-    _check_outputs(network, observation, env.num_actions())
+    check_agent(network, observation, env.num_actions())
     blueprint = Blueprint(game=game, game_args=game_args, agent=agent, agent_args=agent_args)
     return blueprint, env, network
 
@@ -62,6 +64,8 @@ def game_defaults(env: Enviroment) -> TrainSettings:
     """The settings that the game itself asks for."""
     values = env.default_settings()
     try:
+        for name in values.keys() & {"game", "game_args", "save_path", "resume_from", "seed"}:
+            raise UserError(f"{name} is for the command to choose, not the game.")
         return TrainSettings.parse(values)
     except UserError as error:
         raise UserError(f"In {type(env).__name__}.default_settings: {error}") from None
@@ -122,42 +126,24 @@ def _complete_arguments(cls: type, given: Mapping[str, Any], flag: str) -> dict[
 
     arguments = dict(given)
     for name, parameter in named.items():
-        if name not in given:
-            if parameter.default is parameter.empty:
-                raise UserError(f"{cls.__name__} needs a value for {name}: give it in {flag}.")
-            if isinstance(parameter.default, int | float | str | None):
-                arguments[name] = parameter.default
-        elif parameter.annotation in (bool, int, float, str) and given[name] != parameter.default:
-            try:
-                TypeAdapter(parameter.annotation).validate_python(given[name], strict=True)
-            except ValidationError:
-                kind = parameter.annotation.__name__
-                raise UserError(f"{flag}: {name} must be {kind}, not {given[name]!r}.") from None
+        default = parameter.default
+        if name in given:
+            _check_type(parameter, given[name], flag)
+        elif default is parameter.empty:
+            raise UserError(f"{cls.__name__} needs a value for {name}: give it in {flag}.")
+        elif isinstance(default, int | str | None) or (
+            isinstance(default, float) and math.isfinite(default)
+        ):
+            arguments[name] = default
     return arguments
 
 
-def _check_state_is_fixed(env: Enviroment) -> None:
-    """Compiled loops need a state of arrays whose shapes a move does not change."""
-
-    def layout(game: Enviroment, name: str) -> object:
-        return jax.tree.map(lambda leaf: getattr(leaf, "shape", leaf), vars(game).get(name))
-
-    stepped, _ = jax.eval_shape(env_step, env, jax.ShapeDtypeStruct((), "int32"))
-    for name in vars(stepped):
-        if name.endswith("_pytree_attributes") or isinstance(vars(stepped)[name], pax.Module):
-            continue
-        if layout(env, name) != layout(stepped, name):
-            raise UserError(
-                f"{type(env).__name__}.step changes the type or shape of self.{name}. Whatever a "
-                "move changes must be a JAX array of fixed shape: set it with jnp.array in reset."
-            )
-
-
-def _check_outputs(agent: pax.Module, observation: jax.ShapeDtypeStruct, num_actions: int) -> None:
-    batch = jax.ShapeDtypeStruct((2, *observation.shape), observation.dtype)
-    _, (logits, values) = jax.eval_shape(batched_policy, agent, batch)
-    if logits.shape != (2, num_actions) or values.size != 2:
-        raise UserError(
-            f"{type(agent).__name__} does not fit this game: for 2 positions it must give logits "
-            f"{(2, num_actions)} and values (2,), but gives {logits.shape} and {values.shape}."
-        )
+def _check_type(parameter: inspect.Parameter, value: Any, flag: str) -> None:
+    """Against a plain annotation or, where there is none, a default that is a number."""
+    kind = getattr(parameter.annotation, "__name__", parameter.annotation)
+    if parameter.annotation is parameter.empty and type(parameter.default) in (int, float):
+        kind = "float"
+    accepted = {"bool": (bool,), "int": (int,), "float": (int, float), "str": (str,)}.get(str(kind))
+    if accepted and type(value) not in accepted and value != parameter.default:
+        wanted = "a number" if kind == "float" else kind
+        raise UserError(f"{flag}: {parameter.name} must be {wanted}, not {value!r}.")

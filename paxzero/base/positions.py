@@ -29,8 +29,10 @@ def start_positions(env: Enviroment, count: int) -> Positions:
     """`count` new games."""
     env = reset_env(env)
     # A user's `jnp.array(0)` may turn into floats or another width on the first move.
-    stepped, _ = jax.eval_shape(env_step, env, jax.ShapeDtypeStruct((), jnp.int32))
-    env = jax.tree.map(lambda leaf, after: jnp.asarray(leaf, after.dtype), env, stepped)
+    stepped = jax.eval_shape(lambda env: jax.tree.leaves(env_step(env, jnp.int32(0))[0]), env)
+    leaves, structure = jax.tree.flatten(env)
+    leaves = [jnp.asarray(leaf, after.dtype) for leaf, after in zip(leaves, stepped, strict=True)]
+    env = jax.tree.unflatten(structure, leaves)
     return replicate(Positions(env, jnp.zeros((), jnp.int32)), count)
 
 
@@ -51,11 +53,13 @@ def observe(positions: Positions) -> jax.Array:
 
 def advance(positions: Positions, actions: jax.Array) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over."""
+    # Only a method counts: a user's own array may well go by the same name.
+    has_extra_turns = callable(getattr(type(positions.env), "current_player", None))
 
     def move(env: Enviroment, num_moves: jax.Array, action: jax.Array) -> Transition:
         after, reward = env_step(env, action)
         after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
-        again = hasattr(env, "current_player") and after.current_player() == env.current_player()
+        again = has_extra_turns and after.current_player() == env.current_player()
         sign = jnp.where(again, 1, -1).astype(jnp.float32)
         return Transition(Positions(after, num_moves + 1), reward.astype(jnp.float32), sign)
 

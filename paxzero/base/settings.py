@@ -110,49 +110,49 @@ class TrainSettings(ModelOptions):
     """The run folder. By default runs/ and the name of the game's class."""
     resume_from: Text | None = None
     """A model_iteration_N.pkl to continue from, in place of the run folder's newest."""
-    num_iterations: Whole | None = Field(None, ge=1, le=10**7)
+    num_iterations: Whole | None = Field(default=None, ge=1, le=10**7)
     """Stop when the run has this many iterations in all."""
-    minutes: float | None = Field(None, gt=0, le=10**7)
+    minutes: float | None = Field(default=None, gt=0, le=10**7)
     """Stop when the run has taken this long in all, start-up and compilation included."""
-    seed: Whole = Field(0, ge=0, lt=2**32)
+    seed: Whole = Field(default=0, ge=0, lt=2**32)
     """Decides the first weights and every random choice."""
 
     method: Literal["gumbel", "textbook"] = "gumbel"
     """gumbel, or textbook: AlphaZero's PUCT, Dirichlet noise, visit counts and game outcomes."""
-    num_simulations: Whole = Field(8, ge=1, le=MAX_SIMULATIONS)
+    num_simulations: Whole = Field(default=8, ge=1, le=MAX_SIMULATIONS)
     """Simulations for each self-play move."""
-    num_considered_actions: Whole = Field(4, ge=2, le=1024)
+    num_considered_actions: Whole = Field(default=4, ge=2, le=1024)
     """How many moves the search samples at its root and compares."""
-    value_scale: float = Field(6.0, gt=0, le=1000)
+    value_scale: float = Field(default=6.0, gt=0, le=1000)
     """How far a difference of 1 in searched value moves the policy target, in logits."""
-    prior_weight: float = Field(0.7, gt=0, le=1)
+    prior_weight: float = Field(default=0.7, gt=0, le=1)
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
-    opening_moves: Whole = Field(10, ge=0, le=10**6)
+    opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
-    opening_exploration: float = Field(0.7, ge=0, le=1)
+    opening_exploration: float = Field(default=0.7, ge=0, le=1)
     """The chance that a self-play move in the opening is drawn at random, not searched for."""
-    exploration: float = Field(0.15, ge=0, le=1)
+    exploration: float = Field(default=0.15, ge=0, le=1)
     """The same chance after the opening."""
-    exploration_sharpness: float = Field(0.3, ge=0, le=10)
+    exploration_sharpness: float = Field(default=0.3, ge=0, le=10)
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
-    td_lambda: float = Field(0.7, ge=0, le=1)
+    td_lambda: float = Field(default=0.7, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
 
-    num_games: Whole = Field(256, ge=1, le=2**20)
+    num_games: Whole = Field(default=256, ge=1, le=2**20)
     """Self-play games in progress at once."""
-    moves_per_round: Whole = Field(16, ge=1, le=10**4)
+    moves_per_round: Whole = Field(default=16, ge=1, le=10**4)
     """Moves played in each game before the network learns from them."""
-    rounds_per_iteration: Whole = Field(24, ge=1, le=10**6)
+    rounds_per_iteration: Whole = Field(default=24, ge=1, le=10**6)
     """Rounds of playing and learning between checkpoints."""
-    replay_size: Whole = Field(131072, ge=1, le=2**30)
+    replay_size: Whole = Field(default=131072, ge=1, le=2**30)
     """How many of the newest positions are kept to learn from; at least one round's."""
-    batch_size: Whole = Field(1024, ge=1, le=2**20)
+    batch_size: Whole = Field(default=1024, ge=1, le=2**20)
     """Positions in one learning step."""
-    sample_reuse: float = Field(3.0, gt=0, le=1000)
+    sample_reuse: float = Field(default=3.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
-    learning_rate: float = Field(0.02, gt=0)
+    learning_rate: float = Field(default=0.02, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
-    weight_decay: float = Field(0.05, ge=0, le=10)
+    weight_decay: float = Field(default=0.05, ge=0, le=10)
     """Shrinks the hidden layers' weights by this share of the learning rate at each step."""
-    eval_interval: Whole = Field(5, ge=0, le=10**7)
+    eval_interval: Whole = Field(default=5, ge=0, le=10**7)
     """Measure strength after the first, the last and every so many iterations; 0 for never."""

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from paxzero.base.compiler import jit
+from paxzero.evaluation.notation import format_move
 from paxzero.evaluation.referee import Board, Referee
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.puct import puct_search
@@ -53,7 +54,7 @@ class Analyst:
                 action = int(result.action[i])
                 yield Analysis(
                     action=action,
-                    move=board.env.format_action(action),
+                    move=format_move(board, action),
                     value=float(result.value[i]) + 0.0,
                     policy=np.asarray(result.policy[i]).tolist(),
                     visits=visits,

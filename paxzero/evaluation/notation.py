@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
 from paxzero.evaluation.referee import Board, Referee
 from paxzero.storage.files import read_text
 
@@ -43,25 +45,44 @@ def read_positions_file(path: Path) -> list[WrittenPosition]:
 
 def parse_move(board: Board, text: str) -> int:
     """The legal action that `text` names."""
-    env, legal = board.env, board.legal
-    if not legal.any():
+    if not board.legal.any():
         raise UserError(f"{text[:40]!r} comes after the end of the game.")
-    try:
-        action = int(env.parse_action(text))
-    except (ValueError, LookupError):
-        action = -1
-    if not 0 <= action < len(legal):
+    action = _read_action(_speaker(board), text)
+    if action is None or not 0 <= action < len(board.legal):
         raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
-    if not legal[action]:
+    if not board.legal[action]:
         raise UserError(f"{text!r} is not legal here. {list_legal_moves(board)}")
     return action
+
+
+def format_move(board: Board, action: int) -> str:
+    """Text that `parse_move` reads as `action`, also if the game only defines how to parse."""
+    env = _speaker(board)
+    guesses = (env.format_action(action), str(action + 1))
+    return next((text for text in guesses if _read_action(env, text) == action), f"@{action}")
 
 
 def list_legal_moves(board: Board) -> str:
     """A sentence that names the moves that can be played."""
     actions = np.flatnonzero(board.legal).tolist()
-    names = " ".join(board.env.format_action(action) for action in actions[:_MOST_MOVES_LISTED])
+    names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
     return f"Legal moves: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
+
+
+def _speaker(board: Board) -> Enviroment:
+    """The game, with the JAX arrays that a notation of its own may expect. They take time."""
+    kind = type(board.env)
+    is_plain = all(
+        getattr(kind, m) is getattr(Enviroment, m) for m in ("parse_action", "format_action")
+    )
+    return board.env if is_plain else jax.device_put(board.env)
+
+
+def _read_action(env: Enviroment, text: str) -> int | None:
+    try:
+        return int(text[1:] if re.fullmatch(r"@\d+", text) else env.parse_action(text))
+    except (ValueError, LookupError, TypeError, AssertionError):
+        return None
 
 
 def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:

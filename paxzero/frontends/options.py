@@ -10,7 +10,7 @@ from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, Text, Whole
 class SearchOptions(ModelOptions):
     """For commands that search with a trained model."""
 
-    num_simulations: Whole = Field(800, ge=0, le=MAX_SIMULATIONS)
+    num_simulations: Whole = Field(default=800, ge=0, le=MAX_SIMULATIONS)
     """Simulations for each move. More is stronger, and 0 is the network's own choice."""
 
 
@@ -32,7 +32,7 @@ class AnalyzeOptions(SearchOptions):
     """One position: its moves from the start, such as "3 3 4". By default the start."""
     positions: Text | None = None
     """A text file with one position a line."""
-    as_json: bool = Field(False, alias="json")
+    as_json: bool = Field(default=False, alias="json")
     """Print one JSON object a position."""
 
 

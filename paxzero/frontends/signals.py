@@ -36,6 +36,7 @@ class StopRequests:
         self.signal_number = signal_number
         if self._interrupting:
             raise Stopped(signal_number)
+        os.write(2, b"\nStopping. Signal again to exit at once.\n")  # print is not reentrant
 
 
 @contextmanager

@@ -4,7 +4,10 @@ import contextlib
 import inspect
 import io
 
+import jax
+
 from paxzero.evaluation.analysis import Analysis
+from paxzero.evaluation.notation import format_move
 from paxzero.evaluation.referee import Board
 
 _MOVES_SHOWN = 5
@@ -12,7 +15,7 @@ _MOVES_SHOWN = 5
 
 def draw_board(board: Board) -> str:
     """The game's own picture, whether its `render` returns it or prints it."""
-    render = board.env.render
+    render = jax.device_put(board.env).render
     marks_last_move = "last_action" in inspect.signature(render).parameters
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         returned = render(last_action=board.last_action) if marks_last_move else render()
@@ -32,4 +35,4 @@ def describe_policy(board: Board, analysis: Analysis) -> str:
     """The likeliest moves with their shares."""
     ranked = sorted(enumerate(analysis.policy), key=lambda entry: -entry[1])[:_MOVES_SHOWN]
     shown = [(action, share) for action, share in ranked if share >= 0.005] or ranked[:1]
-    return ", ".join(f"{board.env.format_action(action)} ({share:.0%})" for action, share in shown)
+    return ", ".join(f"{format_move(board, action)} ({share:.0%})" for action, share in shown)

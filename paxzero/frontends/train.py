@@ -59,6 +59,7 @@ class _Display:
                 self._advance(report)
             case Metrics():
                 tqdm.write(_describe(report))
+        sys.stdout.flush()  # for a log file that is being watched, or outlives a kill
 
     def _advance(self, progress: Progress) -> None:
         if self._bar is None:

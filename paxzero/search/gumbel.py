@@ -11,12 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, mask_logits
+from paxzero.base.positions import Positions, legal_actions, mask_logits, predict
 from paxzero.base.settings import TrainSettings
 from paxzero.search import bounds
 from paxzero.search.node import Edges, best_of, pick
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import Tree, new_tree, read_root, root_choice, root_network_value, simulate
+from paxzero.search.tree import Tree, new_tree, simulate
 
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
 
@@ -33,46 +33,47 @@ def gumbel_search(
     no proof rules out, and the value is that policy's expectation.
     """
     num_simulations = settings.num_simulations
-    tree, logits = new_tree(agent, positions, num_simulations)
-    legal = read_root(tree)[0].upper != bounds.ILLEGAL
+    legal = legal_actions(positions)
+    logits, network_value = predict(agent, positions, legal)
+    tree = new_tree(positions, legal, logits, network_value, num_simulations + 1)
+    legal, logits, noise = legal.T, logits.T, noise.T
     num_actions = len(legal)
     most = min(settings.num_considered_actions, num_actions)
     schedules = np.stack([halving_schedule(count, num_simulations) for count in range(most + 1)])
     schedule_row = jnp.minimum(legal.sum(0), most)
 
     def improve(tree: Tree) -> tuple[jax.Array, jax.Array]:
-        edges, _ = read_root(tree)
-        values = _completed_values(edges, root_network_value(tree))
-        scale = settings.value_scale * (1 + edges.visits.max(0) / _VISITS_TO_DOUBLE_SCALE)
+        values = _completed_values(tree.root, network_value)
+        scale = settings.value_scale * (1 + tree.root.visits.max(0) / _VISITS_TO_DOUBLE_SCALE)
         return settings.prior_weight * logits + scale * values, values
 
     def run_one(index: jax.Array, carry: tuple[Tree, jax.Array]) -> tuple[Tree, jax.Array]:
         tree, turns = carry  # turns: int32[A, B], how often the schedule picked each move
         due = legal & (turns == jnp.asarray(schedules)[schedule_row, index])
-        action = best_of(improve(tree)[0] + noise.T, due)
+        action = best_of(improve(tree)[0] + noise, due)
         turns += jnp.arange(num_actions)[:, None] == action
         # A move that is settled gives its turn to one that can still matter.
-        edges, root = read_root(tree)
-        worthwhile = bounds.may_exceed(pick(edges.upper, action), root.lower)
-        action = jnp.where(worthwhile, action, root_choice(tree))
+        worthwhile = bounds.may_exceed(pick(tree.root.upper, action), tree.root.lower.max(0))
+        action = jnp.where(worthwhile, action, tree.root_choice)
         return simulate(agent, tree, index, action), turns
 
     no_turns = jnp.zeros(legal.shape, jnp.int32)
     tree, turns = jax.lax.fori_loop(0, num_simulations, run_one, (tree, no_turns))
 
-    edges, root = read_root(tree)
+    edges = tree.root
+    lower, upper = edges.lower.max(0), edges.upper.max(0)
     improved, values = improve(tree)
     contenders = bounds.contenders(edges.lower, edges.upper)
     policy = jax.nn.softmax(mask_logits(improved, contenders), axis=0)
     finalists = contenders & (turns == jnp.where(contenders, turns, 0).max(0))
-    value = jnp.clip((policy * values).sum(0), root.lower, root.upper)
+    value = jnp.clip((policy * values).sum(0), lower, upper)
     return SearchResult(
-        action=best_of(improved + noise.T, finalists),
+        action=best_of(improved + noise, finalists),
         policy=policy.T,
         value=jnp.where(legal.any(0), value, 0),
         visits=edges.visits.astype(jnp.int32).T,
-        lower=root.lower,
-        upper=root.upper,
+        lower=lower,
+        upper=upper,
     )
 
 

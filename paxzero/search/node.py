@@ -34,10 +34,10 @@ class Summary(NamedTuple):
 
 
 def new_edges(logits: jax.Array, legal: jax.Array) -> Edges:
-    """Unvisited edges, from masked logits and legal moves, both [A, B]."""
+    """Unvisited edges, from masked logits and legal moves. Here alone all is [B, A]."""
     zeros = jnp.zeros_like(logits)
     return Edges(
-        prior=jax.nn.softmax(logits, axis=0),
+        prior=jax.nn.softmax(logits),
         visits=zeros,
         value=zeros,
         lower=jnp.where(legal, -1.0, bounds.ILLEGAL),

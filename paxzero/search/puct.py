@@ -4,11 +4,11 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions
+from paxzero.base.positions import Positions, legal_actions, mask_logits, predict
 from paxzero.search import bounds
-from paxzero.search.node import Edges, Summary, best_of, pick
+from paxzero.search.node import Edges, Summary, best_of, pick, summarise
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import new_tree, read_root, root_choice, simulate, with_root_prior
+from paxzero.search.tree import new_tree, simulate
 
 _NOISE_SHARE = 0.25
 _DOUBT = 0.5  # how far off a value from one visit is taken to be
@@ -22,19 +22,19 @@ def puct_search(
     With no simulations this is the network's own choice. The agent is in evaluation mode.
     Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
     """
-    tree, _ = new_tree(agent, positions, num_simulations)
-    edges, _ = read_root(tree)
-    legal = edges.upper != bounds.ILLEGAL
+    legal = legal_actions(positions)
+    logits, network_value = predict(agent, positions, legal)
     if noise is not None:
-        noise = jnp.where(legal, noise.T + 1e-30, 0)
-        prior = (1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * noise / noise.sum(0)
-        tree = with_root_prior(tree, prior)
+        noise = jax.nn.softmax(mask_logits(jnp.log(noise + 1e-30), legal))
+        prior = (1 - _NOISE_SHARE) * jax.nn.softmax(logits) + _NOISE_SHARE * noise
+        logits = mask_logits(jnp.log(prior + 1e-30), legal)
+    tree = new_tree(positions, legal, logits, network_value, num_simulations + 1)
     if num_simulations:
         tree = jax.lax.fori_loop(
-            0, num_simulations, lambda i, tree: simulate(agent, tree, i, root_choice(tree)), tree
+            0, num_simulations, lambda i, tree: simulate(agent, tree, i, tree.root_choice), tree
         )
 
-    edges, root = read_root(tree)
+    edges, root = tree.root, summarise(tree.root, network_value)
     # The prior breaks ties between visit counts, and is the whole policy before any visit.
     weights = edges.visits + edges.prior + 1e-30
     weights = jnp.where(_playable(edges, root, weights), weights, 0)
@@ -47,8 +47,8 @@ def puct_search(
     return SearchResult(
         action=action,
         policy=(weights / weights.sum(0)).T,
-        value=jnp.where(legal.any(0), value, 0),
-        visits=jnp.where(legal, visits, 0).astype(jnp.int32).T,
+        value=jnp.where(legal.any(-1), value, 0),
+        visits=jnp.where(legal, visits.T, 0).astype(jnp.int32),
         lower=root.lower,
         upper=root.upper,
     )

@@ -3,13 +3,18 @@
 The batch is written out by hand, since a vmapped loop would copy every tree at every step.
 A node's choice of move changes only when a backup passes through it, so it is stored then,
 and the descent only follows pointers.
+
+A loop reads the rows that it needs next only after its writes, and carries them along. XLA
+then updates the trees in place; with a read before a write, it may copy them whole.
 """
 
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
+from paxzero.base.functional import replicate
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, legal_actions, predict
@@ -27,13 +32,22 @@ class Origin(NamedTuple):
     sign: jax.Array
 
 
-class Tree(NamedTuple):
+class Nodes(NamedTuple):
     """N nodes in each of B trees. Node 0 is the root, and simulation i makes node i + 1."""
 
-    positions: Positions  # leaves [N, B, ...]
     origins: jax.Array  # float32[N, B, 5], an Origin
     edges: jax.Array  # float32[N, B, 6, A], Edges, side by side so that one gather reads them
     choices: jax.Array  # int32[N, B, 2]: the move to take next, and its child or 0
+
+
+class Tree(NamedTuple):
+    """The nodes, and what one simulation hands to the next."""
+
+    nodes: Nodes
+    positions: Positions  # leaves [N, B, ...]
+    newest: Positions  # of the last node made; the next simulation adds it to `positions`
+    root: Edges
+    root_choice: jax.Array  # int32[B]: the move that PUCT would try next
 
 
 def node_bytes(env: Enviroment) -> int:
@@ -43,41 +57,14 @@ def node_bytes(env: Enviroment) -> int:
 
 
 def new_tree(
-    agent: pax.Module, positions: Positions, num_simulations: int
-) -> tuple[Tree, jax.Array]:
-    """Trees that hold only their roots, and the roots' masked logits [A, B]."""
-    legal = legal_actions(positions)
-    logits, value = predict(agent, positions, legal)
-    num_nodes = num_simulations + 1
+    positions: Positions, legal: jax.Array, logits: jax.Array, value: jax.Array, size: int
+) -> Tree:
+    """Trees with room for `size` nodes, from the roots' legal moves and masked logits [B, A]."""
     zeros = jnp.zeros_like(value)
-    origin = Origin(value, zeros + num_nodes, zeros, zeros, zeros)
-    root = _new_node(positions, origin, logits, legal)
+    root = _new_node(Origin(value, zeros + size, zeros, zeros, zeros), logits, legal)
     # Filling every slot with the root saves a write; the others are replaced before use.
-    tree = jax.tree.map(lambda leaf: jnp.broadcast_to(leaf, (num_nodes, *leaf.shape)), root)
-    return tree, logits.T
-
-
-def read_root(tree: Tree) -> tuple[Edges, Summary]:
-    """The root's moves and its value."""
-    edges = _unpack(tree.edges[0])
-    return edges, summarise(edges, root_network_value(tree))
-
-
-def with_root_prior(tree: Tree, prior: jax.Array) -> Tree:
-    """A tree that has not been searched yet, with another prior [A, B] at its root."""
-    edges = _unpack(tree.edges[0])._replace(prior=prior)
-    choices = tree.choices.at[0, :, 0].set(jnp.argmax(prior, axis=0))
-    return tree._replace(edges=tree.edges.at[0].set(_pack(edges)), choices=choices)
-
-
-def root_network_value(tree: Tree) -> jax.Array:
-    """float32[B]."""
-    return Origin(*tree.origins[0].T).network_value
-
-
-def root_choice(tree: Tree) -> jax.Array:
-    """int32[B]: the move that PUCT would try next at the root."""
-    return tree.choices[0, :, 0]
+    nodes, all_positions = replicate((root, positions), size)
+    return Tree(nodes, all_positions, positions, _unpack(root.edges), root.choices[:, 0])
 
 
 def simulate(agent: pax.Module, tree: Tree, index: jax.Array, root_action: jax.Array) -> Tree:
@@ -85,33 +72,36 @@ def simulate(agent: pax.Module, tree: Tree, index: jax.Array, root_action: jax.A
 
     A tree whose root move is already known exactly is left as it is.
     """
-    root = _unpack(tree.edges[0])
+    nodes, root = tree.nodes, tree.root
     searching = pick(root.upper, root_action) > pick(root.lower, root_action)
     first_child = jnp.where(searching, pick(root.child, root_action), 0).astype(jnp.int32)
-    parent, action = _descend(tree.choices, root_action, first_child)
+    parent, action = _descend(nodes.choices, root_action, first_child)
 
-    before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
+    # As a slice update this would be fused into the gather, and so need a copy.
+    slot = jnp.full_like(parent, index)
+    all_positions = jax.tree.map(lambda a, b: _scatter(a, slot, b), tree.positions, tree.newest)
+    before = jax.tree.map(lambda leaf: _gather(leaf, parent), all_positions)
     positions, reward, sign = advance(before, action)
     legal = legal_actions(positions)
     logits, value = predict(agent, positions, legal)
-    parent = jnp.where(searching, parent, len(tree.edges))
+    parent = jnp.where(searching, parent, len(nodes.edges))
     origin = Origin(value, parent.astype(jnp.float32), action.astype(jnp.float32), reward, sign)
-    tree = jax.tree.map(
-        lambda nodes, node: jax.lax.dynamic_update_index_in_dim(nodes, node, index + 1, 0),
-        tree,
-        _new_node(positions, origin, logits, legal),
+    nodes = jax.tree.map(
+        lambda old, node: jax.lax.dynamic_update_index_in_dim(old, node, index + 1, 0),
+        nodes,
+        _new_node(origin, logits, legal),
     )
     unknown = legal.any(-1).astype(jnp.float32)
-    return _back_up(tree, index + 1, origin, Summary(value, -unknown, unknown))
+    nodes = _back_up(nodes, index + 1, origin, Summary(value, -unknown, unknown))
+    return Tree(nodes, all_positions, positions, _unpack(nodes.edges[0]), nodes.choices[0, :, 0])
 
 
-def _new_node(positions: Positions, origin: Origin, logits: jax.Array, legal: jax.Array) -> Tree:
-    """One slice [B, ...] of a tree, from logits and legal moves [B, A]."""
+def _new_node(origin: Origin, logits: jax.Array, legal: jax.Array) -> Nodes:
+    """One slice [B, ...] of the nodes, from logits and legal moves [B, A]."""
     action = jnp.argmax(logits.T, axis=0)
-    return Tree(
-        positions,
+    return Nodes(
         jnp.stack(origin, axis=-1),
-        _pack(new_edges(logits.T, legal.T)),
+        jnp.stack(new_edges(logits, legal), axis=1),
         jnp.stack([action, jnp.zeros_like(action)], axis=-1),
     )
 
@@ -140,50 +130,45 @@ def _descend(
 class _Climb(NamedTuple):
     edges: jax.Array
     choices: jax.Array
-    node: jax.Array  # int32[B], just updated
-    origin: Origin
-    summary: Summary
+    node: jax.Array  # int32[B], to be written next
+    row: jax.Array  # float32[B, 6, A]: its edges, with the news from below
 
 
-def _back_up(tree: Tree, leaf: jax.Array, origin: Origin, summary: Summary) -> Tree:
+def _back_up(nodes: Nodes, leaf: jax.Array, origin: Origin, summary: Summary) -> Nodes:
     """Update every ancestor of node `leaf`, a level at a time.
 
-    A tree that has reached its root points past its last node, where writes are dropped.
+    A tree that has passed its root points beyond its last node, where writes are dropped.
     """
-    num_nodes, batch, _, num_actions = tree.edges.shape
+    size = len(nodes.edges)
 
     def step_up(climb: _Climb) -> _Climb:
-        below, move = climb.summary, climb.origin
-        node = move.parent.astype(jnp.int32)
-        lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
-        value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
-
-        old = _unpack(_gather(climb.edges, node))
-        taken = jnp.arange(num_actions)[:, None] == move.action
-        edges = Edges(
-            prior=old.prior,
-            visits=old.visits + taken,
-            value=jnp.where(taken, value, old.value),
-            lower=jnp.where(taken, lower, old.lower),
-            upper=jnp.where(taken, upper, old.upper),
-            child=jnp.where(taken, climb.node, old.child),
-        )
-        origin = Origin(*_gather(tree.origins, node).T)
-        origin = origin._replace(parent=jnp.where(node < num_nodes, origin.parent, num_nodes))
+        edges, origin = _unpack(climb.row), Origin(*_gather(nodes.origins, climb.node).T)
         summary = summarise(edges, origin.network_value)
         action = next_action(edges, summary)
         choice = jnp.stack([action, pick(edges.child, action).astype(jnp.int32)], axis=-1)
-        return _Climb(
-            _scatter(climb.edges, node, _pack(edges)),
-            _scatter(climb.choices, node, choice),
-            node,
-            origin,
-            summary,
-        )
+        all_edges = _scatter(climb.edges, climb.node, climb.row)
+        parent = jnp.where(climb.node < size, origin.parent.astype(jnp.int32), size)
+        row = _with_visit(_gather(all_edges, parent), climb.node, origin, summary)
+        return _Climb(all_edges, _scatter(climb.choices, climb.node, choice), parent, row)
 
-    start = _Climb(tree.edges, tree.choices, jnp.full(batch, leaf, jnp.int32), origin, summary)
-    top = jax.lax.while_loop(lambda climb: climb.origin.parent.min() < num_nodes, step_up, start)
-    return tree._replace(edges=top.edges, choices=top.choices)
+    parent = origin.parent.astype(jnp.int32)
+    row = _with_visit(_gather(nodes.edges, parent), leaf, origin, summary)
+    start = _Climb(nodes.edges, nodes.choices, parent, row)
+    top = jax.lax.while_loop(lambda climb: climb.node.min() < size, step_up, start)
+    return nodes._replace(edges=top.edges, choices=top.choices)
+
+
+def _with_visit(row: jax.Array, child: jax.Array, move: Origin, below: Summary) -> jax.Array:
+    """A parent's edges [B, 6, A] after one more visit to `child`, which `below` sums up."""
+    lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
+    value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
+    one = jnp.ones_like(value)
+    news = Edges(
+        prior=0 * one, visits=one, value=value, lower=lower, upper=upper, child=child * one
+    )
+    adds_up = np.array([name in ("prior", "visits") for name in Edges._fields])
+    updated = jnp.where(adds_up[:, None], row, 0) + jnp.stack(news, axis=-1)[..., None]
+    return jnp.where(np.arange(row.shape[-1]) == move.action[:, None, None], updated, row)
 
 
 def _gather(nodes: jax.Array, node: jax.Array) -> jax.Array:
@@ -195,10 +180,6 @@ def _scatter(nodes: jax.Array, node: jax.Array, rows: jax.Array) -> jax.Array:
     return nodes.at[node, jnp.arange(len(node))].set(
         rows, mode="drop", unique_indices=True, wrap_negative_indices=False
     )
-
-
-def _pack(edges: Edges) -> jax.Array:
-    return jnp.stack(edges).transpose(2, 0, 1)
 
 
 def _unpack(rows: jax.Array) -> Edges:

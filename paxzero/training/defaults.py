@@ -8,9 +8,6 @@ from paxzero.base.blueprint import Blueprint, game_defaults
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
 
-# They describe one command and not the run, so a later command does not inherit them.
-NOT_INHERITED = ("num_iterations", "minutes", "save_path", "resume_from")
-
 # By a bound on the number of different games, in bits. A small game can afford to be
 # explored almost at random, which reaches the positions that good play never would.
 _SMALL_GAME = {
@@ -65,11 +62,17 @@ def resolve_settings(
     """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
     bits = env.max_num_steps() * math.log2(env.num_actions())
     values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
+    own = game_defaults(env)
+    flags = given.model_dump(exclude_unset=True, exclude_none=True)
+    method_before = inherited.get("method", own.method)
+    method = flags.get("method", method_before)
+    # Paths belong to one command, and one method's settings do not suit the other.
+    dropped = {"save_path", "resume_from", *(_TEXTBOOK if method != method_before else ())}
     for layer in (
-        game_defaults(env).model_dump(exclude_unset=True),
-        _TEXTBOOK if given.method == "textbook" else {},
-        {name: value for name, value in inherited.items() if name not in NOT_INHERITED},
-        given.model_dump(exclude_unset=True, exclude_none=True),
+        own.model_dump(exclude_unset=True),
+        _TEXTBOOK if method == "textbook" else {},
+        {name: value for name, value in inherited.items() if name not in dropped},
+        flags,
         blueprint.model_dump(),
     ):
         if "minutes" in layer or "num_iterations" in layer:

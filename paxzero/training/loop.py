@@ -11,8 +11,9 @@ from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.weights import load_weights
 from paxzero.training import learner, state
 from paxzero.training.budget import Budget
-from paxzero.training.reports import Listener, Metrics, Progress, ShouldStop
+from paxzero.training.reports import Listener, Metrics, Note, Progress, ShouldStop
 from paxzero.training.resume import Start
+from paxzero.training.self_play import Tally
 from paxzero.training.trainer import Trainer
 
 
@@ -29,6 +30,7 @@ class Loop:
         self.budget = budget
         self.report = report
         self._rate = 0.0
+        self._warned_of_rewards = False
 
     def run(self, should_stop: ShouldStop) -> bool:
         """False if it stopped on request. The iteration under way is then dropped."""
@@ -64,7 +66,7 @@ class Loop:
         trainer, counters = self.trainer, self.counters
         playing = trainer.start_playing(_key(generator))
         if is_first := not trainer.has_positions():
-            counters.num_games += trainer.store(playing)
+            self._count(trainer.store(playing))
         losses = []
         for _ in range(trainer.steps_per_round):
             self._rate = learner.learning_rate(self.settings, counters.num_steps, progress)
@@ -72,9 +74,20 @@ class Loop:
             counters.num_steps += 1
         losses = jax.device_get(losses)
         if not is_first:
-            counters.num_games += trainer.store(playing)
-        counters.num_positions += trainer.positions_per_round
+            self._count(trainer.store(playing))
         return losses
+
+    def _count(self, tally: Tally) -> None:
+        self.counters.num_games += int(tally.num_ended)
+        self.counters.num_positions += self.trainer.positions_per_round
+        if tally.largest_reward > 1 and not self._warned_of_rewards:
+            self._warned_of_rewards = True
+            self.report(
+                Note(
+                    f"Warning: the game paid a reward of size {tally.largest_reward:g}, and all "
+                    "beyond 1 counts as 1. Scale rewards so that a game's add up to -1 to 1."
+                )
+            )
 
     def _check_finite(self, losses: list[learner.Losses]) -> None:
         weights = jax.device_get(jax.tree.leaves(self.trainer.agent.parameters()))

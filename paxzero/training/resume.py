@@ -21,7 +21,10 @@ from paxzero.storage.run_folder import (
 )
 from paxzero.storage.state_file import Counters, SavedState, read_state
 from paxzero.storage.weights import load_weights
-from paxzero.training.defaults import NOT_INHERITED, resolve_settings
+from paxzero.training.defaults import resolve_settings
+
+_UNREMARKABLE = ("num_iterations", "minutes", "save_path", "resume_from")
+_NO_GAME = "Name the game to train, as in --game games.connect_two.Connect2Game."
 
 
 class Start(NamedTuple):
@@ -45,15 +48,17 @@ def choose_folder(given: TrainSettings) -> RunFolder:
     if given.resume_from:
         pickle = Path(given.resume_from).expanduser()
         digest, iteration, run = sha256_of(pickle), iteration_of(pickle), RunFolder(pickle.parent)
-        if iteration is not None and (record := run.read_record()):
+        record = run.read_record()
+        if record and iteration is not None:
             later = (n for n in reversed(run.iterations()) if n > iteration)
             if record.resumed_from_sha256 == digest or all(_damage(run, n) for n in later):
                 return run
-            return RunFolder(f"{run.path.resolve()}-from-{iteration}")
-        if iteration is None and (record := run.read_record()):
+            named = run.path if run.path.name not in ("", "..") else run.path.resolve()
+            return RunFolder(f"{named}-from-{iteration}")
+        if record:
             return RunFolder(default_run_path(record.game))
     if given.game is None:
-        raise UserError("Name the game to train, as in --game games.connect_two.Connect2Game.")
+        raise UserError(_NO_GAME)
     return RunFolder(default_run_path(given.game))
 
 
@@ -73,14 +78,17 @@ def find_start(given: TrainSettings, folder: RunFolder) -> Start:
     digest = sha256_of(pickle)
     iteration = iteration_of(pickle) or 0
     damaged: list[int] = []
-    while iterations and iterations[-1] > iteration and _damage(folder, iterations[-1]):
+    is_own_run = folder.path.samefile(pickle.parent) or lineage == digest
+    while (
+        is_own_run and iterations and iterations[-1] > iteration and _damage(folder, iterations[-1])
+    ):
         damaged.append(iterations.pop())
-    if not iterations or folder.weights_path(iterations[-1]).samefile(pickle):
+    if not iterations:
         start = _from_pickle(given, pickle)
-        if damaged and not folder.path.samefile(pickle.parent):
-            build_as_recorded(record, start.settings, folder.path)
+    elif folder.weights_path(iterations[-1]).samefile(pickle):
+        start = _in_place(given, folder, iterations[-1])
     elif lineage == digest:  # the same command as before, run again
-        start = _from_pickle(given, folder.weights_path(iterations[-1]))
+        start = _in_place(given, folder, iterations[-1])
         note = (
             f"{folder.path} has already gone on from {pickle}. To branch, give a new --save-path."
         )
@@ -95,7 +103,7 @@ def find_start(given: TrainSettings, folder: RunFolder) -> Start:
 
 def _new_run(given: TrainSettings) -> Start:
     if given.game is None:
-        raise UserError("Name the game to train, as in --game games.connect_two.Connect2Game.")
+        raise UserError(_NO_GAME)
     blueprint, env, agent = build(
         given.game, given.game_args, given.agent, given.agent_args, given.seed
     )
@@ -112,9 +120,14 @@ def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:
             f"{damage} To go on from iteration {good}, run the command again with "
             f"--resume-from {shlex.quote(str(folder.weights_path(good)))}"
         )
+    return _in_place(given, folder, newest)
+
+
+def _in_place(given: TrainSettings, folder: RunFolder, iteration: int) -> Start:
+    """Go on in the same folder, which only the same experiment may do."""
     record = folder.read_record()
     try:
-        start = _from_pickle(given, folder.weights_path(newest))
+        start = _from_pickle(given, folder.weights_path(iteration))
         for name, before in record.settings.items() if record else ():
             if name in ("seed", "method") and getattr(start.settings, name) != before:
                 raise MismatchError(f"{folder.path} was trained with {flag(name)} {before}.")
@@ -150,7 +163,7 @@ def _changed_settings(record: RunRecord | None, settings: TrainSettings) -> list
     return [
         f"{flag(name)} changes from {before} to {getattr(settings, name)}."
         for name, before in (record.settings if record else {}).items()
-        if name not in NOT_INHERITED and before != getattr(settings, name)
+        if name not in _UNREMARKABLE and before != getattr(settings, name)
     ]
 
 

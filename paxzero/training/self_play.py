@@ -35,6 +35,13 @@ class Moves(NamedTuple):
     carry: jax.Array  # float32[T, B]; 0 on the last move of a game
 
 
+class Tally(NamedTuple):
+    """Scalars about a round."""
+
+    num_ended: jax.Array  # games
+    largest_reward: jax.Array  # in absolute value
+
+
 class _Noise(NamedTuple):
     dice: jax.Array  # [T, B], uniform
     for_search: jax.Array  # [T, B, A]
@@ -43,8 +50,8 @@ class _Noise(NamedTuple):
 
 def play_round(
     settings: TrainSettings, env: Enviroment, agent: pax.Module, games: Positions, key: jax.Array
-) -> tuple[Positions, Moves, jax.Array]:
-    """Play on in `games`. Returns them, the moves, and the number of games that ended."""
+) -> tuple[Positions, Moves, Tally]:
+    """Play on in `games`, and return them with the moves that were made."""
     agent = agent.eval()
     new_games = start_positions(env, settings.num_games)
     textbook = settings.method == "textbook"
@@ -70,11 +77,11 @@ def play_round(
         offset = (1 - trust) * result.value + trust * reward
         carry = jnp.where(ended, 0, trust * sign)
         moves = Moves(observe(games), legal, result.policy, result.value, offset, carry)
-        return select_positions(ended, new_games, after), (moves, ended)
+        return select_positions(ended, new_games, after), (moves, ended, reward)
 
     noise = _draw_noise(settings, env.num_actions(), key)
-    games, (moves, ended) = jax.lax.scan(play_move, games, noise)
-    return games, moves, ended.sum()
+    games, (moves, ended, rewards) = jax.lax.scan(play_move, games, noise)
+    return games, moves, Tally(ended.sum(), jnp.abs(rewards).max())
 
 
 def _draw_noise(settings: TrainSettings, num_actions: int, key: jax.Array) -> _Noise:

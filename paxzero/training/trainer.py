@@ -19,7 +19,7 @@ from paxzero.training import learner, replay, self_play
 from paxzero.training.state import State
 from paxzero.training.symmetry import make_augment
 
-Round = tuple[Positions, self_play.Moves, jax.Array]
+Round = tuple[Positions, self_play.Moves, self_play.Tally]
 
 
 class Trainer:
@@ -32,9 +32,6 @@ class Trainer:
             settings.sample_reuse * self.positions_per_round / settings.batch_size
         )
         augment = make_augment(env)
-
-        def start(agent: pax.Module) -> tuple[optax.OptState, Positions]:
-            return learner.init_optimizer(settings, agent), start_positions(env, settings.num_games)
 
         def learn(
             agent: pax.Module,
@@ -51,10 +48,15 @@ class Trainer:
         self._threads = ThreadPoolExecutor(max_workers=4)
 
         def compile_soon(program: Any, *arguments: Any) -> Future[Any]:
-            return self._threads.submit(program.lower(*arguments).compile)
+            # `program` then finds the result in JAX's cache. Calling the compiled object
+            # itself would fail on modules that keep arrays and plain values in one container.
+            lowered = program.lower(*arguments)
+            return self._threads.submit(lambda: lowered.compile() and program)
 
         buffer = replay.empty_replay(settings, env)
-        optimizer, games = jax.eval_shape(start, agent)
+        games = jit(lambda: start_positions(env, settings.num_games))()
+        init_optimizer = jit(functools.partial(learner.init_optimizer, settings))
+        optimizer = init_optimizer.eval_shape(agent)
         key, rate = np.zeros(2, np.uint32), np.float32(0)
         play = jit(functools.partial(self_play.play_round, settings, env))
         store = jit(functools.partial(replay.store, max_game_length=env.max_num_steps()), (0,))
@@ -64,8 +66,7 @@ class Trainer:
         if settings.eval_interval:
             match = jit(functools.partial(play_match, env))
             self._match = compile_soon(match, agent, agent, np.True_, key)
-        optimizer, games = jit(start)(agent)
-        self.state = State(optimizer, games, buffer)
+        self.state = State(init_optimizer(agent), games, buffer)
 
     def wait_until_compiled(self) -> None:
         """So that the first round's time says how long a round takes."""
@@ -84,12 +85,12 @@ class Trainer:
         play = functools.partial(self._play.result(), self.agent, self.state.games, key)
         return self._threads.submit(lambda: jax.block_until_ready(play()))
 
-    def store(self, playing: Future[Round]) -> int:
-        """Wait for a round and add it to the replay buffer. Returns how many games it ended."""
-        games, moves, num_ended = playing.result()
+    def store(self, playing: Future[Round]) -> self_play.Tally:
+        """Wait for a round and add it to the replay buffer."""
+        games, moves, tally = playing.result()
         buffer = self._store.result()(self.state.replay, moves)
         self.state = self.state._replace(games=games, replay=buffer)
-        return int(num_ended)
+        return jax.device_get(tally)
 
     def learn(self, key: np.ndarray, rate: float) -> learner.Losses:
         """Take one step on a batch from the replay buffer."""

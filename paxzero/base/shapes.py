@@ -1,0 +1,55 @@
+"""Checks a game's and an agent's shapes by tracing them, so that a slip gets a message."""
+
+import numbers
+
+import jax
+import jax.numpy as jnp
+
+from paxzero.base.errors import UserError
+from paxzero.base.functional import batched_policy, env_step
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+
+
+def check_game(env: Enviroment) -> None:
+    """Compiled loops need results of known shapes, and a state that a move does not reshape."""
+    name = type(env).__name__
+    for method in ("num_actions", "max_num_steps"):
+        count = getattr(env, method)()
+        if not isinstance(count, numbers.Integral) or count < 1:
+            raise UserError(f"{name}.{method} must give a positive Python int, not {count!r}.")
+
+    def layout(game: Enviroment, attribute: str) -> object:
+        leaves, structure = jax.tree.flatten(vars(game).get(attribute))
+        return structure, [getattr(leaf, "shape", leaf) for leaf in leaves]
+
+    def trace(env: Enviroment) -> None:
+        stepped, reward = env_step(env, jnp.int32(0))
+        for attribute in vars(stepped):
+            if not attribute.endswith("_pytree_attributes") and layout(env, attribute) != layout(
+                stepped, attribute
+            ):
+                raise UserError(
+                    f"{name}.step changes the type or shape of self.{attribute}. Whatever a move "
+                    "changes must be a JAX array of fixed shape: set it with jnp.array in reset."
+                )
+        for what, result, shape in (
+            ("step must give a reward", reward, ()),
+            ("is_terminated must give a boolean", env.is_terminated(), ()),
+            ("invalid_actions must give booleans", env.invalid_actions(), (env.num_actions(),)),
+        ):
+            if jnp.shape(result) != shape:
+                raise UserError(f"{name}.{what} of shape {shape}, not {jnp.shape(result)}.")
+
+    jax.eval_shape(trace, env)
+
+
+def check_agent(agent: pax.Module, observation: jax.ShapeDtypeStruct, num_actions: int) -> None:
+    """An agent gives a logit for each action and one value."""
+    batch = jax.ShapeDtypeStruct((2, *observation.shape), observation.dtype)
+    logits, values = jax.eval_shape(lambda *both: batched_policy(*both)[1], agent, batch)
+    if logits.shape != (2, num_actions) or values.size != 2:
+        raise UserError(
+            f"{type(agent).__name__} does not fit this game: for 2 positions it must give logits "
+            f"{(2, num_actions)} and values (2,), but gives {logits.shape} and {values.shape}."
+        )
