@@ -1,0 +1,112 @@
+"""Where a training run's time goes, and how near the network comes to the machine's matmul peak."""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+import paxzero
+
+# isort: split
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.base.blueprint import build
+from paxzero.base.compiler import jit
+from paxzero.base.functional import batched_policy
+from paxzero.base.positions import Positions, advance, legal_actions, observe
+from paxzero.base.settings import TrainSettings
+from paxzero.training.reports import Metrics, Progress, Report, Started
+from paxzero.training.run import train
+from paxzero.training.trainer import Trainer
+
+_KEY = np.zeros(2, np.uint32)
+
+
+def profile_run(game: str, minutes: float) -> tuple[TrainSettings, dict[str, float]]:
+    """Train, and add up the seconds that lead to each kind of report."""
+    seconds = dict.fromkeys(["imports", "compiling", "rounds", "saving_and_evaluating"], 0.0)
+    last = paxzero.IMPORTED_AT
+
+    def clock(report: Report) -> None:
+        nonlocal last
+        phases = {
+            Started: "imports",
+            Progress: "rounds" if seconds["compiling"] else "compiling",
+            Metrics: "saving_and_evaluating",
+        }
+        if phase := phases.get(type(report)):
+            now = time.monotonic()
+            seconds[phase], last = seconds[phase] + now - last, now
+
+    with tempfile.TemporaryDirectory() as folder:
+        given = TrainSettings(game=game, minutes=minutes, save_path=folder)
+        return train(given, clock, lambda: False, paxzero.IMPORTED_AT).settings, seconds
+
+
+def best_time(work: Callable[[], Any]) -> float:
+    """The first of the calls compiles, and so is never the best."""
+    times = []
+    for _ in range(6):
+        began = time.perf_counter()
+        jax.block_until_ready(work())
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
+    """The seconds that a round's parts take, each alone, and the network's GFLOP/s."""
+    _, env, agent = build(str(settings.game), {}, None, {})
+    trainer = Trainer(settings.model_copy(update={"eval_interval": 0}), env, agent)
+    trainer.store(trainer.start_playing(_KEY))
+    games, calls = trainer.state.games, settings.moves_per_round * (settings.num_simulations + 1)
+
+    def play_rules(games: Positions, _: None) -> tuple[Positions, jax.Array]:
+        after = advance(games, jnp.argmax(legal_actions(games), -1)).positions
+        return after, observe(after)
+
+    def call_network(agent: Any, observation: jax.Array) -> Any:
+        return batched_policy(agent.eval(), observation)[1]
+
+    rules = jit(lambda games: jax.lax.scan(play_rules, games, length=calls))
+    network = jit(lambda agent, inputs: jax.lax.map(lambda x: call_network(agent, x), inputs))
+    _, observations = rules(games)
+    seconds = {
+        "rules": best_time(lambda: rules(games)),
+        "network": best_time(lambda: network(agent, observations)),
+    }
+    playing = best_time(lambda: trainer.start_playing(_KEY).result())
+    seconds["tree"] = playing - sum(seconds.values())
+    steps = range(trainer.steps_per_round)
+    seconds["learner"] = best_time(lambda: [trainer.learn(_KEY, 0) for _ in steps])
+    flops = calls * jit(call_network).lower(agent, observations[0]).cost_analysis()["flops"]
+    return seconds, flops / seconds["network"] / 1e9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--game", default="games.connect_four.Connect4Game")
+    parser.add_argument("--minutes", type=float, default=2)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    settings, run = profile_run(options.game, options.minutes)
+    one_round, network_gflops = profile_round(settings)
+    matrix = jnp.ones((2048, 2048))
+    peak_gflops = 2 * 2048**3 / best_time(lambda: matrix @ matrix) / 1e9
+    figures = {
+        "seconds_to_first_move": run["imports"] + run["compiling"],
+        **{f"run_percent_{name}": 100 * s / sum(run.values()) for name, s in run.items()},
+        **{f"round_percent_{n}": 100 * s / sum(one_round.values()) for n, s in one_round.items()},
+        "matmul_peak_gflops": peak_gflops,
+        "network_percent_of_peak": 100 * network_gflops / peak_gflops,
+    }
+    figures = {name: round(value, 1) for name, value in figures.items()}
+    lines = (f"{name:<36}{value:>7}" for name, value in figures.items())
+    print(json.dumps(figures) if options.json else "\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()
