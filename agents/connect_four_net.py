@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents.layers import Dense
+from agents.shared_layers import Dense
 from games.in_a_row import winning_lines
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.pax_bridge import pax

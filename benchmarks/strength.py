@@ -22,7 +22,6 @@ from solved_positions import SolvedPosition, make_positions, read_positions, wri
 from training_run import train
 
 GAME = "games.connect_four.Connect4Game"
-SIMULATIONS = (0, 64, 600)
 _POINTS_ON_A_CURVE = 6
 
 
@@ -72,7 +71,7 @@ def learning_curve(folder: RunFolder, positions: Sequence[SolvedPosition]) -> li
     curve = []
     for index in sorted({round(len(log) ** (step / steps[-1])) - 1 for step in steps}):
         model = open_model(folder.weights_path(log[index]["iteration"]), ModelOptions())
-        point = {str(count): mistakes(model, positions, count)["all"] for count in SIMULATIONS[:2]}
+        point = {str(count): mistakes(model, positions, count)["all"] for count in (0, 64)}
         curve.append({"minutes": round(log[index]["seconds"] / 60, 2), "mistakes": point})
     return curve
 
@@ -99,7 +98,7 @@ def describe(run: dict[str, Any]) -> str:
     by_count = run["mistakes"]
     facts = [f"{name} {value}" for name, value in run.items() if name not in ("mistakes", "curve")]
     lines = ["  ".join(facts), f"{'simulations':<16}" + "".join(f"{n:>8}" for n in by_count)]
-    for name in by_count["0"]:
+    for name in next(iter(by_count.values())):
         lines.append(f"{name:<16}" + "".join(f"{sets[name]:>7.2f}%" for sets in by_count.values()))
     return "\n".join(lines)
 
@@ -110,6 +109,7 @@ def main() -> None:
     parser.add_argument("--make", type=int, metavar="N", help="first make it, with 3 N positions")
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--simulations", type=int, nargs="+", default=[0, 64, 600])
     parser.add_argument("--save-path", type=Path, default=Path("runs/strength"))
     parser.add_argument("--runs", type=Path, nargs="+", help="measure these, and train nothing")
     parser.add_argument("--solver-games", type=int, default=0, metavar="N")
@@ -127,7 +127,7 @@ def main() -> None:
         runs.append({"run": str(path), **cost._asdict()})
     for run in runs:
         model = open_model(run["run"], ModelOptions(game=GAME))
-        run["mistakes"] = {str(n): mistakes(model, positions, n) for n in SIMULATIONS}
+        run["mistakes"] = {str(n): mistakes(model, positions, n) for n in options.simulations}
         if options.solver_games:
             run["wins_against_solver"] = wins_against_solver(model, options.solver_games)
         if options.plot:

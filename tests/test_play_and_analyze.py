@@ -95,11 +95,12 @@ def test_files_as_people_save_them_read_the_same(cli, tmp_path, reference_run, c
         (b"0\n\n1 1\n1\n2\n", "line 3, move 2: '1' is not legal here"),
         (b"My positions\n0\n1\n2\n", "line 1, move 1: 'My' is not a move"),
         (b"1 0 2 3\n0\n1\n2\n", "move 4: '3' comes after the end of the game"),
+        (b"0\n#REF!,1\n1\n2\n", "line 2, move 1: '#REF!' is not a move"),
         (b"\n \n", "holds no position"),
         ("0 1".encode("utf-16"), "not UTF-8"),
         (b"0\n" * 9_000_000, "larger than the limit of 16 MiB"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_is_refused_before_any_output(cli, tmp_path, reference_run, content, cause):
     result = analyze_file(cli, tmp_path, reference_run, content)

@@ -32,11 +32,11 @@ def split_moves(text: str) -> list[str]:
 
 
 def read_positions_file(path: Path) -> list[WrittenPosition]:
-    """One position a line. Lines that are empty or begin with # are skipped."""
+    """One position a line. Lines that are empty or begin with "# " are skipped."""
     positions = [
         WrittenPosition(split_moves(line), f"{path}, line {number}")
         for number, line in enumerate(read_text(path, _MAX_FILE_BYTES).splitlines(), start=1)
-        if re.match(r'[\s,;"]*[^\s,;"#]', line)
+        if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
     ]
     if not positions:
         raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")

@@ -150,12 +150,12 @@ class RunFolder:
         copy = 1
         while Path(f"{self.weights_path(iteration)}.damaged{copy}").exists():
             copy += 1
+        # The pickle goes first: left without its state, it could pass for a good one.
         with files.explaining_os_errors("rename files in", self.path):
-            if self.state_path(iteration).exists():
-                self.state_path(iteration).rename(f"{self.state_path(iteration)}.damaged{copy}")
-            return self.weights_path(iteration).rename(
-                f"{self.weights_path(iteration)}.damaged{copy}"
-            )
+            for path in (self.weights_path(iteration), self.state_path(iteration)):
+                if path.exists():
+                    path.rename(f"{path}.damaged{copy}")
+        return Path(f"{self.weights_path(iteration)}.damaged{copy}")
 
     def _keep_states(self, iterations: range) -> None:
         for path in self.path.glob("training_state_*.npz"):
