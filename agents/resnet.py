@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 
-from agents.shared_layers import Conv3x3, Dense
+from agents._layers import Conv3x3, Dense
 from paxzero.base.errors import check_range
 from paxzero.base.pax_bridge import pax
 

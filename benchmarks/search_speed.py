@@ -1,13 +1,11 @@
 """Simulations a second beside mctx on pgx, with the same network, batch and Gumbel root settings.
 
 Both search the same positions in float32, taking turns; the best of a few repeats counts.
+The ratio is to the faster of mctx as JAX compiles it and mctx with our compiler options.
 """
 
 import argparse
 import functools
-import json
-import time
-from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -18,18 +16,38 @@ import pgx
 
 from agents.mlp import ResidualMLP
 from games.connect_four import Connect4Game
+from games.go import Go9x9
 from paxzero.base.compiler import jit
+from paxzero.base.lanes import Lanes
+from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import gumbel_search
+from side_by_side import race, show
 
-CASES = ((1024, 32), (256, 200), (1, 800))
+GAMES: dict[str, Connect4Game | Go9x9] = {"connect_four": Connect4Game(), "go_9x9": Go9x9()}
+CASES = (
+    ("connect_four", 1024, 32),
+    ("connect_four", 256, 200),
+    ("connect_four", 1, 800),
+    ("go_9x9", 256, 32),
+)
 _OPENING_MOVES = 4
 
 
-def ours(settings: TrainSettings, agent: Any, positions: Positions, key: jax.Array) -> jax.Array:
-    noise = jax.random.gumbel(key, (len(positions.num_moves), 7))
-    return gumbel_search(agent, positions, noise, settings).policy
+class OnStones(pax.Module):
+    """Gives a network only the stones, which are all that both sides' observations share."""
+
+    def __init__(self, network: pax.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def __call__(self, observation: jax.Array, batched: bool) -> Any:
+        return self.network(observation[..., 0] if observation.ndim > 3 else observation, batched)
+
+
+def ours(settings: TrainSettings, agent: Any, batch: tuple[Positions, jax.Array]) -> jax.Array:
+    return gumbel_search(OnStones(agent), *batch, settings).policy
 
 
 def theirs(settings: TrainSettings, rules: Any, agent: Any, states: Any, key: jax.Array) -> Any:
@@ -67,52 +85,40 @@ def theirs(settings: TrainSettings, rules: Any, agent: Any, states: Any, key: ja
     ).action_weights
 
 
-def compare(batch: int, simulations: int, width: int, repeats: int) -> dict[str, Any]:
+def compare(game: str, batch: int, simulations: int, width: int, repeats: int) -> dict[str, Any]:
     settings = TrainSettings(num_simulations=simulations, num_considered_actions=16, prior_weight=1)
-    agent, key, rules = (
-        ResidualMLP((6, 7), 7, width=width),
-        jax.random.key(0),
-        pgx.make("connect_four"),
-    )
-    positions = start_positions(Connect4Game(), batch)
+    env, rules, key = GAMES[game], pgx.make(game), jax.random.key(0)
+    agent = ResidualMLP(env.shape, env.num_actions(), width=width)
+    positions = start_positions(env, batch)
     states = jax.jit(jax.vmap(rules.init))(jax.random.split(key, batch))
     our_step, their_step = jit(advance), jax.jit(jax.vmap(rules.step))
-    for actions in np.random.default_rng(0).integers(7, size=(_OPENING_MOVES, batch), dtype="i4"):
+    generator, shape = np.random.default_rng(0), (batch, env.num_actions())
+    for _ in range(_OPENING_MOVES):
+        actions = np.argmax(states.legal_action_mask * generator.random(shape), 1).astype("i4")
         positions, states = our_step(positions, actions).positions, their_step(states, actions)
 
-    searches: dict[str, Callable[[], Any]] = {
-        "paxzero": functools.partial(jit(functools.partial(ours, settings)), agent, positions, key),
-        "mctx": functools.partial(
-            jax.jit(functools.partial(theirs, settings, rules)), agent, states, key
+    our_search = Lanes(functools.partial(ours, settings), batch)
+    their_search = functools.partial(theirs, settings, rules)
+    searches: dict[str, Any] = {
+        "paxzero": lambda: our_search(
+            agent, (positions, generator.gumbel(size=shape).astype("f4"))
         ),
+        "mctx": functools.partial(jax.jit(their_search), agent, states, key),
+        "mctx_with_our_compiler_options": functools.partial(jit(their_search), agent, states, key),
     }
-    speed = dict.fromkeys(searches, 0)
-    for _ in range(repeats + 1):  # the first compiles, and so is never the best
-        for name, search in searches.items():
-            began = time.perf_counter()
-            search().block_until_ready()
-            speed[name] = max(
-                speed[name], round(batch * simulations / (time.perf_counter() - began))
-            )
-    ratio = round(speed["paxzero"] / speed["mctx"], 2)
-    return {
-        "game": "connect_four",
-        "batch": batch,
-        "simulations": simulations,
-        **speed,
-        "ratio": ratio,
-    }
+    speeds = race(searches, batch * simulations, repeats)
+    return {"game": game, "batch": batch, "simulations": simulations, **speeds}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
     parser.add_argument("--width", type=int, default=128, help="of the residual MLP")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    rows = [compare(*case, options.width, options.repeats) for case in CASES]
-    lines = ("  ".join(f"{name} {value}" for name, value in row.items()) for row in rows)
-    print(json.dumps(rows) if options.json else "\n".join(lines))
+    cases = [case for case in CASES if case[0] in options.games]
+    show([compare(*case, options.width, options.repeats) for case in cases], options.json)
 
 
 if __name__ == "__main__":

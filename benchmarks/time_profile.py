@@ -22,6 +22,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.training.reports import Metrics, Progress, Report, Started
 from paxzero.training.run import train
 from paxzero.training.trainer import Trainer
+from side_by_side import best_times
 
 _KEY = np.zeros(2, np.uint32)
 
@@ -48,13 +49,7 @@ def profile_run(game: str, minutes: float) -> tuple[TrainSettings, dict[str, flo
 
 
 def best_time(work: Callable[[], Any]) -> float:
-    """The first of the calls compiles, and so is never the best."""
-    times = []
-    for _ in range(6):
-        began = time.perf_counter()
-        jax.block_until_ready(work())
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return best_times({"": work}, repeats=5)[""]
 
 
 def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
@@ -80,8 +75,9 @@ def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
     }
     playing = best_time(lambda: trainer.start_playing(_KEY).result())
     seconds["tree"] = playing - sum(seconds.values())
-    steps = range(trainer.steps_per_round)
-    seconds["learner"] = best_time(lambda: [trainer.learn(_KEY, 0) for _ in steps])
+    steps = range(65, 129)  # with one renewal of the optimiser's bases
+    learning = best_time(lambda: [trainer.learn(_KEY, 0, step) for step in steps])
+    seconds["learner"] = learning * trainer.steps_per_round / len(steps)
     flops = calls * jit(call_network).lower(agent, observations[0]).cost_analysis()["flops"]
     return seconds, flops / seconds["network"] / 1e9
 

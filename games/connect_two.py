@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 
-from games.in_a_row import InARowGame
+from games._in_a_row import InARowGame
 
 
 class Connect2Game(InARowGame):
@@ -12,8 +12,8 @@ class Connect2Game(InARowGame):
     def __init__(self) -> None:
         super().__init__(num_rows=1, num_cols=4, line_length=2)
 
-    def observation(self) -> jax.Array:
-        return self.board.reshape(-1)
+    def canonical_observation(self) -> jax.Array:
+        return super().canonical_observation().reshape(-1)
 
     def symmetries(
         self, state: np.ndarray, action_weights: np.ndarray

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from games.in_a_row import InARowGame
+from games._grid import Forms, grid_symmetries
+from games._in_a_row import InARowGame
 
 
 class TicTacToeGame(InARowGame):
@@ -11,12 +12,5 @@ class TicTacToeGame(InARowGame):
     def __init__(self) -> None:
         super().__init__(num_rows=3, num_cols=3, line_length=3)
 
-    def symmetries(
-        self, state: np.ndarray, action_weights: np.ndarray
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        grid = np.reshape(action_weights, (3, 3))
-        return [
-            (np.rot90(board, turns), np.rot90(weights, turns).reshape(-1))
-            for board, weights in ((state, grid), (np.fliplr(state), np.fliplr(grid)))
-            for turns in range(4)
-        ]
+    def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
+        return grid_symmetries(state, action_weights)

@@ -10,7 +10,7 @@ import paxzero
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.frontends.arguments import help_text, parse_arguments
-from paxzero.frontends.options import AnalyzeOptions, ExportOptions, PlayOptions
+from paxzero.frontends.options import AnalyzeOptions, CheckGameOptions, ExportOptions, PlayOptions
 from paxzero.frontends.signals import Stopped, stop_requests
 
 
@@ -25,6 +25,7 @@ _COMMANDS = {
     "play": _Command(PlayOptions, ("model",)),
     "analyze": _Command(AnalyzeOptions, ("model",)),
     "export": _Command(ExportOptions, ("model", "out")),
+    "check-game": _Command(CheckGameOptions, ("game",)),
 }
 _HELP_FLAGS = {"-h", "--help"}
 
@@ -62,7 +63,7 @@ def _run(arguments: Sequence[str]) -> None:
         # An exception that lands inside JAX's import can crash it, so a signal waits until after.
         with stop_requests() as requests:
             options = parse_arguments(*_COMMANDS[name], words)
-            command = importlib.import_module(f"paxzero.frontends.{name}")
+            command = importlib.import_module(f"paxzero.frontends.{name.replace('-', '_')}")
             requests.interrupt_from_now()
             command.main(options)
 
@@ -70,5 +71,5 @@ def _run(arguments: Sequence[str]) -> None:
 def _overview() -> str:
     lines = [f"paxzero: {paxzero.__doc__}", "", "Usage: paxzero COMMAND [FLAGS]", ""]
     for name, command in _COMMANDS.items():
-        lines.append(f"  {name:<9}{str(command.options.__doc__).splitlines()[0]}")
+        lines.append(f"  {name:<12}{str(command.options.__doc__).splitlines()[0]}")
     return "\n".join([*lines, "", "`paxzero COMMAND --help` lists a command's flags."])

@@ -2,9 +2,11 @@ import jax
 import numpy as np
 import pytest
 
+from agents._connect_four_inputs import describe
 from agents.connect_four_net import ConnectFourNet
 from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
+from games._in_a_row import winning_lines
 from games.connect_four import Connect4Game
 from helpers import play_out
 from paxzero.base.compiler import jit
@@ -48,3 +50,49 @@ def test_the_connect_four_network_mirrors_its_answer_with_the_board(num_cols):
     np.testing.assert_allclose(logits[0], logits[1][::-1], atol=1e-6)
     np.testing.assert_allclose(values[0], values[1], atol=1e-6)
     assert not np.allclose(logits[0], logits[1], atol=1e-4)
+
+
+def plain_inputs(board):
+    """Connect Four's inputs for the left half of a board with the first player's stones as 1."""
+    rows, columns = board.shape
+    lines = [np.flatnonzero(line) for line in winning_lines(rows, columns, 4).T]
+    flat, width = board.reshape(-1), (columns + 1) // 2
+    cells = [cell for cell in range(board.size) if cell % columns < width]
+
+    def through(cell, side, count):
+        if cell < 0 or flat[cell]:
+            return 0
+        return sum(
+            cell in n and -side not in flat[n] and side * flat[n].sum() == count for n in lines
+        )
+
+    def shadowed(cell, side):
+        return any(through(c, -side, 3) for c in range(cell + columns, board.size, columns))
+
+    inputs = [flat[cell] == side for side in (1, -1) for cell in cells]
+    for side in (1, -1):
+        inputs += [(0.7 if shadowed(c, side) else 2) * (through(c, side, 3) > 0) for c in cells]
+    for side in (1, -1):
+        for line in (line for line in lines if 2 * (line % columns).sum() <= 4 * (columns - 1)):
+            weight = 0.4 if any(shadowed(cell, side) for cell in line) else 1
+            inputs.append((-side not in flat[line]) * (0.5 + 0.35 * abs(flat[line].sum())) * weight)
+    for height in (1, 2):
+        tops = [((board[:, c] == 0).sum() - height) * columns + c for c in range(width)]
+        for side, count, scale in ((1, 3, 2), (-1, 3, 2), (1, 2, 0.5), (-1, 2, 0.5)):
+            inputs += [min(scale * through(cell, side, count), 2) for cell in tops]
+    return [*inputs, 1 - 2 * flat.sum()]
+
+
+@pytest.mark.parametrize("shape", [(6, 7), (5, 4)])
+def test_connect_four_s_inputs_are_what_plain_loops_give(shape):
+    generator, boards = np.random.default_rng(0), []
+    for num_stones in range(0, shape[0] * shape[1], 3):
+        board = np.zeros(shape, np.int8)
+        for ply in range(num_stones):
+            column = generator.choice(np.flatnonzero(board[0] == 0))
+            board[(board[:, column] == 0).sum() - 1, column] = (-1) ** ply
+        boards.append(board)
+    views = jit(describe)(np.array([board * (1 - 2 * board.sum()) for board in boards])).views
+    for index, board in enumerate(boards):
+        wanted = [plain_inputs(board), plain_inputs(board[:, ::-1])]
+        np.testing.assert_allclose(views[..., index], wanted, atol=1e-5)

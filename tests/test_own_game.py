@@ -21,6 +21,8 @@ def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
     (tmp_path / "games/nim.py").write_text(NIM)
     (tmp_path / "agents.py").write_text("")
     (tmp_path / "utils.py").write_text("raise SystemExit('the engine imported utils.py')")
+    status, output = paxzero("check-game", "games.nim.Nim", cwd=tmp_path)
+    assert status == 0 and "warning" not in output, output
     status, output = paxzero("train", "--game", "games.nim.Nim", cwd=tmp_path)
     assert status == 0, output
 
@@ -95,7 +97,8 @@ def test_a_game_in_another_style_trains_resumes_and_plays(cli, own_game):
     game = own_game("\n    def num_actions", extras)
     train = ["train", "--game", game, *SMALL, "--eval-interval", 0, "--num-iterations"]
     assert "size must be a number" in cli(*train, 1, "--game-args", "size=abc").refusal()
-    assert "Warning: the game paid a reward of size 10" in cli(*train, 1).success()
+    assert "The last move pays 10" in cli(*train, 1).refusal()
+    assert "Warning: the game paid a reward of size 10" in cli(*train, 1, "--skip-check").success()
     assert "do not fit" not in cli(*train, 2).success()
     out = cli("play", "--human-first", "--num-simulations", 0, typed="0\n@2\n").success()
     assert "'0' is not a move. Legal moves: 1 2 @2" in out and "The agent plays" in out

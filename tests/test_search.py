@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from brute_force import SMALL_GAMES, solve
 from games.tic_tac_toe import TicTacToeGame
 from helpers import TIC_TAC_TOE
+from paxzero.base import lanes
 from paxzero.base.compiler import jit
 from paxzero.base.positions import Positions, start_positions
 from paxzero.base.settings import TrainSettings
@@ -207,3 +208,12 @@ def test_tic_tac_toe_is_won_quickly_and_lost_slowly_without_a_network():
     np.testing.assert_array_equal(
         run(FixedAgent(np.zeros(9)), backwards).visits[::-1], result.visits
     )
+
+
+@pytest.mark.parametrize(("cores", "batch", "count"), [(4, 128, 4), (4, 99, 3), (4, 40, 1)])
+def test_lanes_give_what_the_whole_batch_would(monkeypatch, cores, batch, count):
+    monkeypatch.setattr(lanes, "_num_cores", lambda: cores)
+    spread = lanes.Lanes(lambda scale, rows: {"sum": scale * (rows[0].sum(1) + rows[1])}, batch)
+    rows = np.arange(3 * batch).reshape(batch, 3), np.arange(batch)
+    assert spread.count == count
+    np.testing.assert_array_equal(spread(2, rows)["sum"], 2 * (rows[0].sum(1) + rows[1]))

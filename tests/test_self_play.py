@@ -83,7 +83,7 @@ def test_how_the_move_is_chosen_does_not_change_the_stored_policy():
         games = start_positions(env, 32)
         play = jit(functools.partial(self_play.play_round, settings, env))
         games, moves, _ = play(FixedAgent(20 * np.eye(9)[4]), games, KEY)
-        return {board.tobytes() for board in np.asarray(games.env.board)}, moves.policy
+        return {board.tobytes() for board in np.asarray(games.env.stones)}, moves.policy
 
     (greedy_boards, greedy_policy), (random_boards, random_policy) = first_move(0), first_move(1)
     assert len(greedy_boards) == 1 and len(random_boards) > 5
@@ -117,7 +117,7 @@ def augmented(env, observation, policy, count):
 
 @pytest.mark.parametrize("env", [TicTacToeGame(), Connect4Game(num_rows=3, num_cols=5)])
 def test_augmentation_on_the_device_equals_the_game_s_own(env):
-    state = np.random.default_rng(0).integers(-1, 2, env.board.shape, np.int8)
+    state = np.random.default_rng(0).integers(-1, 2, env.shape, np.int8)
     policy = np.arange(env.num_actions(), dtype=np.float32)
     forms = env.symmetries(state, policy)
     result = augmented(env, state, policy, len(forms))
@@ -155,7 +155,7 @@ def test_only_learning_changes_batch_statistics():
     trainer.store(trainer.start_playing(KEY))
     trainer.score(None, KEY)
     assert_same_arrays(trainer.agent, agent)
-    trainer.learn(KEY, 0.0)
+    trainer.learn(KEY, 0.0, step=1)
     assert_same_arrays(trainer.agent.parameters(), agent.parameters())
     assert not np.array_equal(trainer.agent.norm.ema_mean.averages, agent.norm.ema_mean.averages)
 

@@ -3,9 +3,12 @@
 import json
 import shutil
 
+import jax
+import numpy as np
 import pytest
 
 from helpers import ROOT, read_metrics
+from utils import env_step, import_class
 
 FIXTURES = ROOT / "tests/fixtures"
 # What each model answered when it was written; between them they cover every built-in network.
@@ -20,9 +23,34 @@ def test_a_stored_model_gives_the_same_answer(cli, name):
         assert answer[key] == pytest.approx(ANSWERS[name][key], abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["run_v1", "connect_four_v1"])
+@pytest.mark.parametrize("name", ["run_v1", "small_connect_four_v1"])
 def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     shutil.copytree(FIXTURES / name, "run")
     out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
+
+
+GAMES = ["connect_four.Connect4Game", "go.Go5x5", "gomoku.GomokuGame", "hex.HexGame"]
+GAMES += ["kalah.KalahGame", "othello.OthelloGame"]
+
+
+def in_mid_game(game):
+    """The arrays of a game's state after some moves, and its observation, by name."""
+    env = import_class(f"games.{game}")()
+    look = jax.jit(lambda env: (env.invalid_actions(), env.canonical_observation()))
+    for ply in range(14):
+        legal = np.flatnonzero(~np.asarray(look(env)[0]))
+        env, _ = env_step(env, int(legal[(5 * ply**2 + 1) % len(legal)]))
+    arrays = jax.tree.leaves_with_path({"state": env.state_dict(), "observation": look(env)[1]})
+    return {game + jax.tree_util.keystr(path): np.asarray(array) for path, array in arrays}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_game_keeps_the_state_that_runs_store_and_the_observation_that_models_expect(game):
+    with np.load(FIXTURES / "games_v1.npz") as file:
+        stored = {name: file[name] for name in file if name.startswith(game)}
+    now = in_mid_game(game)
+    assert now.keys() == stored.keys()
+    for name, array in stored.items():
+        np.testing.assert_allclose(now[name], array, rtol=0, atol=1e-6, strict=True)

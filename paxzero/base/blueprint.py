@@ -40,9 +40,8 @@ def build(
 
     The blueprint spells out default arguments too, so that it outlives a change of defaults.
     """
-    rules = game_class(game)
-    game_args = _complete_arguments(rules, game_args, "--game-args")
-    env = reset_env(rules(**game_args))
+    game_args, env = new_game(game, game_args)
+    env = reset_env(env)
     check_game(env)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
 
@@ -58,6 +57,13 @@ def build(
     check_agent(network, observation, env.num_actions())
     blueprint = Blueprint(game=game, game_args=game_args, agent=agent, agent_args=agent_args)
     return blueprint, env, network
+
+
+def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], Enviroment]:
+    """The arguments with their defaults spelled out, and the game as its constructor leaves it."""
+    rules = game_class(game)
+    game_args = _complete_arguments(rules, game_args, "--game-args")
+    return game_args, rules(**game_args)
 
 
 def game_defaults(env: Enviroment) -> TrainSettings:

@@ -15,7 +15,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
 
 
-def check_range(name: str, value: int, least: int, most: int) -> None:
+def check_range(name: str, value: float, least: int, most: int) -> None:
     """Refuse a size that a game or network cannot have, before any memory is taken."""
     if not least <= value <= most:
         raise UserError(f"{name} must be from {least} to {most}, not {value}.")

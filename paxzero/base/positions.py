@@ -51,15 +51,18 @@ def observe(positions: Positions) -> jax.Array:
     return jax.vmap(lambda env: env.canonical_observation())(positions.env)
 
 
+def has_extra_turns(env: Enviroment) -> bool:
+    """Does it define `current_player()`? A user's own array may well go by the same name."""
+    return callable(getattr(type(env), "current_player", None))
+
+
 def advance(positions: Positions, actions: jax.Array) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over."""
-    # Only a method counts: a user's own array may well go by the same name.
-    has_extra_turns = callable(getattr(type(positions.env), "current_player", None))
 
     def move(env: Enviroment, num_moves: jax.Array, action: jax.Array) -> Transition:
         after, reward = env_step(env, action)
         after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
-        again = has_extra_turns and after.current_player() == env.current_player()
+        again = has_extra_turns(env) and after.current_player() == env.current_player()
         sign = jnp.where(again, 1, -1).astype(jnp.float32)
         return Transition(Positions(after, num_moves + 1), reward.astype(jnp.float32), sign)
 

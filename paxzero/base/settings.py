@@ -135,7 +135,7 @@ class TrainSettings(ModelOptions):
     """The same chance after the opening."""
     exploration_sharpness: float = Field(default=0.3, ge=0, le=10)
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
-    td_lambda: float = Field(default=0.7, ge=0, le=1)
+    td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
 
     num_games: Whole = Field(default=256, ge=1, le=2**20)
@@ -148,11 +148,13 @@ class TrainSettings(ModelOptions):
     """How many of the newest positions are kept to learn from; at least one round's."""
     batch_size: Whole = Field(default=1024, ge=1, le=2**20)
     """Positions in one learning step."""
-    sample_reuse: float = Field(default=3.0, gt=0, le=1000)
+    sample_reuse: float = Field(default=2.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
-    learning_rate: float = Field(default=0.02, gt=0)
+    learning_rate: float = Field(default=0.01, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
-    weight_decay: float = Field(default=0.05, ge=0, le=10)
-    """Shrinks the hidden layers' weights by this share of the learning rate at each step."""
+    weight_decay: float = Field(default=0.1, ge=0, le=10)
+    """Shrinks the weight matrices by this share of the learning rate at each step."""
     eval_interval: Whole = Field(default=5, ge=0, le=10**7)
     """Measure strength after the first, the last and every so many iterations; 0 for never."""
+    skip_check: bool = False
+    """Train without first running the quick part of check-game."""

@@ -24,7 +24,14 @@ def check_game(env: Enviroment) -> None:
         return structure, [getattr(leaf, "shape", leaf) for leaf in leaves]
 
     def trace(env: Enviroment) -> None:
-        stepped, reward = env_step(env, jnp.int32(0))
+        match env_step(env, jnp.int32(0)):
+            case (Enviroment() as stepped, reward):
+                pass
+            case _:
+                raise UserError(f"{name}.step must end with `return self, reward`.")
+        for method in ("observation", "canonical_observation", "invalid_actions"):
+            if not hasattr(result := getattr(env, method)(), "shape"):
+                raise UserError(f"{name}.{method} must give an array, not {type(result).__name__}.")
         for attribute in vars(stepped):
             if not attribute.endswith("_pytree_attributes") and layout(env, attribute) != layout(
                 stepped, attribute

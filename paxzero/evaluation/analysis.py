@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.base.lanes import Lanes
 from paxzero.evaluation.notation import format_move
 from paxzero.evaluation.referee import Board, Referee
 from paxzero.search.bounds import moves_to_end
@@ -38,13 +37,15 @@ class Analyst:
         batch_size = max(min(num_positions, _LARGEST_BATCH, _TREE_BUDGET_BYTES // tree_bytes), 1)
         self.referee = Referee(model.env, batch_size)
         self._agent = model.agent
-        self._search = jit(lambda agent, batch: puct_search(agent.eval(), batch, num_simulations))
+        self._search = Lanes(
+            lambda agent, batch: puct_search(agent.eval(), batch, num_simulations), batch_size
+        )
 
     def analyze(self, boards: Sequence[Board]) -> Iterator[Analysis]:
         """One analysis for each board, in order."""
         for first in range(0, len(boards), self.referee.batch_size):
             batch = boards[first : first + self.referee.batch_size]
-            result = jax.device_get(self._search(self._agent, self.referee.stack(batch)))
+            result = self._search(self._agent, self.referee.stack(batch))
             for i, board in enumerate(batch):
                 visits = result.visits[i].tolist()
                 if not board.legal.any():

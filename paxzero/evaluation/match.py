@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, legal_actions, predict, start_positions
-
-NUM_PAIRS = 64
 
 
 class _Match(NamedTuple):
@@ -23,32 +22,33 @@ def play_match(
     env: Enviroment,
     agent: pax.Module,
     opponent: pax.Module,
-    opponent_is_random: jax.Array,
-    key: jax.Array,
+    opponent_is_random: jax.Array | np.bool_,
+    key: jax.Array | np.ndarray,
+    num_pairs: int = 64,
 ) -> jax.Array:
-    """The agent's results, float32[2, NUM_PAIRS]: 1, 0.5 or 0, moving first and then second.
+    """The agent's results, float32[2, num_pairs]: 1, 0.5 or 0, moving first and then second.
 
     Against a network, each pair of games shares a short random opening, or all would be alike.
     """
-    agent, opponent = agent.eval(), opponent.eval()
+    # Side by side, so that the network is compiled only once
+    both = jax.tree.map(lambda *pair: jnp.stack(pair), agent.eval(), opponent.eval())
     opening_moves = jnp.where(opponent_is_random, 0, min(1 + env.max_num_steps() // 12, 6))
 
     def play_move(match: _Match) -> _Match:
         games, legal, side, total = match
         move_number = games.num_moves[0]
-        luck = jax.random.uniform(key + move_number.astype(key.dtype), (NUM_PAIRS, legal.shape[1]))
+        luck = jax.random.uniform(key + move_number.astype(key.dtype), (num_pairs, legal.shape[1]))
         at_random = (move_number < opening_moves) | (opponent_is_random & (side < 0))
-        logits = jnp.where(
-            side[:, None] > 0, predict(agent, games, legal)[0], predict(opponent, games, legal)[0]
-        )
+        ours, theirs = jax.lax.map(lambda network: predict(network, games, legal)[0], both)
+        logits = jnp.where(side[:, None] > 0, ours, theirs)
         preference = jnp.where(at_random[:, None], jnp.tile(luck, (2, 1)), logits)
         games, reward, sign = advance(games, jnp.argmax(jnp.where(legal, preference, -jnp.inf), -1))
         playing = legal.any(-1)
         total += jnp.where(playing, side * reward, 0)
         return _Match(games, legal_actions(games) & playing[:, None], side * sign, total)
 
-    games = start_positions(env, 2 * NUM_PAIRS)
-    side = jnp.repeat(jnp.array([1, -1], jnp.float32), NUM_PAIRS)
+    games = start_positions(env, 2 * num_pairs)
+    side = jnp.repeat(jnp.array([1, -1], jnp.float32), num_pairs)
     start = _Match(games, legal_actions(games), side, jnp.zeros_like(side))
     end = jax.lax.while_loop(lambda match: match.legal.any(), play_move, start)
-    return (jnp.sign(end.reward).reshape(2, NUM_PAIRS) + 1) / 2
+    return (jnp.sign(end.reward).reshape(2, num_pairs) + 1) / 2

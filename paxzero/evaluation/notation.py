@@ -1,5 +1,8 @@
-"""Positions as people write them: the moves from the start, in the game's notation."""
+"""Positions as people write and see them: moves in the game's notation, and its picture."""
 
+import contextlib
+import inspect
+import io
 import itertools
 import re
 from collections.abc import Sequence
@@ -47,12 +50,17 @@ def parse_move(board: Board, text: str) -> int:
     """The legal action that `text` names."""
     if not board.legal.any():
         raise UserError(f"{text[:40]!r} comes after the end of the game.")
-    action = _read_action(_speaker(board), text)
+    action = read_action(board, text)
     if action is None or not 0 <= action < len(board.legal):
         raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
     if not board.legal[action]:
         raise UserError(f"{text!r} is not legal here. {list_legal_moves(board)}")
     return action
+
+
+def read_action(board: Board, text: str) -> int | None:
+    """The action that `text` names, legal or not. None if it names none."""
+    return _read_action(_speaker(board), text)
 
 
 def format_move(board: Board, action: int) -> str:
@@ -67,6 +75,15 @@ def list_legal_moves(board: Board) -> str:
     actions = np.flatnonzero(board.legal).tolist()
     names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
     return f"Legal moves: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
+
+
+def draw_board(board: Board) -> str:
+    """The game's own picture, whether its `render` returns it or prints it."""
+    render = jax.device_put(board.env).render
+    marks_last_move = "last_action" in inspect.signature(render).parameters
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        returned = render(last_action=board.last_action) if marks_last_move else render()
+    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
 
 
 def _speaker(board: Board) -> Enviroment:

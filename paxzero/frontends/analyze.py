@@ -7,10 +7,16 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.evaluation.analysis import Analysis, Analyst
-from paxzero.evaluation.notation import WrittenPosition, read_positions_file, set_up, split_moves
+from paxzero.evaluation.notation import (
+    WrittenPosition,
+    draw_board,
+    read_positions_file,
+    set_up,
+    split_moves,
+)
 from paxzero.evaluation.referee import Board
 from paxzero.frontends.options import AnalyzeOptions
-from paxzero.frontends.text import describe_policy, describe_value, draw_board
+from paxzero.frontends.text import describe_policy, describe_value
 from paxzero.storage.models import open_model
 
 

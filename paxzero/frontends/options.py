@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, Text, Whole
+from paxzero.base.settings import MAX_SIMULATIONS, Arguments, ModelOptions, Options, Text, Whole
 
 
 class SearchOptions(ModelOptions):
@@ -45,3 +45,14 @@ class ExportOptions(ModelOptions):
     """The folder to make."""
     format: Literal["orbax"] = "orbax"
     """The format to write."""
+
+
+class CheckGameOptions(Options):
+    """Test a game's class for faults that would spoil training."""
+
+    game: Text
+    """The game's class, such as games.connect_four.Connect4Game."""
+    game_args: Arguments = Field(default={})
+    """Arguments for the game's class, such as num_rows=5,num_cols=6."""
+    seed: Whole = Field(default=0, ge=0, lt=2**32)
+    """Decides the random games."""

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from paxzero.base.blueprint import game_class
 from paxzero.base.errors import UserError
-from paxzero.evaluation.notation import list_legal_moves, parse_move
+from paxzero.evaluation.notation import draw_board, list_legal_moves, parse_move
 from paxzero.frontends.command_lines import command_line
 from paxzero.frontends.game_in_progress import GameInProgress
 from paxzero.frontends.options import PlayOptions
-from paxzero.frontends.text import describe_policy, describe_value, draw_board
+from paxzero.frontends.text import describe_policy, describe_value
 from paxzero.storage.models import open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
 

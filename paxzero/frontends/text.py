@@ -1,25 +1,10 @@
-"""Boards and analyses as text."""
-
-import contextlib
-import inspect
-import io
-
-import jax
+"""Analyses as text."""
 
 from paxzero.evaluation.analysis import Analysis
 from paxzero.evaluation.notation import format_move
 from paxzero.evaluation.referee import Board
 
 _MOVES_SHOWN = 5
-
-
-def draw_board(board: Board) -> str:
-    """The game's own picture, whether its `render` returns it or prints it."""
-    render = jax.device_put(board.env).render
-    marks_last_move = "last_action" in inspect.signature(render).parameters
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
-        returned = render(last_action=board.last_action) if marks_last_move else render()
-    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
 
 
 def describe_value(analysis: Analysis) -> str:

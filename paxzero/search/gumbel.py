@@ -11,12 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, legal_actions, mask_logits, predict
+from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.base.settings import TrainSettings
 from paxzero.search import bounds
-from paxzero.search.node import Edges, best_of, pick
+from paxzero.search.node import Edges, best_of, next_action, pick, summarise
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import Tree, new_tree, simulate
+from paxzero.search.tree import Root, grow_trees
 
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
 
@@ -33,36 +33,32 @@ def gumbel_search(
     no proof rules out, and the value is that policy's expectation.
     """
     num_simulations = settings.num_simulations
-    legal = legal_actions(positions)
-    logits, network_value = predict(agent, positions, legal)
-    tree = new_tree(positions, legal, logits, network_value, num_simulations + 1)
-    legal, logits, noise = legal.T, logits.T, noise.T
+    legal, noise = legal_actions(positions).T, noise.T
     num_actions = len(legal)
     most = min(settings.num_considered_actions, num_actions)
     schedules = np.stack([halving_schedule(count, num_simulations) for count in range(most + 1)])
     schedule_row = jnp.minimum(legal.sum(0), most)
 
-    def improve(tree: Tree) -> tuple[jax.Array, jax.Array]:
-        values = _completed_values(tree.root, network_value)
-        scale = settings.value_scale * (1 + tree.root.visits.max(0) / _VISITS_TO_DOUBLE_SCALE)
-        return settings.prior_weight * logits + scale * values, values
+    def improve(root: Root) -> tuple[jax.Array, jax.Array]:
+        values = _completed_values(root.edges, root.network_value)
+        scale = settings.value_scale * (1 + root.edges.visits.max(0) / _VISITS_TO_DOUBLE_SCALE)
+        return settings.prior_weight * root.logits + scale * values, values
 
-    def run_one(index: jax.Array, carry: tuple[Tree, jax.Array]) -> tuple[Tree, jax.Array]:
-        tree, turns = carry  # turns: int32[A, B], how often the schedule picked each move
-        due = legal & (turns == jnp.asarray(schedules)[schedule_row, index])
-        action = best_of(improve(tree)[0] + noise, due)
+    def choose(root: Root, index: jax.Array, turns: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """`turns` is int32[A, B]: how often the schedule picked each move."""
+        due = legal & (turns == jnp.asarray(schedules).at[schedule_row, index].get(mode="clip"))
+        action, edges = best_of(improve(root)[0] + noise, due), root.edges
         turns += jnp.arange(num_actions)[:, None] == action
         # A move that is settled gives its turn to one that can still matter.
-        worthwhile = bounds.may_exceed(pick(tree.root.upper, action), tree.root.lower.max(0))
-        action = jnp.where(worthwhile, action, tree.root_choice)
-        return simulate(agent, tree, index, action), turns
+        worthwhile = bounds.may_exceed(pick(edges.upper, action), edges.lower.max(0))
+        instead = next_action(edges, summarise(edges, root.network_value))
+        return jnp.where(worthwhile, action, instead), turns
 
     no_turns = jnp.zeros(legal.shape, jnp.int32)
-    tree, turns = jax.lax.fori_loop(0, num_simulations, run_one, (tree, no_turns))
-
-    edges = tree.root
+    root, turns = grow_trees(agent, positions, num_simulations, choose, no_turns)
+    edges = root.edges
     lower, upper = edges.lower.max(0), edges.upper.max(0)
-    improved, values = improve(tree)
+    improved, values = improve(root)
     contenders = bounds.contenders(edges.lower, edges.upper)
     policy = jax.nn.softmax(mask_logits(improved, contenders), axis=0)
     finalists = contenders & (turns == jnp.where(contenders, turns, 0).max(0))
@@ -98,7 +94,7 @@ def halving_schedule(num_considered: int, num_simulations: int) -> np.ndarray:
 def _completed_values(edges: Edges, network_value: jax.Array) -> jax.Array:
     """float32[A, B]: each move's value, with a blend of what is known for the unvisited."""
     visited = edges.visits > 0
-    weights = jnp.where(visited, edges.prior + 1e-30, 0)
+    weights = jnp.where(visited, edges.prior, 0)
     mean = (weights * edges.value).sum(0) / jnp.maximum(weights.sum(0), 1e-30)
     total = edges.visits.sum(0)
     return jnp.where(visited, edges.value, (network_value + total * mean) / (1 + total))

@@ -22,7 +22,6 @@ class Edges(NamedTuple):
     value: jax.Array  # for the mover, its reward included; 0 until visited
     lower: jax.Array
     upper: jax.Array
-    child: jax.Array  # the node that the move leads to; 0 until visited
 
 
 class Summary(NamedTuple):
@@ -33,17 +32,9 @@ class Summary(NamedTuple):
     upper: jax.Array
 
 
-def new_edges(logits: jax.Array, legal: jax.Array) -> Edges:
-    """Unvisited edges, from masked logits and legal moves. Here alone all is [B, A]."""
-    zeros = jnp.zeros_like(logits)
-    return Edges(
-        prior=jax.nn.softmax(logits),
-        visits=zeros,
-        value=zeros,
-        lower=jnp.where(legal, -1.0, bounds.ILLEGAL),
-        upper=jnp.where(legal, 1.0, bounds.ILLEGAL),
-        child=zeros,
-    )
+def priors(logits: jax.Array, legal: jax.Array) -> jax.Array:
+    """float32[B, A] from masked logits [B, A]: above 0 exactly where a move is legal."""
+    return jnp.where(legal, jax.nn.softmax(logits) + 1e-30, 0)
 
 
 def summarise(edges: Edges, network_value: jax.Array) -> Summary:

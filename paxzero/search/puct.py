@@ -4,11 +4,11 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, legal_actions, mask_logits, predict
+from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import bounds
-from paxzero.search.node import Edges, Summary, best_of, pick, summarise
+from paxzero.search.node import Edges, Summary, best_of, next_action, pick, priors, summarise
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import new_tree, simulate
+from paxzero.search.tree import Root, grow_trees
 
 _NOISE_SHARE = 0.25
 _DOUBT = 0.5  # how far off a value from one visit is taken to be
@@ -23,18 +23,20 @@ def puct_search(
     Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
     """
     legal = legal_actions(positions)
-    logits, network_value = predict(agent, positions, legal)
-    if noise is not None:
-        noise = jax.nn.softmax(mask_logits(jnp.log(noise + 1e-30), legal))
-        prior = (1 - _NOISE_SHARE) * jax.nn.softmax(logits) + _NOISE_SHARE * noise
-        logits = mask_logits(jnp.log(prior + 1e-30), legal)
-    tree = new_tree(positions, legal, logits, network_value, num_simulations + 1)
-    if num_simulations:
-        tree = jax.lax.fori_loop(
-            0, num_simulations, lambda i, tree: simulate(agent, tree, i, tree.root_choice), tree
-        )
 
-    edges, root = tree.root, summarise(tree.root, network_value)
+    def look_at(root: Root) -> tuple[Edges, Summary]:
+        edges = root.edges
+        if noise is not None:
+            dirichlet = priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
+            edges = edges._replace(
+                prior=(1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * dirichlet
+            )
+        return edges, summarise(edges, root.network_value)
+
+    def choose(root: Root, _simulation: jax.Array, _memo: None) -> tuple[jax.Array, None]:
+        return next_action(*look_at(root)), None
+
+    edges, root = look_at(grow_trees(agent, positions, num_simulations, choose, None)[0])
     # The prior breaks ties between visit counts, and is the whole policy before any visit.
     weights = edges.visits + edges.prior + 1e-30
     weights = jnp.where(_playable(edges, root, weights), weights, 0)

@@ -1,186 +1,227 @@
 """B search trees that grow in step, by one node a simulation.
 
 The batch is written out by hand, since a vmapped loop would copy every tree at every step.
-A node's choice of move changes only when a backup passes through it, so it is stored then,
-and the descent only follows pointers.
+A node's choice of move changes only when a backup passes through it. So each backup notes on
+the way where the next simulation would leave the tree, and no simulation has to descend.
 
-A loop reads the rows that it needs next only after its writes, and carries them along. XLA
-then updates the trees in place; with a read before a write, it may copy them whole.
+Every array is read only after it has been written. XLA then updates the trees in place; with a
+read before a write, it may copy them whole.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 
-from paxzero.base.functional import replicate
+from paxzero.base.functional import replicate, select_tree
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, legal_actions, predict
 from paxzero.search import bounds
-from paxzero.search.node import Edges, Summary, new_edges, next_action, pick, summarise
+from paxzero.search.node import Edges, Summary, next_action, pick, priors, summarise
+
+Memo = TypeVar("Memo")
 
 
 class Origin(NamedTuple):
     """What is fixed when a node is made, all float32[B]."""
 
     network_value: jax.Array
-    parent: jax.Array  # N for the root
+    parent: jax.Array
     action: jax.Array
     reward: jax.Array
     sign: jax.Array
 
 
-class Nodes(NamedTuple):
+class Record(NamedTuple):
+    """What the simulations through one move have found, all float32. Zeros until the first."""
+
+    visits: jax.Array
+    value: jax.Array
+    lower: jax.Array
+    upper: jax.Array
+    next_node: jax.Array  # the next simulation through this move ends by leaving that node
+    next_action: jax.Array  # by that untried move
+
+
+class Root(NamedTuple):
+    """Every simulation passes through the root, so it is kept apart, ready for use."""
+
+    network_value: jax.Array  # float32[B]
+    logits: jax.Array  # float32[A, B], masked
+    priors: jax.Array  # float32[A, B]
+    records: Record  # each [A, B]
+
+    @property
+    def edges(self) -> Edges:
+        return _edges(self.priors, self.records)
+
+
+class _Tree(NamedTuple):
     """N nodes in each of B trees. Node 0 is the root, and simulation i makes node i + 1."""
 
+    root: Root
     origins: jax.Array  # float32[N, B, 5], an Origin
-    edges: jax.Array  # float32[N, B, 6, A], Edges, side by side so that one gather reads them
-    choices: jax.Array  # int32[N, B, 2]: the move to take next, and its child or 0
-
-
-class Tree(NamedTuple):
-    """The nodes, and what one simulation hands to the next."""
-
-    nodes: Nodes
+    priors: jax.Array  # float32[N, B, A]
+    records: jax.Array  # float32[N, B, A, 6], a Record for each move
     positions: Positions  # leaves [N, B, ...]
-    newest: Positions  # of the last node made; the next simulation adds it to `positions`
-    root: Edges
-    root_choice: jax.Array  # int32[B]: the move that PUCT would try next
+
+
+class _Leaf(NamedTuple):
+    """Where a simulation has left each tree."""
+
+    positions: Positions
+    origin: Origin  # with no network value yet
+    root_action: jax.Array  # int32[B]; -1 for a tree that is to be left as it is
 
 
 def node_bytes(env: Enviroment) -> int:
     """The memory that one node of one tree takes."""
-    numbers = 1 + len(Origin._fields) + len(Edges._fields) * env.num_actions() + 2
+    numbers = 1 + len(Origin._fields) + (1 + len(Record._fields)) * env.num_actions()
     return 4 * numbers + sum(leaf.nbytes for leaf in jax.tree.leaves(env))
 
 
-def new_tree(
-    positions: Positions, legal: jax.Array, logits: jax.Array, value: jax.Array, size: int
-) -> Tree:
-    """Trees with room for `size` nodes, from the roots' legal moves and masked logits [B, A]."""
-    zeros = jnp.zeros_like(value)
-    root = _new_node(Origin(value, zeros + size, zeros, zeros, zeros), logits, legal)
-    # Filling every slot with the root saves a write; the others are replaced before use.
-    nodes, all_positions = replicate((root, positions), size)
-    return Tree(nodes, all_positions, positions, _unpack(root.edges), root.choices[:, 0])
+def grow_trees(
+    agent: pax.Module,
+    positions: Positions,
+    num_simulations: int,
+    choose: Callable[[Root, jax.Array, Memo], tuple[jax.Array, Memo]],
+    memo: Memo,
+) -> tuple[Root, Memo]:
+    """Evaluate the positions, and then one more for each simulation.
 
-
-def simulate(agent: pax.Module, tree: Tree, index: jax.Array, root_action: jax.Array) -> Tree:
-    """Run simulation `index`, starting with int32[B] `root_action`: one network call in all.
-
-    A tree whose root move is already known exactly is left as it is.
+    `choose(root, simulation, memo)` gives the int32[B] root moves to go through, and what it wants
+    to remember. A move whose value is already known exactly uses up its simulation for nothing.
     """
-    nodes, root = tree.nodes, tree.root
-    searching = pick(root.upper, root_action) > pick(root.lower, root_action)
-    first_child = jnp.where(searching, pick(root.child, root_action), 0).astype(jnp.int32)
-    parent, action = _descend(nodes.choices, root_action, first_child)
-
-    # As a slice update this would be fused into the gather, and so need a copy.
-    slot = jnp.full_like(parent, index)
-    all_positions = jax.tree.map(lambda a, b: _scatter(a, slot, b), tree.positions, tree.newest)
-    before = jax.tree.map(lambda leaf: _gather(leaf, parent), all_positions)
-    positions, reward, sign = advance(before, action)
-    legal = legal_actions(positions)
-    logits, value = predict(agent, positions, legal)
-    parent = jnp.where(searching, parent, len(nodes.edges))
-    origin = Origin(value, parent.astype(jnp.float32), action.astype(jnp.float32), reward, sign)
-    nodes = jax.tree.map(
-        lambda old, node: jax.lax.dynamic_update_index_in_dim(old, node, index + 1, 0),
-        nodes,
-        _new_node(origin, logits, legal),
+    size, batch = num_simulations + 1, len(positions.num_moves)
+    num_actions = jax.eval_shape(legal_actions, positions).shape[1]
+    by_tree, by_move = jnp.zeros(batch), jnp.zeros((num_actions, batch))
+    tree = _Tree(
+        root=Root(by_tree, by_move, by_move, Record(*[by_move] * len(Record._fields))),
+        origins=jnp.zeros((size, batch, len(Origin._fields))),
+        priors=jnp.zeros((size, batch, num_actions)),
+        records=jnp.zeros((size, batch, num_actions, len(Record._fields))),
+        positions=replicate(jax.tree.map(jnp.zeros_like, positions), size),
     )
-    unknown = legal.any(-1).astype(jnp.float32)
-    nodes = _back_up(nodes, index + 1, origin, Summary(value, -unknown, unknown))
-    return Tree(nodes, all_positions, positions, _unpack(nodes.edges[0]), nodes.choices[0, :, 0])
+    leaf = _Leaf(positions, Origin(*[by_tree] * len(Origin._fields)), jnp.full(batch, -1, "int32"))
+    if not num_simulations:
+        return _add_node(agent, tree, jnp.int32(0), leaf).root, memo
 
-
-def _new_node(origin: Origin, logits: jax.Array, legal: jax.Array) -> Nodes:
-    """One slice [B, ...] of the nodes, from logits and legal moves [B, A]."""
-    action = jnp.argmax(logits.T, axis=0)
-    return Nodes(
-        jnp.stack(origin, axis=-1),
-        jnp.stack(new_edges(logits, legal), axis=1),
-        jnp.stack([action, jnp.zeros_like(action)], axis=-1),
-    )
-
-
-def _descend(
-    choices: jax.Array, action: jax.Array, child: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    """Follow stored choices from a root move to an unvisited one: its node and action, [B]."""
-    Step = tuple[jax.Array, jax.Array, jax.Array]
-
-    def step_down(step: Step) -> Step:
-        node, action, child = step
-        deeper_action, grandchild = _gather(choices, child).T
-        going = child > 0
+    # The root is the loop's first leaf, so that the network is compiled only once.
+    def grow(index: jax.Array, state: tuple[_Tree, _Leaf, Memo]) -> tuple[_Tree, _Leaf, Memo]:
+        tree, leaf, memo = state
+        tree = _add_node(agent, tree, index, leaf)
+        root_action, new_memo = choose(tree.root, index, memo)
         return (
-            jnp.where(going, child, node),
-            jnp.where(going, deeper_action, action),
-            jnp.where(going, grandchild, 0),
+            tree,
+            _next_leaf(tree, root_action),
+            select_tree(index < num_simulations, new_memo, memo),
         )
 
-    start = (jnp.zeros_like(child), action, child)
-    node, action, _ = jax.lax.while_loop(lambda step: step[2].max() > 0, step_down, start)
-    return node, action
+    tree, _, memo = jax.lax.fori_loop(0, size, grow, (tree, leaf, memo))
+    return tree.root, memo
 
 
-class _Climb(NamedTuple):
-    edges: jax.Array
-    choices: jax.Array
-    node: jax.Array  # int32[B], to be written next
-    row: jax.Array  # float32[B, 6, A]: its edges, with the news from below
+def _next_leaf(tree: _Tree, root_action: jax.Array) -> _Leaf:
+    edges = tree.root.edges
+    searching = pick(edges.upper, root_action) > pick(edges.lower, root_action)
+    parent, action = _way_out(tree.root.records, 0, root_action)
+    parent = jnp.where(searching, parent, 0)
+    before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
+    positions, reward, sign = advance(before, action.astype(jnp.int32))
+    origin = Origin(jnp.zeros_like(reward), parent, action, reward, sign)
+    return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 
 
-def _back_up(nodes: Nodes, leaf: jax.Array, origin: Origin, summary: Summary) -> Nodes:
-    """Update every ancestor of node `leaf`, a level at a time.
+def _add_node(agent: pax.Module, tree: _Tree, index: jax.Array, leaf: _Leaf) -> _Tree:
+    """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
+    legal = legal_actions(leaf.positions)
+    logits, value = predict(agent, leaf.positions, legal)
+    origin, prior = leaf.origin._replace(network_value=value), priors(logits, legal)
+    slot = jnp.full_like(leaf.root_action, index)
+    tree = tree._replace(
+        origins=jax.lax.dynamic_update_index_in_dim(tree.origins, jnp.stack(origin, -1), index, 0),
+        priors=jax.lax.dynamic_update_index_in_dim(tree.priors, prior, index, 0),
+        # As a slice update this would be fused into the next gather, and so need a copy.
+        positions=jax.tree.map(lambda a, b: _scatter(a, b, slot), tree.positions, leaf.positions),
+    )
 
-    A tree that has passed its root points beyond its last node, where writes are dropped.
+    unknown = legal.any(-1).astype(jnp.float32)
+    way_out = (slot.astype(jnp.float32), jnp.argmax(prior, -1).astype(jnp.float32))
+    news = _record(origin, Summary(value, -unknown, unknown), jnp.ones_like(value), way_out)
+    records, news = _back_up(tree, origin.parent, origin.action, news)
+    taken = jnp.arange(legal.shape[1])[:, None] == leaf.root_action
+    evaluation = select_tree(index == 0, (value, logits.T, prior.T), tree.root[:3])
+    root = Root(*evaluation, select_tree(taken, news, tree.root.records))
+    return tree._replace(root=root, records=records)
+
+
+def _back_up(
+    tree: _Tree, node: jax.Array, action: jax.Array, news: Record
+) -> tuple[jax.Array, Record]:
+    """Carry `news` of a move up from its `node`, a level at a time, until it is a root move's.
+
+    A tree that has got there waits for the others, and writes to the unused row of node 0.
     """
-    size = len(nodes.edges)
+    Climb = tuple[jax.Array, jax.Array, jax.Array, jax.Array]
 
-    def step_up(climb: _Climb) -> _Climb:
-        edges, origin = _unpack(climb.row), Origin(*_gather(nodes.origins, climb.node).T)
+    def step_up(climb: Climb) -> Climb:
+        all_records, node, action, news = climb
+        all_records = _scatter(all_records, news, node, action)
+        records = Record(*_gather(all_records, node).T)
+        edges = _edges(_gather(tree.priors, node).T, records)
+        origin = Origin(*_gather(tree.origins, node).T)
         summary = summarise(edges, origin.network_value)
-        action = next_action(edges, summary)
-        choice = jnp.stack([action, pick(edges.child, action).astype(jnp.int32)], axis=-1)
-        all_edges = _scatter(climb.edges, climb.node, climb.row)
-        parent = jnp.where(climb.node < size, origin.parent.astype(jnp.int32), size)
-        row = _with_visit(_gather(all_edges, parent), climb.node, origin, summary)
-        return _Climb(all_edges, _scatter(climb.choices, climb.node, choice), parent, row)
+        way_out = _way_out(records, node, next_action(edges, summary))
+        above = jnp.stack(_record(origin, summary, 1 + edges.visits.sum(0), way_out), -1)
+        return all_records, origin.parent, origin.action, jnp.where(node[:, None] > 0, above, news)
 
-    parent = origin.parent.astype(jnp.int32)
-    row = _with_visit(_gather(nodes.edges, parent), leaf, origin, summary)
-    start = _Climb(nodes.edges, nodes.choices, parent, row)
-    top = jax.lax.while_loop(lambda climb: climb.node.min() < size, step_up, start)
-    return nodes._replace(edges=top.edges, choices=top.choices)
+    start = (tree.records, node, action, jnp.stack(news, -1))
+    records, _, _, top = jax.lax.while_loop(lambda climb: climb[1].max() > 0, step_up, start)
+    return records, Record(*top.T)
 
 
-def _with_visit(row: jax.Array, child: jax.Array, move: Origin, below: Summary) -> jax.Array:
-    """A parent's edges [B, 6, A] after one more visit to `child`, which `below` sums up."""
+def _record(
+    move: Origin, below: Summary, visits: jax.Array, way_out: tuple[jax.Array, jax.Array]
+) -> Record:
+    """The record of a move, from the node that it leads to. All [B]."""
     lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
     value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
-    one = jnp.ones_like(value)
-    news = Edges(
-        prior=0 * one, visits=one, value=value, lower=lower, upper=upper, child=child * one
+    return Record(visits, value, lower, upper, *way_out)
+
+
+def _way_out(
+    records: Record, node: jax.Array | int, action: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The node and untried move, float32[B], with which a simulation from this move would end."""
+    next_node = pick(records.next_node, action)
+    tried = next_node > 0
+    return (
+        jnp.where(tried, next_node, node),
+        jnp.where(tried, pick(records.next_action, action), action),
     )
-    adds_up = np.array([name in ("prior", "visits") for name in Edges._fields])
-    updated = jnp.where(adds_up[:, None], row, 0) + jnp.stack(news, axis=-1)[..., None]
-    return jnp.where(np.arange(row.shape[-1]) == move.action[:, None, None], updated, row)
+
+
+def _edges(prior: jax.Array, records: Record) -> Edges:
+    tried, legal = records.visits > 0, prior > 0
+    return Edges(
+        prior=prior,
+        visits=records.visits,
+        value=records.value,
+        lower=jnp.where(tried, records.lower, jnp.where(legal, -1.0, bounds.ILLEGAL)),
+        upper=jnp.where(tried, records.upper, jnp.where(legal, 1.0, bounds.ILLEGAL)),
+    )
 
 
 def _gather(nodes: jax.Array, node: jax.Array) -> jax.Array:
     """[B, ...]: each tree's own `node` [B] out of [N, B, ...]."""
-    return nodes.at[node, jnp.arange(len(node))].get(mode="clip", wrap_negative_indices=False)
+    at = nodes.at[node.astype(jnp.int32), jnp.arange(len(node))]
+    return at.get(mode="clip", wrap_negative_indices=False)
 
 
-def _scatter(nodes: jax.Array, node: jax.Array, rows: jax.Array) -> jax.Array:
-    return nodes.at[node, jnp.arange(len(node))].set(
+def _scatter(nodes: jax.Array, rows: jax.Array, node: jax.Array, *action: jax.Array) -> jax.Array:
+    node, *actions = (index.astype(jnp.int32) for index in (node, *action))
+    return nodes.at[(node, jnp.arange(len(node)), *actions)].set(
         rows, mode="drop", unique_indices=True, wrap_negative_indices=False
     )
-
-
-def _unpack(rows: jax.Array) -> Edges:
-    return Edges(*rows.transpose(1, 2, 0))

@@ -7,6 +7,7 @@ from typing import Any
 from paxzero.base.blueprint import Blueprint, game_defaults
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.training.replay import position_bytes
 
 # By a bound on the number of different games, in bits. A small game can afford to be
 # explored almost at random, which reaches the positions that good play never would.
@@ -19,7 +20,6 @@ _SMALL_GAME = {
     "batch_size": 512,
     "num_simulations": 12,
     "num_considered_actions": 12,
-    "sample_reuse": 2.0,
     "opening_exploration": 0.9,
     "exploration": 0.5,
     "exploration_sharpness": 0,
@@ -47,6 +47,7 @@ _SETTINGS_BY_BITS: list[tuple[float, Mapping[str, Any]]] = [
     (400, {"num_iterations": 30}),
     (math.inf, _LARGE_GAME),
 ]
+_REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
@@ -62,6 +63,8 @@ def resolve_settings(
     """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
     bits = env.max_num_steps() * math.log2(env.num_actions())
     values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
+    fitting = _REPLAY_BYTES // position_bytes(env)
+    values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
     own = game_defaults(env)
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
     method_before = inherited.get("method", own.method)

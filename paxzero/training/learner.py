@@ -1,6 +1,5 @@
-"""The loss, the optimiser and its schedule."""
+"""The loss, a learning step and the schedule of its size."""
 
-import math
 from typing import NamedTuple
 
 import jax
@@ -11,6 +10,7 @@ from paxzero.base.functional import batched_policy
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
+from paxzero.training.optimizer import OptimizerState, scale_by_soap
 from paxzero.training.replay import Examples
 
 _WARM_UP_STEPS = 10
@@ -30,31 +30,35 @@ def learning_rate(settings: TrainSettings, num_steps: int, progress: float) -> f
     return settings.learning_rate * warm_up * max(1 - progress, _FINAL_RATE)
 
 
-def init_optimizer(settings: TrainSettings, agent: pax.Module) -> optax.OptState:
+def init_optimizer(agent: pax.Module) -> OptimizerState:
     """The optimiser's state before any step."""
-    return _optimizer(settings).init(jax.tree.leaves(agent.parameters()))
+    return scale_by_soap().init(jax.tree.leaves(agent.parameters()))
 
 
 def learn_step(
     settings: TrainSettings,
     agent: pax.Module,
-    optimizer_state: optax.OptState,
+    optimizer_state: OptimizerState,
     examples: Examples,
     rate: jax.Array,
-) -> tuple[pax.Module, optax.OptState, Losses]:
+) -> tuple[pax.Module, OptimizerState, Losses]:
     """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop."""
     weights, structure = jax.tree.flatten(agent.parameters())
 
-    def with_weights(module: pax.Module, weights: optax.Params) -> pax.Module:
+    def with_weights(module: pax.Module, weights: list[jax.Array]) -> pax.Module:
         return module.update_parameters(jax.tree.unflatten(structure, weights))
 
-    def total_loss(weights: optax.Params) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
+    def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
         updated, losses = measure_losses(with_weights(agent, weights), examples)
         return losses.policy + losses.value, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
-    updates, optimizer_state = _optimizer(settings).update(gradients, optimizer_state, weights)
-    weights = optax.apply_updates(weights, optax.tree.scale(rate, updates))
+    directions, optimizer_state = scale_by_soap().update(gradients, optimizer_state)
+    # Only matrices decay. pax gives a batch norm's vectors further axes of length 1.
+    decay = [settings.weight_decay * (weight.squeeze().ndim > 1) * weight for weight in weights]
+    weights = optax.apply_updates(
+        weights, optax.tree.scale(-rate, optax.tree.add(directions, decay))
+    )
     return with_weights(agent, weights), optimizer_state, losses
 
 
@@ -66,20 +70,3 @@ def measure_losses(agent: pax.Module, examples: Examples) -> tuple[pax.Module, L
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
     error = values.reshape(-1) - jnp.clip(examples.value, -1, 1)
     return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean())
-
-
-def _optimizer(settings: TrainSettings) -> optax.GradientTransformation:
-    """Muon for the hidden layers and Adam for the rest, at a rate of 1 that each step scales."""
-
-    def muon_axes(weight: jax.Array) -> optax.contrib.MuonDimensionNumbers | None:
-        if weight.ndim < 2 or min(math.prod(weight.shape[:-1]), weight.shape[-1]) < 16:
-            return None
-        return optax.contrib.MuonDimensionNumbers(tuple(range(weight.ndim - 1)), weight.ndim - 1)
-
-    return optax.contrib.muon(
-        1.0,
-        beta=0.9,
-        adam_learning_rate=0.3,
-        weight_decay=settings.weight_decay,
-        muon_weight_dimension_numbers=lambda weights: jax.tree.map(muon_axes, weights),
-    )

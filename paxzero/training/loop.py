@@ -1,6 +1,7 @@
 """The training loop: play, learn, store, evaluate, save."""
 
 import time
+from concurrent.futures import Future
 
 import jax
 import numpy as np
@@ -14,7 +15,7 @@ from paxzero.training.budget import Budget
 from paxzero.training.reports import Listener, Metrics, Note, Progress, ShouldStop
 from paxzero.training.resume import Start
 from paxzero.training.self_play import Tally
-from paxzero.training.trainer import Trainer
+from paxzero.training.trainer import Round, Trainer
 
 
 class Loop:
@@ -44,7 +45,11 @@ class Loop:
             for rounds in range(1, self.settings.rounds_per_iteration + 1):
                 if should_stop():
                     return False
-                losses += self._round(generator, budget.progress(counters.iteration, rounds - 1))
+                playing = self.trainer.start_playing(_key(generator))
+                began += self._seconds_still_compiling()
+                losses += self._round(
+                    playing, generator, budget.progress(counters.iteration, rounds - 1)
+                )
                 fraction = budget.progress(counters.iteration, rounds)
                 self.report(Progress(fraction, counters.num_positions))
                 round_seconds = (time.monotonic() - began) / rounds
@@ -61,17 +66,24 @@ class Loop:
             saving_seconds = max(saving_seconds / 2, time.monotonic() - began)
         return True
 
-    def _round(self, generator: np.random.Generator, progress: float) -> list[learner.Losses]:
-        """Play new moves while learning from the earlier ones, then store them."""
+    def _seconds_still_compiling(self) -> float:
+        """Wait for the learner. That time says nothing of how long a round takes."""
+        began = time.monotonic()
+        self.trainer.wait_until_it_can_learn()
+        return time.monotonic() - began
+
+    def _round(
+        self, playing: Future[Round], generator: np.random.Generator, progress: float
+    ) -> list[learner.Losses]:
+        """Learn from the earlier moves while new ones are played, then store those."""
         trainer, counters = self.trainer, self.counters
-        playing = trainer.start_playing(_key(generator))
         if is_first := not trainer.has_positions():
             self._count(trainer.store(playing))
         losses = []
         for _ in range(trainer.steps_per_round):
             self._rate = learner.learning_rate(self.settings, counters.num_steps, progress)
-            losses.append(trainer.learn(_key(generator), self._rate))
             counters.num_steps += 1
+            losses.append(trainer.learn(_key(generator), self._rate, counters.num_steps))
         losses = jax.device_get(losses)
         if not is_first:
             self._count(trainer.store(playing))

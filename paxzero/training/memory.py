@@ -8,29 +8,28 @@ from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.search.tree import node_bytes
-from paxzero.training.replay import replay_shapes
+from paxzero.training.replay import position_bytes, replay_shapes
 
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
     """Bytes for the largest parts of a run, by the flags that size them."""
     rows = replay_shapes(settings, env)
-    replay_bytes = sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves(rows))
-    position_bytes = replay_bytes // rows.value_target.size
+    one_position = position_bytes(env)
     round_bytes = (
-        settings.num_games * settings.moves_per_round * (position_bytes + 16 * env.num_actions())
+        settings.num_games * settings.moves_per_round * (one_position + 16 * env.num_actions())
     )
     weights = jax.tree.leaves(agent)
     # Each layer keeps its output for the gradient; a convolution has one for every cell.
     cells = rows.moves.observation.size // rows.value_target.size
     activations = sum(w.shape[-1] * (cells if w.ndim > 2 else 1) for w in weights if w.ndim > 1)
     return {
-        "--replay-size": 2 * replay_bytes,
+        "--replay-size": 2 * one_position * rows.value_target.size,
         "--num-games or --moves-per-round": round_bytes,
         "--num-games or --num-simulations": settings.num_games
         * (settings.num_simulations + 1)
         * node_bytes(env),
-        "--batch-size": settings.batch_size * (position_bytes + 12 * activations),
-        "the network's size in --agent-args": 8 * sum(w.nbytes for w in weights),
+        "--batch-size": settings.batch_size * (one_position + 12 * activations),
+        "the network's size in --agent-args": 12 * sum(w.nbytes for w in weights),
     }
 
 

@@ -49,6 +49,12 @@ def replay_shapes(settings: TrainSettings, env: Enviroment) -> Replay:
     return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)))
 
 
+def position_bytes(env: Enviroment) -> int:
+    """The memory that one stored position takes."""
+    one = replay_shapes(TrainSettings(replay_size=1, num_games=1, moves_per_round=1), env)
+    return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves(one[:2]))
+
+
 def empty_replay(settings: TrainSettings, env: Enviroment) -> Replay:
     """A buffer that holds nothing yet."""
     shapes = replay_shapes(settings, env)

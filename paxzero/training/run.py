@@ -16,6 +16,7 @@ from paxzero.training import state
 from paxzero.training.budget import Budget, is_spent
 from paxzero.training.loop import Loop
 from paxzero.training.memory import check_memory
+from paxzero.training.preflight import check_before_training
 from paxzero.training.reports import Listener, Note, Outcome, ShouldStop, Started
 from paxzero.training.resume import Start, choose_folder, find_start
 from paxzero.training.trainer import Trainer
@@ -43,6 +44,8 @@ def train(
             finished = True
         else:
             check_memory(settings, start.env, start.agent)
+            for warning in check_before_training(settings, start.env):
+                report(Note(warning))
             trainer = _prepare(start, folder, report)
             budget = Budget(settings, counters.seconds, started)
             finished = Loop(start, trainer, folder, budget, report).run(should_stop)
@@ -66,7 +69,7 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
         report(Note(f"Kept the damaged iteration {iteration} as {folder.set_aside(iteration)}."))
     folder.discard_unfinished(max(folder.iterations(), default=0))
     files.write_record(folder.record_path, _record(start))
-    trainer.wait_until_compiled()
+    trainer.wait_until_it_can_play()
     return trainer
 
 

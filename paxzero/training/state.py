@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-import optax
 
 from paxzero.base.positions import Positions
 from paxzero.storage.weights import stored_dtype
+from paxzero.training.optimizer import OptimizerState
 from paxzero.training.replay import Replay
 
 
 class State(NamedTuple):
     """All that training needs beside the weights and counters."""
 
-    optimizer: optax.OptState
+    optimizer: OptimizerState
     games: Positions
     replay: Replay
 
@@ -55,8 +55,6 @@ def from_arrays(new: State, arrays: Mapping[str, np.ndarray]) -> tuple[State, li
 
 
 def _by_name(part: str, tree: Any) -> Any:
-    if part == "optimizer":  # by position, since the names inside it are optax's to change
-        return jax.tree.leaves(tree)
     return tree._replace(env=tree.env.state_dict()) if part == "games" else tree
 
 

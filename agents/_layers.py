@@ -3,9 +3,25 @@
 import math
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.pax_bridge import pax
+
+
+def inverse_size(squares: jax.Array) -> jax.Array:
+    """[..., 1]: what brings units with these `squares` [..., units] to a mean square of 1."""
+    # On a CPU, XLA takes a mean far faster as a product.
+    mean = np.full((squares.shape[-1], 1), 1 / squares.shape[-1], np.float32)
+    return jax.lax.rsqrt(squares @ mean + 1e-6)
+
+
+def leaky_square(x: jax.Array) -> jax.Array:
+    """Squaring multiplies a unit's inputs with each other, which suits rules made of "and".
+
+    Without the slope below 1/4, half of the units fall silent for good in a long run.
+    """
+    return x * jnp.maximum(x, 0.25)
 
 
 class _Affine(pax.ParameterModule):
@@ -26,8 +42,9 @@ class Dense(_Affine):
     ) -> None:
         super().__init__((inputs, outputs), gain, with_bias)
 
-    def __call__(self, x: jax.Array) -> jax.Array:
-        return x @ self.weight + self.bias
+    def __call__(self, x: jax.Array, scale: jax.Array | float = 1.0) -> jax.Array:
+        """For the input `x * scale`, where `scale` is [..., 1]. Scaling afterwards is cheaper."""
+        return x @ self.weight * scale + self.bias
 
 
 class Conv3x3(_Affine):

@@ -1,0 +1,78 @@
+"""Steps a second beside pgx, each with its mask of legal moves and its observation.
+
+Both step the same batch of positions, drawn from all stages of random games, taking turns; the
+best of a few repeats counts.
+"""
+
+import argparse
+import functools
+from typing import Any
+
+import jax
+import numpy as np
+import pgx
+
+from games.connect_four import Connect4Game
+from games.env import Enviroment
+from games.go import Go9x9
+from games.hex import HexGame
+from games.othello import OthelloGame
+from paxzero.base.compiler import jit
+from paxzero.base.functional import select_tree
+from paxzero.base.positions import Positions, advance, legal_actions, observe, start_positions
+from side_by_side import race, show
+
+# By pgx's name, with the most random moves that lead to a position
+GAMES: dict[str, tuple[Enviroment, int]] = {
+    "connect_four": (Connect4Game(), 20),
+    "othello": (OthelloGame(), 58),
+    "hex": (HexGame(size=11), 100),
+    "go_9x9": (Go9x9(), 100),
+}
+
+
+def our_step(positions: Positions, actions: jax.Array) -> tuple[Any, ...]:
+    positions, reward, _ = advance(positions, actions)
+    return positions, legal_actions(positions), observe(positions), reward
+
+
+def compare(name: str, batch: int, repeats: int) -> dict[str, Any]:
+    (env, most_moves), rules = GAMES[name], pgx.make(name)
+    ours, theirs = jit(our_step), jax.jit(jax.vmap(rules.step))
+    positions = start_positions(env, batch)
+    states = jax.jit(jax.vmap(rules.init))(jax.random.split(jax.random.key(0), batch))
+    legal, generator = np.asarray(legal_actions(positions)), np.random.default_rng(0)
+    lengths = generator.integers(most_moves, size=batch)
+
+    keep = jax.jit(jax.vmap(select_tree))
+
+    def random_actions() -> np.ndarray:
+        return np.argmax(legal * generator.random(legal.shape), axis=1).astype(np.int32)
+
+    for ply in range(most_moves):
+        actions = random_actions()
+        new = (*ours(positions, actions)[:2], theirs(states, actions))
+        # A move that would end the game is not made, so that every timed step has work to do.
+        going = (ply < lengths) & new[1].any(-1) & ~new[2].terminated
+        positions, legal, states = keep(going, new, (positions, legal, states))
+
+    actions = jax.device_put(random_actions())
+    steps = {
+        "paxzero": functools.partial(ours, positions, actions),
+        "pgx": functools.partial(theirs, states, actions),
+    }
+    return {"game": name, "batch": batch, **race(steps, batch, repeats)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
+    parser.add_argument("--batch", type=int, default=1024)
+    parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    show([compare(name, options.batch, options.repeats) for name in options.games], options.json)
+
+
+if __name__ == "__main__":
+    main()

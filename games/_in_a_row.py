@@ -1,0 +1,97 @@
+"""The rules shared by games that are won with a line of stones on a grid."""
+
+import functools
+import itertools
+
+import jax
+import numpy as np
+
+from games._bitboard import Cells, Direction, difference, no_cells, stack, union, unstack
+from games._built_in import BuiltInGame
+from games._grid import MAX_SIDE, draw_cells
+from paxzero.base.errors import check_range
+
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+
+@functools.cache
+def winning_lines(num_rows: int, num_cols: int, length: int) -> np.ndarray:
+    """float32[cells, lines]: 1 where a cell, in row-major order, lies on a line."""
+    lines = []
+    steps = np.arange(length)
+    for (down, right), row, col in itertools.product(_DIRECTIONS, range(num_rows), range(num_cols)):
+        rows, cols = row + down * steps, col + right * steps
+        if rows[-1] < num_rows and 0 <= cols[-1] < num_cols:
+            lines.append(rows * num_cols + cols)
+    incidence = np.zeros((num_rows * num_cols, len(lines)), np.float32)
+    for index, cells in enumerate(lines):
+        incidence[cells, index] = 1
+    return incidence
+
+
+class InARowGame(BuiltInGame):
+    """Players take turns to put a stone on an empty cell; `line_length` or more in a row win.
+
+    An action is a cell, in row-major order from the top left.
+    """
+
+    stones: jax.Array  # uint32[2, words]: the cells of the player to move, then the other's
+
+    def __init__(self, num_rows: int, num_cols: int, line_length: int) -> None:
+        super().__init__()
+        check_range("num_rows", num_rows, 1, MAX_SIDE)
+        check_range("num_cols", num_cols, 1, MAX_SIDE)
+        self.shape = (num_rows, num_cols)
+        self.line_length = line_length
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        self.stones = no_cells(self.shape, 2)
+
+    def _target_cell(self, action: jax.Array, taken: Cells) -> Cells:
+        """Where a legal action puts its stone."""
+        return Cells.each(self.shape).pick(action)
+
+    def _play(self, action: jax.Array) -> jax.Array:
+        mine, theirs = unstack(self.shape, self.stones)
+        mine |= self._target_cell(action, mine | theirs)
+        won = union(self._line_ends(mine, direction) for direction in _DIRECTIONS).any()
+        self.stones, self.player = stack(theirs, mine), 1 - self.player
+        self.terminated = won | ~(~(mine | theirs)).any()
+        return won
+
+    def _line_ends(self, stones: Cells, direction: Direction) -> Cells:
+        ends, length = stones, 1
+        while length < self.line_length:
+            step = min(length, self.line_length - length)
+            ends, length = ends & ends.moved(direction, step), length + step
+        return ends
+
+    def observation(self) -> jax.Array:
+        return self.canonical_observation() * self._sign()
+
+    def canonical_observation(self) -> jax.Array:
+        return difference(*unstack(self.shape, self.stones))
+
+    def num_actions(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    def max_num_steps(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    def invalid_actions(self) -> jax.Array:
+        return union(unstack(self.shape, self.stones)).to_mask()
+
+    def render(self, last_action: int | None = None) -> str:
+        """Empty cells show the number that takes them, and the last move is in brackets."""
+        return self._draw([str(cell) for cell in range(self.num_actions())], last_action)
+
+    def _draw(self, empty_labels: list[str], marked_cell: int | None) -> str:
+        width = len(str(self.num_actions() - 1))
+        stones = np.asarray(self.observation()).flat
+        labels = [
+            (empty, "X", "O")[stone].rjust(width)
+            for stone, empty in zip(stones, empty_labels, strict=True)
+        ]
+        return "\n".join(map(str.rstrip, draw_cells(labels, self.shape[1], marked_cell)))

@@ -1,0 +1,106 @@
+"""Othello."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from games._bitboard import Cells, Direction, choose, difference, union
+from games._built_in import FOR_A_SMALL_BOARD
+from games._grid import LetteredGame
+
+_SHAPE = (8, 8)
+_PASS = 64
+_DIRECTIONS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+# Black's discs, White's, Black's moves and White's
+_START = (("d5", "e4"), ("d4", "e5"), ("d3", "c4", "f5", "e6"), ("e3", "f4", "c5", "d6"))
+
+
+def _run(start: Cells, discs: Cells, direction: Direction) -> Cells:
+    """The unbroken lines of `discs` that begin one step from `start`. None is longer than six."""
+    pairs = discs & discs.moved(direction)
+    run = start.moved(direction) & discs
+    run |= run.moved(direction) & discs
+    for _ in range(2):
+        run |= run.moved(direction, 2) & pairs
+    return run
+
+
+def _moves(mine: Cells, theirs: Cells) -> Cells:
+    return union(_run(mine, theirs, way).moved(way) for way in _DIRECTIONS) - (mine | theirs)
+
+
+class OthelloGame(LetteredGame):
+    """Black begins, a1 is at the top left, and the pass is legal only when nothing else is.
+
+    The observation is int8[8, 8, 3]: the discs, where the side shown as 1 could play, and where
+    the other side could.
+    """
+
+    shape = _SHAPE
+    _CAN_PASS = True
+
+    # The words of the mover's discs, the other's, and the moves of each. Were they stacked, XLA
+    # would not vectorise the long chain of operations that leads to them.
+    words: list[tuple[jax.Array, ...]]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        numbers = np.arange(_PASS).reshape(_SHAPE)
+        masks = [np.isin(numbers, [self.parse_action(name) for name in names]) for names in _START]
+        self.words = jax.device_put([Cells.fixed(mask).words for mask in masks])
+
+    def _cells(self) -> list[Cells]:
+        return [Cells(_SHAPE, words) for words in self.words]
+
+    def _play(self, action: jax.Array) -> jax.Array:
+        mine, theirs, _, _ = self._cells()
+        disc = Cells.each(_SHAPE).pick(action).when(action != _PASS)
+        runs = {way: _run(disc, theirs, way) for way in _DIRECTIONS}
+        flipped = union(run.when((run.moved(way) & mine).any()) for way, run in runs.items())
+        mine, theirs = mine | disc | flipped, theirs - flipped
+        my_moves, their_moves = _moves(mine, theirs), _moves(theirs, mine)
+        self.words = [cells.words for cells in (theirs, mine, their_moves, my_moves)]
+        self.player = 1 - self.player
+        self.terminated = ~(my_moves | their_moves).any()
+        return self.terminated * jnp.sign(mine.count() - theirs.count())
+
+    def observation(self) -> jax.Array:
+        mine, theirs, my_moves, their_moves = self._cells()
+        as_seen = (mine, theirs, my_moves, their_moves)
+        swapped = (theirs, mine, their_moves, my_moves)
+        return _planes(
+            *(choose(self.player == 0, *pair) for pair in zip(as_seen, swapped, strict=True))
+        )
+
+    def canonical_observation(self) -> jax.Array:
+        return _planes(*self._cells())
+
+    def max_num_steps(self) -> int:
+        return 120  # 60 discs, and at most one pass for each
+
+    def invalid_actions(self) -> jax.Array:
+        moves = self._cells()[2]
+        return jnp.append(~moves.to_mask(), moves.any())
+
+    def _settings(self) -> dict[str, Any]:
+        return FOR_A_SMALL_BOARD
+
+    def _labels(self) -> list[str]:
+        marked = ~np.asarray(self.invalid_actions())
+        return ["*" if marked[cell] else label for cell, label in enumerate(super()._labels())]
+
+    def _captions(self) -> list[str]:
+        labels = self._labels()
+        hint = "* is a legal move." if "*" in labels else "No move is left but pass."
+        return [f"X {labels.count('X')}, O {labels.count('O')}. {'' if self.terminated else hint}"]
+
+
+def _planes(mine: Cells, theirs: Cells, *moves: Cells) -> jax.Array:
+    masks = (cells.to_mask().reshape(_SHAPE).astype(jnp.int8) for cells in moves)
+    return jnp.stack([difference(mine, theirs), *masks], axis=-1)

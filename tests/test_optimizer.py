@@ -1,0 +1,31 @@
+import jax
+import numpy as np
+import optax
+
+from paxzero.training.optimizer import needs_new_bases, scale_by_soap, with_new_bases
+
+SHAPES = [(), (5,), (6, 1), (4, 3), (3, 3, 2, 4), (600, 2)]
+
+
+def test_before_any_new_bases_it_is_adam():
+    generator = np.random.default_rng(0)
+    soap, adam = scale_by_soap(), optax.scale_by_adam(b1=0.9, b2=0.99, eps=1e-10)
+    weights = [np.zeros(shape, np.float32) for shape in SHAPES]
+    states = soap.init(weights), adam.init(weights)
+    both = jax.jit(lambda g, a, b: list(zip(soap.update(g, a), adam.update(g, b), strict=True)))
+    for _ in range(3):
+        gradients = [generator.normal(size=shape).astype(np.float32) for shape in SHAPES]
+        directions, states = both(gradients, *states)
+        for ours, theirs in zip(*directions, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-4, strict=True)
+
+
+def test_a_steady_gradient_gives_its_nearest_orthogonal_matrix():
+    gradient = np.random.default_rng(0).normal(size=(5, 3)).astype(np.float32)
+    left, _, right = np.linalg.svd(gradient, full_matrices=False)
+    soap = scale_by_soap()
+    state, update, renew = soap.init([gradient]), jax.jit(soap.update), jax.jit(with_new_bases)
+    for count in range(1, 501):
+        (direction,), state = update([gradient], state)
+        state = renew(state) if needs_new_bases(count) else state
+    np.testing.assert_allclose(direction, left @ right, atol=0.01)
