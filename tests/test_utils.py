@@ -25,7 +25,7 @@ def test_step_and_reset_leave_their_argument_alone():
 def test_replicate_and_select_tree():
     a, b = Connect2Game(), utils.env_step(Connect2Game(), 0)[0]
     batch, rewards = jax.vmap(utils.env_step)(utils.replicate(b, 3), jnp.array([0, 1, 2]))
-    assert rewards.tolist() == [-1, 0, 0] and batch.board.shape == (3, 1, 4)
+    assert rewards.tolist() == [-1, 0, 0] and batch.stones.shape == (3, 2, 1)
     assert_same_arrays(utils.select_tree(True, a, b), a)
     assert_same_arrays(jax.jit(utils.select_tree)(jnp.array(False), a, b), b)
 
