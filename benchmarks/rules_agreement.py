@@ -38,7 +38,6 @@ class OpenSpielGo:
         self._state = pyspiel.load_game(f"go(board_size={size},komi=7.5)").new_initial_state()
         self._size = size
         self._seen = {self._board(self._state)}
-        self._fullest = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._state, name)
