@@ -1,11 +1,13 @@
 """Layers shared by the built-in networks."""
 
 import math
+from typing import Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 
 
@@ -24,6 +26,27 @@ def leaky_square(x: jax.Array) -> jax.Array:
     return x * jnp.maximum(x, 0.25)
 
 
+class BuiltInNetwork(pax.Module):
+    """What the engine can ask of these networks beyond the public interface."""
+
+    def _grown_from(self, smaller: Self) -> Self:
+        """This untrained network, changed to compute what the trained `smaller` one does."""
+        raise NotImplementedError
+
+    def _in_bfloat16(self) -> Self:
+        """For inference: products take bfloat16, and all between them stays float32."""
+        return jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim > 1 else w, self)
+
+
+def check_same_game(new: "_Affine", old: "_Affine", axis: int) -> None:
+    """For the first layer's inputs (axis -2) and the last one's outputs (axis -1)."""
+    if new.weight.shape[axis] != old.weight.shape[axis]:
+        raise UserError(
+            "the game's observation or actions have another shape. Only agents.resnet.ResNet "
+            "can move to another board, and only with the same planes"
+        )
+
+
 class _Affine(pax.ParameterModule):
     def __init__(self, shape: tuple[int, ...], gain: float, with_bias: bool = True) -> None:
         super().__init__()
@@ -32,6 +55,28 @@ class _Affine(pax.ParameterModule):
         deviation = gain / math.sqrt(math.prod(shape[:-1]))
         self.weight = jax.device_put(generator.normal(0, deviation, shape).astype(np.float32))
         self.bias = jax.device_put(np.zeros(shape[-1], np.float32)) if with_bias else 0.0
+
+    def holding(
+        self, old: Self, scale: float = 1.0, from_new: float = 0.0, into_new: float = 1.0
+    ) -> Self:
+        """This layer with the trained `old` one, times `scale`, among its first units.
+
+        Its own weights `from_new` inputs to old outputs, and `into_new` outputs, are scaled so.
+        """
+        weight, (inputs, outputs) = np.array(self.weight), old.weight.shape[-2:]
+        if inputs > weight.shape[-2] or outputs > weight.shape[-1]:
+            raise UserError("the new network can be wider, but not narrower")
+        weight[..., inputs:, :outputs] *= from_new
+        weight[..., outputs:] *= into_new
+        weight[..., :inputs, :outputs] = scale * np.asarray(old.weight)
+        layer = self.replace(weight=jax.device_put(weight))
+        if isinstance(old.bias, float):
+            return layer
+        return layer.replace(bias=jax.device_put(np.pad(old.bias, (0, weight.shape[-1] - outputs))))
+
+    def silent(self) -> Self:
+        """This untrained layer with an output of 0."""
+        return self.replace(weight=jax.device_put(np.zeros(self.weight.shape, np.float32)))
 
 
 class Dense(_Affine):
@@ -44,7 +89,8 @@ class Dense(_Affine):
 
     def __call__(self, x: jax.Array, scale: jax.Array | float = 1.0) -> jax.Array:
         """For the input `x * scale`, where `scale` is [..., 1]. Scaling afterwards is cheaper."""
-        return x @ self.weight * scale + self.bias
+        x = x.astype(self.weight.dtype)
+        return jnp.matmul(x, self.weight, preferred_element_type=jnp.float32) * scale + self.bias
 
 
 class Conv3x3(_Affine):
@@ -55,5 +101,6 @@ class Conv3x3(_Affine):
 
     def __call__(self, x: jax.Array) -> jax.Array:
         layout = ("NHWC", "HWIO", "NHWC")
+        x = x.astype(self.weight.dtype)
         y = jax.lax.conv_general_dilated(x, self.weight, (1, 1), "SAME", dimension_numbers=layout)
         return y + self.bias

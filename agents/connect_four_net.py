@@ -6,13 +6,14 @@ matrices: half the arithmetic of a plain layer as wide, and each lesson learned 
 """
 
 from collections.abc import Sequence
+from typing import Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from agents._connect_four_inputs import describe, view_columns
-from agents._layers import Dense, inverse_size, leaky_square
+from agents._layers import BuiltInNetwork, Dense, check_same_game, inverse_size, leaky_square
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.pax_bridge import pax
 
@@ -32,12 +33,22 @@ class MirroredDense(pax.Module):
         shared, opposite = self.of_sum(total, scale), self.of_difference(difference, scale)
         return shared + opposite, shared - opposite
 
+    def holding(self, old: Self, scale: float) -> Self:
+        """New units stay all but silent, since they count in the size that layers divide by."""
+        return self.replace(
+            of_sum=self.of_sum.holding(old.of_sum, scale, 1, 1e-7),
+            of_difference=self.of_difference.holding(old.of_difference, scale, 1, 1e-7),
+        )
+
+    def silent(self) -> Self:
+        return self.replace(of_sum=self.of_sum.silent(), of_difference=self.of_difference.silent())
+
 
 def _sum_and_difference(left: jax.Array, right: jax.Array) -> Pair:
     return (left + right) * 0.5**0.5, (left - right) * 0.5**0.5
 
 
-class ConnectFourNet(pax.Module):
+class ConnectFourNet(BuiltInNetwork):
     """`depth` residual layers with `width` units for each of the two views."""
 
     def __init__(
@@ -73,3 +84,16 @@ class ConnectFourNet(pax.Module):
         in_column = view_columns(rows, columns).reshape(-1, 1) == np.arange(columns)
         logits = (landing * jnp.concatenate(scores, axis=1)) @ in_column.astype(np.float32)
         return (logits, value) if batched else (logits[0], value[0])
+
+    def _grown_from(self, smaller: Self) -> Self:
+        check_same_game(self.stem.of_sum, smaller.stem.of_sum, -2)
+        check_same_game(self.head.of_sum, smaller.head.of_sum, -1)
+        # Silent units lower the mean square, so normalising makes the others this much too large.
+        scale = (len(smaller.head.of_sum.weight) / len(self.head.of_sum.weight)) ** 0.5
+        pairs = zip(self.layers, smaller.layers, strict=False)
+        layers = [new.holding(old, scale) for new, old in pairs]
+        return self.replace(
+            stem=self.stem.holding(smaller.stem, 1),
+            layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
+            head=self.head.holding(smaller.head, scale),
+        )

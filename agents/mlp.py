@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
-from agents._layers import Dense
+from agents._layers import BuiltInNetwork, Dense, check_same_game
 from paxzero.base.errors import check_range
-from paxzero.base.pax_bridge import pax
+
+_ECHO = 0.25
 
 
-class ResidualMLP(pax.Module):
+class ResidualMLP(BuiltInNetwork):
     """An input layer, `depth` residual layers of `width` units, and one layer for both heads."""
 
     def __init__(
@@ -36,3 +39,14 @@ class ResidualMLP(pax.Module):
             x += jax.nn.relu(layer(x))
         outputs = self.head(x)
         return outputs[..., :-1], jnp.tanh(outputs[..., -1])
+
+    def _grown_from(self, smaller: Self) -> Self:
+        check_same_game(self.stem, smaller.stem, -2)
+        check_same_game(self.head, smaller.head, -1)
+        layers = [new.holding(old) for new, old in zip(self.layers, smaller.layers, strict=False)]
+        # Behind a ReLU a layer of zeros would never learn. So each new one adds a share of its
+        # input, which is never negative, and the head divides that out.
+        echo = _ECHO * np.eye(len(self.head.weight), dtype=np.float32)
+        added = [layer.replace(weight=jax.device_put(echo)) for layer in self.layers[len(layers) :]]
+        head = self.head.holding(smaller.head, scale=(1 + _ECHO) ** -len(added))
+        return self.replace(stem=self.stem.holding(smaller.stem), layers=layers + added, head=head)

@@ -11,7 +11,7 @@ from typing import Any
 
 from paxzero.base.blueprint import build
 from paxzero.base.settings import TrainSettings, flag
-from paxzero.training.memory import estimate_memory
+from paxzero.training.memory import BASE_BYTES, estimate_memory
 from side_by_side import show
 from training_run import train
 
@@ -23,7 +23,7 @@ _SHORT = {"moves_per_round": 1, "rounds_per_iteration": 2, "num_iterations": 2, 
 def measure(sizes: dict[str, int]) -> dict[str, Any]:
     flags = sizes | _SHORT
     _, env, agent = build(GAME, {}, None, {})
-    estimate = sum(estimate_memory(TrainSettings.parse(flags), env, agent).values())
+    estimate = BASE_BYTES + sum(estimate_memory(TrainSettings.parse(flags), env, agent).values())
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "run"
         cost = train(GAME, folder, *(f"{flag(name)}={value}" for name, value in flags.items()))

@@ -21,6 +21,7 @@ from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
 from paxzero.training.reports import Metrics, Progress, Report, Started
 from paxzero.training.run import train
+from paxzero.training.state import new_state
 from paxzero.training.trainer import Trainer
 from side_by_side import best_times
 
@@ -55,9 +56,13 @@ def best_time(work: Callable[[], Any]) -> float:
 def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
     """The seconds that a round's parts take, each alone, and the network's GFLOP/s."""
     _, env, agent = build(str(settings.game), {}, None, {})
-    trainer = Trainer(settings.model_copy(update={"eval_interval": 0}), env, agent)
+    settings = settings.model_copy(update={"eval_interval": 0})
+    trainer = Trainer(settings, env, agent, new_state(settings, env, agent))
     trainer.store(trainer.start_playing(_KEY))
-    games, calls = trainer.state.games, settings.moves_per_round * (settings.num_simulations + 1)
+    games, calls = (
+        trainer.state.games.positions,
+        settings.moves_per_round * (settings.num_simulations + 1),
+    )
 
     def play_rules(games: Positions, _: None) -> tuple[Positions, jax.Array]:
         after = advance(games, jnp.argmax(legal_actions(games), -1)).positions

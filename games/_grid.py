@@ -3,10 +3,12 @@
 import itertools
 import re
 import string
+from typing import Any
 
 import numpy as np
 
 from games._built_in import BuiltInGame
+from games._views import View, grid_view
 
 MAX_SIDE = 32
 
@@ -45,6 +47,7 @@ class LetteredGame(BuiltInGame):
     _LETTERS = string.ascii_lowercase
     _FIRST_ROW_ON_TOP = True
     _CAN_PASS = False
+    _STYLE, _SIDES = "stones", ("Black", "White")
     _SLANT = 0  # how much further right each row is drawn
 
     def num_actions(self) -> int:
@@ -79,10 +82,25 @@ class LetteredGame(BuiltInGame):
         )
         return "\n".join(line.rstrip() for line in (header, *rows, *self._captions()))
 
+    def _view(self, last_action: int | None) -> View:
+        names = (self._row_numbers(), self._column_names())
+        view = grid_view(
+            self._STYLE, self._SIDES, self._stones(), last_action, names, self._SLANT / 2
+        )
+        return view | {"lines": self._lines()}
+
+    def _lines(self) -> list[dict[str, Any]]:
+        """Those that the stones are put on."""
+        bottom, right = self.shape[0] - 1, self.shape[1] - 1
+        across = [{"points": [(0, y), (right, y)]} for y in range(bottom + 1)]
+        return across + [{"points": [(x, 0), (x, bottom)]} for x in range(right + 1)]
+
+    def _stones(self) -> np.ndarray:
+        return np.atleast_3d(np.asarray(self.observation()))[..., 0]
+
     def _labels(self) -> list[str]:
         """One character for each cell."""
-        stones = np.atleast_3d(np.asarray(self.observation()))[..., 0]
-        return [".XO"[int(stone)] for stone in stones.flat]
+        return [".XO"[int(stone)] for stone in self._stones().flat]
 
     def _captions(self) -> list[str]:
         """Lines to show under the board."""

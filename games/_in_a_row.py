@@ -9,6 +9,7 @@ import numpy as np
 from games._bitboard import Cells, Direction, difference, no_cells, stack, union, unstack
 from games._built_in import BuiltInGame
 from games._grid import MAX_SIDE, draw_cells
+from games._views import View, grid_view
 from paxzero.base.errors import check_range
 
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -86,6 +87,10 @@ class InARowGame(BuiltInGame):
     def render(self, last_action: int | None = None) -> str:
         """Empty cells show the number that takes them, and the last move is in brackets."""
         return self._draw([str(cell) for cell in range(self.num_actions())], last_action)
+
+    def _view(self, last_action: int | None) -> View:
+        stones = np.asarray(self.observation()).reshape(self.shape)
+        return grid_view("marks", ("X", "O"), stones, last_action)
 
     def _draw(self, empty_labels: list[str], marked_cell: int | None) -> str:
         width = len(str(self.num_actions() - 1))

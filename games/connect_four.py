@@ -1,5 +1,6 @@
 """Connect Four, on a board of any size."""
 
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -8,6 +9,7 @@ import numpy as np
 from games._bitboard import Cells
 from games._grid import Forms
 from games._in_a_row import InARowGame
+from games._views import View, grid_view
 
 
 class Connect4Game(InARowGame):
@@ -33,12 +35,28 @@ class Connect4Game(InARowGame):
 
     def render(self, last_action: int | None = None) -> str:
         """Columns are numbered underneath, and the last move is in brackets."""
-        board, marked_cell = np.asarray(self.observation()), None
-        if last_action is not None:
-            marked_cell = int(np.argmax(board[:, last_action] != 0)) * self.shape[1] + last_action
         width = len(str(self.shape[1] - 1))
         footer = "".join(f" {column:>{width}} " for column in range(self.shape[1])).rstrip()
-        return self._draw(["."] * board.size, marked_cell) + "\n" + footer
+        return self._draw(["."] * self.max_num_steps(), self._top_of(last_action)) + "\n" + footer
+
+    def _view(self, last_action: int | None) -> View:
+        (rows, columns), stones = self.shape, np.asarray(self.observation())
+        names = ((), range(columns))
+        view = grid_view("rack", ("Red", "Yellow"), stones, self._top_of(last_action), names)
+        whole_column = {"y": (rows - 1) / 2, "height": rows}
+        return view | {"targets": [target | whole_column for target in view["targets"][:columns]]}
+
+    def _top_of(self, column: int | None) -> int | None:
+        """The cell of a column's highest stone."""
+        if column is None:
+            return None
+        row = np.argmax(np.asarray(self.observation())[:, column] != 0)
+        return int(row) * self.shape[1] + column
+
+    @property
+    def _shipped_model(self) -> Path | None:
+        is_standard = type(self) is Connect4Game and self.shape == (6, 7)
+        return Path(__file__).with_name("_connect_four.safetensors") if is_standard else None
 
     def _settings(self) -> dict[str, Any]:
         return {"agent": "agents.connect_four_net.ConnectFourNet"}

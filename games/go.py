@@ -1,7 +1,7 @@
 """Go by Tromp and Taylor's area scoring, with suicide and positional superko forbidden."""
 
 import functools
-from typing import Any
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -62,7 +62,7 @@ class GoGame(LetteredGame):
         self.num_moves += 1
         self.terminated = (is_pass & self.passed) | (self.num_moves >= self.max_num_steps())
         self.passed = is_pass
-        self.forbidden = ~self._has_air(theirs, mine) | self._repeats(theirs, mine)
+        self.forbidden = self._forbidden(theirs, mine)
         # Flooding nothing takes no time, so only a finished game pays for its score.
         lead = _area_lead(mine.when(self.terminated), theirs.when(self.terminated))
         return self.terminated * jnp.sign(lead + self._sign() * self.komi)
@@ -109,6 +109,21 @@ class GoGame(LetteredGame):
         return (
             jnp.zeros(nowhere, bool).at[points].set(True, mode="drop", wrap_negative_indices=False)
         )
+
+    def _handed_over(self) -> Self:
+        """The same board with the other player to move, and no pass behind it."""
+        mine, theirs = unstack(self.shape, self.stones)
+        other = self.replace(
+            stones=stack(theirs, mine),
+            history=self.history[::-1],
+            player=1 - self.player,
+            passed=jnp.bool_(False),
+            terminated=self.num_moves >= self.max_num_steps(),
+        )
+        return other.replace(forbidden=other._forbidden(theirs, mine))
+
+    def _forbidden(self, mine: Cells, theirs: Cells) -> jax.Array:
+        return ~self._has_air(mine, theirs) | self._repeats(mine, theirs)
 
     def score(self) -> jax.Array:
         """Black's lead, after komi, if the game ended now. No stone counts as dead."""

@@ -22,6 +22,7 @@ class HexGame(LetteredGame):
     """
 
     _SLANT = 1
+    _STYLE, _SIDES = "hexagons", ("Red", "Blue")
 
     # uint32[4, words]: the stones of the player to move, the other's, and the stones of either
     # that are joined to their near (top or left) edge and to their far one
@@ -77,6 +78,13 @@ class HexGame(LetteredGame):
         # On 2x2 every cell is a corner, so no plane could say that the edges were swapped.
         forms = turned + reflected if len(grid) > 2 else turned
         return [(board, weights.reshape(-1)) for board, weights in forms]
+
+    def _lines(self) -> list[dict[str, Any]]:
+        """Each side's two edges."""
+        near, far = -0.62, self.shape[0] - 0.38
+        corners = [(near, near), (near, far), (far, far), (far, near), (near, near)]
+        points = [(column + row / 2, row * 0.75**0.5) for row, column in corners]
+        return [{"points": points[i : i + 2], "player": i % 2} for i in range(4)]
 
     def _captions(self) -> list[str]:
         return ["X joins top to bottom, and O left to right."]

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from games._built_in import FOR_A_SMALL_BOARD, BuiltInGame
+from games._views import View
 
 _PITS = 6
 _STORE = _PITS
@@ -90,6 +91,33 @@ class KalahGame(BuiltInGame):
             *([] if self.terminated else [f"{'XO'[int(self.player)]} is to move."]),
         ]
         return "\n".join(map(str.rstrip, lines))
+
+    def _view(self, last_action: int | None) -> View:
+        """The player who began has the lower row."""
+        lower = [(1 + pit, 1.3) for pit in range(_PITS)] + [(_PITS + 1, 0.65)]
+        places = [*lower, *((_PITS + 1 - x, 1.3 - y) for x, y in lower)]
+        seeds = np.asarray(self._first_player_s_view()).tolist()
+        holes = [
+            {"x": x, "y": y, "seeds": count, "is_store": hole in (_STORE, _LAP)}
+            for hole, ((x, y), count) in enumerate(zip(places, seeds, strict=True))
+        ]
+        movers = places[(_PITS + 1) * int(self.player) :][:_PITS]
+        return {
+            "style": "pits",
+            "sides": ("South", "North"),
+            "box": [-0.7, -1.1, _PITS + 2.4, 3.5],
+            "cells": holes,
+            "targets": [
+                {"action": pit, "x": x, "y": y, "width": 1, "height": 1}
+                for pit, (x, y) in enumerate(movers)
+            ],
+            "lines": [],
+            "labels": [
+                {"x": x, "y": 2.05 if y else -0.75, "text": str(hole % (_PITS + 1))}
+                for hole, (x, y) in enumerate(places)
+                if hole not in (_STORE, _LAP)
+            ],
+        }
 
     def _settings(self) -> dict[str, Any]:
         return FOR_A_SMALL_BOARD

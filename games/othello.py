@@ -40,6 +40,7 @@ class OthelloGame(LetteredGame):
 
     shape = _SHAPE
     _CAN_PASS = True
+    _STYLE = "discs"
 
     # The words of the mover's discs, the other's, and the moves of each. Were they stacked, XLA
     # would not vectorise the long chain of operations that leads to them.
@@ -90,6 +91,9 @@ class OthelloGame(LetteredGame):
 
     def _settings(self) -> dict[str, Any]:
         return FOR_A_SMALL_BOARD
+
+    def _lines(self) -> list[dict[str, Any]]:
+        return []
 
     def _labels(self) -> list[str]:
         marked = ~np.asarray(self.invalid_actions())

@@ -1,7 +1,25 @@
 """AlphaZero self-play training on JAX and pax."""
 
+import importlib
 import time
+from typing import Any
 
 __version__ = "0.1.0"
+__all__ = [
+    "analyze",
+    "load",
+    "load_policy",
+    "load_position",
+    "open_model",
+    "save",
+    "save_position",
+    "train",
+]
 
 IMPORTED_AT = time.monotonic()  # a command's --minutes count from here, before any slow import
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'paxzero' has no attribute {name!r}")
+    return getattr(importlib.import_module("paxzero.frontends.api"), name)

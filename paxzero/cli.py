@@ -9,8 +9,8 @@ from typing import NamedTuple
 import paxzero
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
+from paxzero.frontends import options as flags
 from paxzero.frontends.arguments import help_text, parse_arguments
-from paxzero.frontends.options import AnalyzeOptions, CheckGameOptions, ExportOptions, PlayOptions
 from paxzero.frontends.signals import Stopped, stop_requests
 
 
@@ -22,10 +22,16 @@ class _Command(NamedTuple):
 # Each runs `main` in the module of the same name in paxzero.frontends.
 _COMMANDS = {
     "train": _Command(TrainSettings),
-    "play": _Command(PlayOptions, ("model",)),
-    "analyze": _Command(AnalyzeOptions, ("model",)),
-    "export": _Command(ExportOptions, ("model", "out")),
-    "check-game": _Command(CheckGameOptions, ("game",)),
+    "play": _Command(flags.PlayOptions, ("model",)),
+    "serve": _Command(flags.ServeOptions, ("model",)),
+    "gtp": _Command(flags.GtpOptions, ("model",)),
+    "analyze": _Command(flags.AnalyzeOptions, ("model",)),
+    "export": _Command(flags.ExportOptions, ("model", "out")),
+    "check-game": _Command(flags.CheckGameOptions, ("game",)),
+    "arena": _Command(flags.ArenaOptions, ("players",)),
+    "run": _Command(flags.RunOptions, ("spec_file", "name")),
+    "check-specs": _Command(flags.CheckSpecsOptions, ("paths",)),
+    "report": _Command(flags.ReportOptions, ("runs",)),
 }
 _HELP_FLAGS = {"-h", "--help"}
 
@@ -71,5 +77,5 @@ def _run(arguments: Sequence[str]) -> None:
 def _overview() -> str:
     lines = [f"paxzero: {paxzero.__doc__}", "", "Usage: paxzero COMMAND [FLAGS]", ""]
     for name, command in _COMMANDS.items():
-        lines.append(f"  {name:<12}{str(command.options.__doc__).splitlines()[0]}")
+        lines.append(f"  {name:<13}{str(command.options.__doc__).splitlines()[0]}")
     return "\n".join([*lines, "", "`paxzero COMMAND --help` lists a command's flags."])

@@ -13,6 +13,7 @@ _CACHE = tempfile.TemporaryDirectory(prefix="paxzero-tests-")
 os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", _CACHE.name)
 os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
 os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLINE="true")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -43,7 +44,7 @@ def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "path", sys.path.copy())
 
     def run(*words, typed=""):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed)
         capsys.readouterr()
         return Result(main([str(word) for word in words]), *capsys.readouterr())
 

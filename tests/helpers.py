@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,10 @@ from pathlib import Path
 import jax
 import numpy as np
 
+from paxzero.base.blueprint import build
+from paxzero.storage import pickles
+from paxzero.storage.models import Model
+from paxzero.storage.records import ExportRecord
 from utils import env_step
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,6 +25,22 @@ SMALL = [
     *("--replay-size", "96", "--batch-size", "32", "--num-simulations", "4"),
 ]
 QUICK = ["--game", CONNECT_TWO, "--agent-args", "width=16,depth=1", *SMALL]
+
+
+def stand_in(game, **game_args):
+    """A small untrained model."""
+    return Model(*build(game, game_args, MLP, {"width": 8, "depth": 0}), Path("untrained"), None)
+
+
+def save_stand_in(path, game, **game_args):
+    model = stand_in(game, **game_args)
+    record = ExportRecord(**model.blueprint.model_dump(), iteration=None)
+    Path(path).write_bytes(pickles.dump(model.agent, record))
+    return path
+
+
+def find_gnugo():
+    return shutil.which("gnugo", path=f"{os.environ['PATH']}{os.pathsep}/usr/games")
 
 
 def play_out(env, moves):
@@ -46,12 +67,12 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
-def start_python(*arguments, cwd):
+def start_python(*arguments, cwd, **variables):
     """A child process that finds this checkout as it would an installed paxzero."""
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)],
         cwd=cwd,
-        env={**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": ""},
+        env={**os.environ, "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "", **variables},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -59,7 +80,7 @@ def start_python(*arguments, cwd):
     )
 
 
-def run_python(*arguments, cwd):
-    process = start_python(*arguments, cwd=cwd)
+def run_python(*arguments, cwd, **variables):
+    process = start_python(*arguments, cwd=cwd, **variables)
     output, _ = process.communicate(timeout=300)
     return process.returncode, output

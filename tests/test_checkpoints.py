@@ -19,7 +19,11 @@ from helpers import (
     snapshot,
     start_python,
 )
+from paxzero.base.settings import TrainSettings
+from paxzero.frontends.arguments import parse_arguments
 from paxzero.storage.run_folder import RunFolder
+from paxzero.training.reports import Metrics
+from paxzero.training.run import train
 
 TRAIN = ["train", *QUICK, "--save-path", "run", "--num-iterations"]
 
@@ -93,7 +97,7 @@ def test_a_finished_run_is_left_alone_or_extended_with_its_own_settings(cli, run
 
 def test_changed_settings_are_reported(cli, run):
     out = cli(*TRAIN, 5, "--num-games", 4).success()
-    assert "--num-games changes from 8 to 4" in out and "games and replay do not fit" in out
+    assert "--num-games changes from 8 to 4" in out and "do not fit" not in out
 
 
 @pytest.mark.parametrize(
@@ -212,3 +216,30 @@ def test_another_program_s_files_are_not_overwritten(cli, tmp_path):
     (tmp_path / "run/metrics.jsonl").write_text('{"iteration": 9}\n')
     assert "metrics.jsonl" in cli(*TRAIN, 1).refusal()
     assert snapshot(tmp_path / "run") == {"metrics.jsonl": b'{"iteration": 9}\n'}
+
+
+def test_retention_keeps_the_newest_and_the_milestones(cli, tmp_path):
+    flags = ["--save-interval", 2, "--keep-newest", 2, "--keep-every", 3]
+    cli(*TRAIN, 11, *flags).success()
+    run = RunFolder(tmp_path / "run")
+    assert run.iterations() == [3, 6, 9, 10, 11] and len(read_metrics(run.path)) == 11
+    assert [n for n in range(12) if run.state_path(n).exists()] == [10, 11]
+    assert read_metrics(run.path)[-1]["earlier_iteration"] == 3
+    cli(*TRAIN, 13, "--keep-newest", 1).success()
+    assert run.iterations() == [3, 6, 9, 12, 13]
+
+
+def test_a_stop_saves_the_last_whole_iteration_whatever_the_interval(cli, reference_run, tmp_path):
+    seen = []
+    settings = parse_arguments(TrainSettings, (), [*TRAIN[1:], "4", "--save-interval", "100"])
+    outcome = train(settings, seen.append, lambda: sum(type(r) is Metrics for r in seen) == 3, 0)
+    assert not outcome.finished and RunFolder("run").iterations() == [3]
+    cli(*TRAIN, 4).success()
+    name = "model_iteration_4.pkl"
+    assert (tmp_path / "run" / name).read_bytes() == (reference_run / name).read_bytes()
+
+
+def test_with_saving_off_only_the_log_is_written_and_it_is_not_overwritten(cli, tmp_path):
+    assert "No model was saved" in cli(*TRAIN, 2, "--save-interval", 0).success()
+    assert set(snapshot(tmp_path / "run")) == {"run.json", "metrics.jsonl"}
+    assert "new --save-path" in cli(*TRAIN, 2).refusal()

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import jax
@@ -7,11 +6,11 @@ import pytest
 
 from games.go import Go5x5, Go19x19, GoGame
 from go_reference import ReferenceGo
-from helpers import play_out
+from helpers import find_gnugo, play_out
 from utils import env_step
 
 PASS = 25
-GNU_GO = shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games")
+GNU_GO = find_gnugo()
 
 
 @jax.jit

@@ -1,13 +1,11 @@
-"""Pickles, exports, and what a model file may and may not make paxzero do."""
+"""Pickles, and what a model file may and may not make paxzero do."""
 
 import json
 import os
 import pickle
-import shutil
-from pathlib import Path
+import sys
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -16,20 +14,18 @@ from hypothesis.extra import numpy as hnp
 
 import utils
 from agents.mlp import ResidualMLP
-from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python, snapshot
+from helpers import CONNECT_TWO, MLP, ROOT, run_python, snapshot
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.storage import orbax_export, pickles
+from paxzero.storage import pickles
 from paxzero.storage.models import open_model
-from paxzero.storage.weights import load_weights
-from toys import BatchNormAgent
 
 reusing_tmp_path = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def read(tmp_path, content):
     (tmp_path / "model.pkl").write_bytes(content)
-    return pickles.read_weights(tmp_path / "model.pkl")
+    return pickles.read(tmp_path / "model.pkl")[0]
 
 
 @reusing_tmp_path
@@ -43,7 +39,7 @@ def read(tmp_path, content):
 def test_any_numeric_array_reads_as_numpy_wrote_it(tmp_path, array, protocol):
     tree = {"plain": array, "others": [array.T, np.float32(1.5)]}
     found = read(tmp_path, pickle.dumps(tree, protocol))
-    for ours, theirs in zip(jax.tree.leaves(found), jax.tree.leaves(tree), strict=True):
+    for ours, theirs in zip(found.values(), jax.tree.leaves(tree), strict=True):
         assert ours.dtype.name == theirs.dtype.name and ours.shape == theirs.shape
         np.testing.assert_array_equal(ours, theirs)
 
@@ -84,28 +80,15 @@ def test_foreign_and_inflated_files_are_refused(tmp_path, content):
         read(tmp_path, content)
 
 
-def test_mutated_pickles_load_or_are_refused_with_a_message(tmp_path):
-    agent = ResidualMLP((1,), 1, width=1, depth=1)
-    content, generator, refused = pickles.dump_weights(agent), np.random.default_rng(0), 0
-    for _ in range(500):
-        mutated = bytearray(content)
-        mutated[generator.integers(len(content))] = generator.integers(256)
-        try:
-            load_weights(agent, read(tmp_path, mutated), tmp_path)
-        except UserError:
-            refused += 1
-    assert refused > 300
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda w: w["stem"].pop("bias"), "stem/bias is missing"),
-        (lambda w: w.update(extra=np.zeros(1)), "extra is not a weight"),
-        (lambda w: w["head"].update(bias=None), r"head/bias is None, not float32\[5\]"),
+        (lambda w: w.update(extra=np.zeros(1)), "extra is not expected"),
+        (lambda w: w["head"].update(bias=None), r"head/bias is missing"),
         (lambda w: w["head"].update(bias=np.zeros(6, "f")), r"is float32\[6\], not float32\[5\]"),
         (lambda w: w["head"].update(bias=np.zeros(5, "i")), r"is int32\[5\], not float32\[5\]"),
-        (lambda w: w["layers"].pop(), "layers is a sequence of 0, not a sequence of 1"),
+        (lambda w: w["layers"].pop(), "layers/0/bias is missing"),
         (lambda w: w["layers"][0]["bias"].fill(np.nan), "layers/0/bias holds NaN"),
     ],
 )
@@ -116,48 +99,6 @@ def test_every_leaf_is_checked_against_the_agent(run, change, cause):
     path.write_bytes(pickle.dumps(weights))
     with pytest.raises(UserError, match=cause):
         utils.load_model(CONNECT_TWO, MLP, run, 4)
-
-
-def test_a_user_s_network_round_trips_through_both_formats(tmp_path):
-    agent = BatchNormAgent((4,), 4).set_attribute("half", jnp.arange(3, dtype=jnp.bfloat16) / 3)
-    blank = jax.tree.map(jnp.zeros_like, agent)
-    assert_same_arrays(
-        load_weights(blank, read(tmp_path, pickles.dump_weights(agent)), tmp_path), agent
-    )
-    record = orbax_export.ExportRecord(game="", game_args={}, agent="", agent_args={}, iteration=0)
-    orbax_export.write_export(tmp_path / "out", agent, record)
-    assert_same_arrays(
-        load_weights(blank, orbax_export.read_weights(tmp_path / "out"), tmp_path), agent
-    )
-
-
-PLAIN_ORBAX = """
-import os, pickle, sys
-import jax, numpy as np, orbax.checkpoint as ocp
-restored = ocp.StandardCheckpointer().restore(os.path.abspath("exports/best"))
-pickled = pickle.load(open("run/model_iteration_4.pkl", "rb"))
-assert all(jax.tree.leaves(jax.tree.map(np.array_equal, restored, pickled)))
-assert "paxzero" not in sys.modules
-"""
-
-
-def test_an_export_restores_with_plain_orbax_and_is_a_model(cli, run, tmp_path):
-    cli("export", "run", "exports/best").success()
-    status, output = run_python("-c", PLAIN_ORBAX, cwd=tmp_path)
-    assert status == 0, output
-    assert os.listdir("exports") == ["best"]
-    assert "already exists" in cli("export", "run", "exports/best").refusal()
-
-    flags = ["--moves", "1", "--json", "--num-simulations", 0]
-    from_run = cli("analyze", "run", *flags).success()
-    shutil.rmtree(run)
-    shutil.move("exports/best", "moved")
-    assert cli("analyze", "moved", *flags).success() == from_run
-
-    for path in Path("moved").rglob("*"):
-        if path.is_file() and path.parent.name == "d":
-            path.write_bytes(b"")
-    assert "moved is damaged" in cli("analyze", "moved").refusal()
 
 
 def test_a_bare_pickle_needs_its_game_named(cli):
@@ -181,3 +122,11 @@ def test_reading_a_run_writes_nothing(reference_run):
     before = snapshot(reference_run)
     assert open_model(reference_run, ModelOptions()).iteration == 4
     assert snapshot(reference_run) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_mutated_files_load_or_are_refused_within_caps_on_memory_and_time(tmp_path):
+    status, output = run_python(ROOT / "tests/fuzz_loaders.py", 60, cwd=tmp_path)
+    assert status == 0, output
+    refused = json.loads(output.splitlines()[-1])
+    assert len(refused) >= 15 and min(refused.values()) > 20

@@ -15,7 +15,7 @@ from paxzero.base.compiler import jit
 from paxzero.base.positions import Positions, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.evaluation.notation import WrittenPosition, set_up
-from paxzero.evaluation.referee import Referee
+from paxzero.evaluation.referee import Referee, stack
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.gumbel import gumbel_search, halving_schedule
 from paxzero.search.puct import puct_search
@@ -195,7 +195,7 @@ def test_tic_tac_toe_is_won_quickly_and_lost_slowly_without_a_network():
     lost = WrittenPosition(["0", "1", "4"], "")
     written = [*(WrittenPosition(list(map(str, p.moves)), "") for p in solved), lost]
     referee = Referee(TicTacToeGame(), len(written))
-    positions = referee.stack(set_up(referee, written))
+    positions = stack(set_up(referee, written), len(written))
     run = jit(lambda agent, positions: puct_search(agent, positions, 400))
     result = jax.device_get(run(FixedAgent(np.zeros(9)), positions))
     for position, action, value in zip(solved, result.action, result.value, strict=False):
@@ -212,7 +212,7 @@ def test_tic_tac_toe_is_won_quickly_and_lost_slowly_without_a_network():
 
 @pytest.mark.parametrize(("cores", "batch", "count"), [(4, 128, 4), (4, 99, 3), (4, 40, 1)])
 def test_lanes_give_what_the_whole_batch_would(monkeypatch, cores, batch, count):
-    monkeypatch.setattr(lanes, "_num_cores", lambda: cores)
+    monkeypatch.setattr(lanes, "usable_cores", lambda: range(cores))
     spread = lanes.Lanes(lambda scale, rows: {"sum": scale * (rows[0].sum(1) + rows[1])}, batch)
     rows = np.arange(3 * batch).reshape(batch, 3), np.arange(batch)
     assert spread.count == count

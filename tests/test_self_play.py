@@ -15,10 +15,10 @@ from games.tic_tac_toe import TicTacToeGame
 from helpers import assert_same_arrays
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
-from paxzero.base.positions import start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.evaluation.match import play_match
 from paxzero.training import learner, replay, self_play
+from paxzero.training.state import from_arrays, new_state, to_arrays
 from paxzero.training.symmetry import make_augment
 from paxzero.training.trainer import Trainer
 from toys import END, BatchNormAgent, FixedAgent, TableAgent, TableGame
@@ -32,17 +32,17 @@ SETTINGS = TrainSettings(
 @jit
 def play_and_store(env, agent, games, buffer):
     games, moves, tally = self_play.play_round(SETTINGS, env, agent, games, KEY)
-    return games, replay.store(buffer, moves, env.max_num_steps()), tally.num_ended
+    return games, replay.store(buffer, moves, env.max_num_steps()), tally
 
 
 def four_rounds(table):
     env, total = TableGame(table), 0
-    games, buffer = start_positions(env, 2), replay.empty_replay(SETTINGS, env)
+    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env)
     for _ in range(4):
-        games, buffer, num_ended = play_and_store(
+        games, buffer, tally = play_and_store(
             env, TableAgent(values=np.linspace(0.3, -1, 128)), games, buffer
         )
-        total += int(num_ended)
+        total += int(tally.num_ended)
     return buffer.moves.observation[:, 0].tolist(), np.asarray(buffer.value_target[:, 0]), total
 
 
@@ -65,6 +65,34 @@ def test_targets_follow_turns_and_rewards_across_rounds_and_restarts(players, re
     np.testing.assert_allclose(found, targets * 3, atol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("players", "rewards", "wins"),
+    [
+        ([0, 0, 1], [0, 0, 1], (0, 2)),
+        ([1, 0, 1], [0, 0, 1], (2, 0)),
+        ([0, 1, 0], [0.25, 0.5, 0.25], (0, 0)),
+    ],
+)
+def test_results_by_colour_follow_turns_and_add_up_rewards(players, rewards, wins):
+    env = TableGame(chain(players, rewards))
+    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env)
+    for _ in range(2):
+        games, buffer, tally = play_and_store(env, TableAgent(), games, buffer)
+        assert tally[:4] == (2, *wins, 6)
+
+
+def test_an_opponent_takes_one_side_in_its_share_of_games_and_sets_no_target():
+    settings = TrainSettings(
+        moves_per_round=2, num_simulations=1, opening_exploration=0, opponent_share=0.5
+    )
+    env, agent, opponent = Connect4Game(), *(FixedAgent(99 * np.eye(7)[c]) for c in (0, 6))
+    play = jit(functools.partial(self_play.play_round, settings, env))
+    games, moves, _ = play(agent, self_play.new_games(env, 4), KEY, opponent)
+    boards = jax.vmap(lambda game: game.observation())(games.positions.env)
+    assert boards[:, -1, [0, 6]].tolist() == [[-1, 1], [1, -1], [1, 0], [1, 0]]
+    assert (moves.policy.argmax(-1) == 0).all()
+
+
 def test_an_endless_game_is_drawn_at_the_cap_and_nothing_carries_over():
     states, targets, num_ended = four_rounds(
         {0: (0, {0: (1, 0)}), 1: (1, {0: (2, 0)}), 2: (0, {0: (1, 0)})}
@@ -80,10 +108,10 @@ def test_how_the_move_is_chosen_does_not_change_the_stored_policy():
         settings = TrainSettings(
             num_games=32, moves_per_round=1, opening_exploration=rate, exploration_sharpness=0
         )
-        games = start_positions(env, 32)
+        games = self_play.new_games(env, 32)
         play = jit(functools.partial(self_play.play_round, settings, env))
         games, moves, _ = play(FixedAgent(20 * np.eye(9)[4]), games, KEY)
-        return {board.tobytes() for board in np.asarray(games.env.stones)}, moves.policy
+        return {board.tobytes() for board in np.asarray(games.positions.env.stones)}, moves.policy
 
     (greedy_boards, greedy_policy), (random_boards, random_policy) = first_move(0), first_move(1)
     assert len(greedy_boards) == 1 and len(random_boards) > 5
@@ -103,6 +131,19 @@ def test_the_replay_offers_exactly_its_newest_positions(num_rounds):
     examples = sample(buffer, np.random.default_rng(0).integers(2**32, size=(2, 500), dtype="u4"))
     assert set(examples.observation.tolist()) == set(range(1, 6 * num_rounds + 1)[-24:])
     np.testing.assert_array_equal(examples.value, examples.observation)
+
+
+@pytest.mark.parametrize(("num_games", "size", "newest"), [(3, 36, 12), (2, 8, 4), (1, 99, 12)])
+def test_a_resized_replay_keeps_its_newest_rows_in_order(num_games, size, newest):
+    env, agent = Connect2Game(), FixedAgent([0] * 4)
+    arrays = to_arrays(jax.device_put(new_state(SETTINGS, env, agent)))
+    ages = np.roll(np.arange(12.0), 5)[:, None] + [0, 100]  # a ring that has gone round
+    arrays |= {"replay/value_target": ages, "replay/num_written": np.int32(17)}
+    resized = SETTINGS.model_copy(update={"num_games": num_games, "replay_size": size})
+    state, unfit = from_arrays(new_state(resized, env, agent), arrays)
+    wanted = np.arange(12 - newest, 12)[:, None] + [0, 100, 0][:num_games]
+    assert not unfit and state.replay.num_written == newest
+    np.testing.assert_array_equal(state.replay.value_target[:newest], wanted)
 
 
 def augmented(env, observation, policy, count):
@@ -151,7 +192,7 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
 
 def test_only_learning_changes_batch_statistics():
     agent = BatchNormAgent((4,), 4)
-    trainer = Trainer(SETTINGS, Connect2Game(), agent)
+    trainer = Trainer(SETTINGS, Connect2Game(), agent, new_state(SETTINGS, Connect2Game(), agent))
     trainer.store(trainer.start_playing(KEY))
     trainer.score(None, KEY)
     assert_same_arrays(trainer.agent, agent)

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 import pytest
 
+import paxzero
 from helpers import ROOT, read_metrics
 from utils import env_step, import_class
 
@@ -54,3 +55,14 @@ def test_a_game_keeps_the_state_that_runs_store_and_the_observation_that_models_
     assert now.keys() == stored.keys()
     for name, array in stored.items():
         np.testing.assert_allclose(now[name], array, rtol=0, atol=1e-6, strict=True)
+
+
+def test_a_stored_export_resumes_whole(cli):
+    flags = ["--resume-from", FIXTURES / "steps_v1.tar.gz", "--num-iterations", 2]
+    out = cli("train", *flags).success()
+    assert "whole training state" in out and "do not fit" not in out
+
+
+def test_a_stored_position_loads():
+    env, moves = paxzero.load_position(FIXTURES / "position_v1.json")
+    assert moves == ["3", "3", "4"] and env.observation()[-1].tolist() == [0, 0, 0, 1, 1, 0, 0]

@@ -13,18 +13,32 @@ from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
 from paxzero.base.pax_bridge import pax
-from paxzero.base.settings import TrainSettings
+from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
 
 _AGENT_SHAPE_ARGUMENTS = ("input_dims", "num_actions")
 _SMALLEST_BOARD_FOR_CONVOLUTIONS = 9
 
 
-class Blueprint(BaseModel):
-    """All that it takes to build a model again, but its weights."""
+class GameBlueprint(BaseModel):
+    """All that it takes to build a game again."""
 
     game: str
     game_args: dict[str, JsonValue]
+
+    def describe_game(self) -> str:
+        """Such as games.hex.HexGame(size=7)."""
+        listed = ", ".join(f"{name}={value!r}" for name, value in sorted(self.game_args.items()))
+        return f"{self.game}({listed})" if listed else self.game
+
+    def is_same_game(self, other: "GameBlueprint | TrainSettings") -> bool:
+        """With the same arguments."""
+        return (self.game, self.game_args) == (other.game, other.game_args)
+
+
+class Blueprint(GameBlueprint):
+    """All that it takes to build a model again, but its weights."""
+
     agent: str
     agent_args: dict[str, JsonValue]
 
@@ -40,9 +54,7 @@ def build(
 
     The blueprint spells out default arguments too, so that it outlives a change of defaults.
     """
-    game_args, env = new_game(game, game_args)
-    env = reset_env(env)
-    check_game(env)
+    rules, env = checked_game(game, game_args)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
 
     defaults = game_defaults(env)
@@ -55,8 +67,15 @@ def build(
     pax.seed_rng_key(seed)
     network = agent_class(input_dims=observation.shape, num_actions=env.num_actions(), **agent_args)
     check_agent(network, observation, env.num_actions())
-    blueprint = Blueprint(game=game, game_args=game_args, agent=agent, agent_args=agent_args)
-    return blueprint, env, network
+    return Blueprint(**rules.model_dump(), agent=agent, agent_args=agent_args), env, network
+
+
+def checked_game(game: str, game_args: Mapping[str, Any]) -> tuple[GameBlueprint, Enviroment]:
+    """A game at its start, whose shapes suit the engine."""
+    game_args, env = new_game(game, game_args)
+    env = reset_env(env)
+    check_game(env)
+    return GameBlueprint(game=game, game_args=game_args), env
 
 
 def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], Enviroment]:
@@ -70,7 +89,7 @@ def game_defaults(env: Enviroment) -> TrainSettings:
     """The settings that the game itself asks for."""
     values = env.default_settings()
     try:
-        for name in values.keys() & {"game", "game_args", "save_path", "resume_from", "seed"}:
+        for name in values.keys() & {"game", "game_args", "seed", "init_from", *PER_COMMAND}:
             raise UserError(f"{name} is for the command to choose, not the game.")
         return TrainSettings.parse(values)
     except UserError as error:

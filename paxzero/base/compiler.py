@@ -18,9 +18,9 @@ _X86 = {
 }
 
 
-def jit(function: Callable[..., Any], donate_argnums: tuple[int, ...] = ()) -> Any:
+def jit(function: Callable[..., Any], **options: Any) -> Any:
     """`jax.jit`, for a whole program and not for a part of one."""
-    return jax.jit(function, donate_argnums=donate_argnums, compiler_options=_options())
+    return jax.jit(function, compiler_options=_options(), **options)
 
 
 @functools.cache

@@ -22,7 +22,7 @@ class Lanes:
 
     def __init__(self, function: Callable[[Any, Any], Any], batch_size: int) -> None:
         most = (
-            min(_num_cores(), batch_size // _NARROWEST_LANE)
+            min(len(usable_cores()), batch_size // _NARROWEST_LANE)
             if jax.default_backend() == "cpu"
             else 1
         )
@@ -30,23 +30,26 @@ class Lanes:
         self.count = max(n for n in range(1, max(most, 1) + 1) if batch_size % n == 0)
         self._program = jit(function)
         self._threads = ThreadPoolExecutor(self.count)
-        self._is_compiled = False
+        self._compiled_for: set[object] = set()
 
     def __call__(self, shared: Any, batch: Any) -> Any:
         """The results as NumPy arrays. The leaves of `batch` and of the results are [B, ...]."""
         leaves, structure = jax.tree.flatten(batch)
         pieces = (np.split(np.asarray(leaf), self.count) for leaf in leaves)
         slices = [jax.tree.unflatten(structure, lane) for lane in zip(*pieces, strict=True)]
-        if not self._is_compiled:
-            self._program.lower(shared, slices[0]).compile()
-            self._is_compiled = True
+        leaves, structure = jax.tree.flatten((shared, slices[0]))
+        if (kind := (structure, *map(np.shape, leaves))) not in self._compiled_for:
+            self._program.lower(shared, slices[0]).compile()  # or every lane would
+            self._compiled_for.add(kind)
         results = self._threads.map(
             lambda part: jax.device_get(self._program(shared, part)), slices
         )
         return jax.tree.map(lambda *parts: np.concatenate(parts), *results)
 
 
-def _num_cores() -> int:
+def usable_cores() -> list[int]:
     """Those that this process may use, where the system says."""
     process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    if hasattr(process, "cpu_affinity"):
+        return process.cpu_affinity()
+    return list(range(psutil.cpu_count()))

@@ -56,6 +56,13 @@ def has_extra_turns(env: Enviroment) -> bool:
     return callable(getattr(type(env), "current_player", None))
 
 
+def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
+    """bool[B]: is it the turn of the player who begins the new game `env`?"""
+    if not has_extra_turns(env):
+        return positions.num_moves % 2 == 0
+    return jax.vmap(lambda game: game.current_player())(positions.env) == env.current_player()
+
+
 def advance(positions: Positions, actions: jax.Array) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over."""
 
@@ -79,10 +86,21 @@ def mask_logits(logits: jax.Array, allowed: jax.Array) -> jax.Array:
     return jnp.where(allowed, logits.astype(jnp.float32), -1e30)
 
 
+class Judge(pax.Module):
+    """Takes a network's place in a search, and looks at the games and not at observations."""
+
+    def judge(self, positions: Positions, legal: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """Logits [B, A] and values [B]."""
+        raise NotImplementedError
+
+
 def predict(
     agent: pax.Module, positions: Positions, legal: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
     """The network's masked logits [B, A] and values [B], which are 0 where the game is over."""
-    _, (logits, values) = batched_policy(agent, observe(positions))
+    if isinstance(agent, Judge):
+        logits, values = agent.judge(positions, legal)
+    else:
+        _, (logits, values) = batched_policy(agent, observe(positions))
     values = values.reshape(-1).astype(jnp.float32)
     return mask_logits(logits, legal), jnp.where(legal.any(-1), values, 0.0)

@@ -6,12 +6,25 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
 from pydantic.fields import FieldInfo
 
 from paxzero.base.errors import UserError, did_you_mean
 
 MAX_SIMULATIONS = 1_000_000
+# Settings that belong to one command, and that a resumed run does not keep
+PER_COMMAND = (
+    *("save_path", "resume_from"),
+    *("coordinator", "num_processes", "process_id", "cluster"),
+)
 
 
 def flag(name: str) -> str:
@@ -20,7 +33,9 @@ def flag(name: str) -> str:
 
 
 def _read_whole_number(value: object) -> object:
-    """Lets `1e5` be a count."""
+    """Lets `1e5` be a count, and `true` not."""
+    if isinstance(value, bool):
+        raise ValueError("it is not a number")
     return float(str(value)) if re.fullmatch(r"[\d.]*\d[eE]\d+", str(value)) else value
 
 
@@ -49,6 +64,13 @@ def _read_arguments(value: object) -> object:
         raise ValueError("""write name=value,name=value or '{"name": value}'""") from None
 
 
+def _check_address(text: str) -> str:
+    address = re.fullmatch(r"(?:\[[\da-fA-F:]+\]|[\w.-]+):(\d{1,5})", text)
+    if not address or not 0 < int(address[1]) < 2**16:
+        raise ValueError("write HOST:PORT, such as 10.0.0.1:7000")
+    return text
+
+
 Whole = Annotated[int, BeforeValidator(_read_whole_number)]
 Text = Annotated[str, Field(min_length=1)]
 Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_read_arguments)]
@@ -71,12 +93,17 @@ class Options(BaseModel):
         return {field.alias or name: field for name, field in cls.model_fields.items()}
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any]) -> Self:
+    def parse(cls, values: Mapping[str, Any], as_flags: bool = True) -> Self:
         """Check `values`, which may be text. Raises UserError for the first that is wrong."""
+        spell = flag if as_flags else str
         for name in values:
             if name not in cls.fields():
-                advice = did_you_mean(flag(name), map(flag, cls.fields()))
-                raise UserError(f"Unknown flag {flag(name)}.{advice or ' --help lists the flags.'}")
+                advice = did_you_mean(spell(name), map(spell, cls.fields()))
+                if as_flags:
+                    raise UserError(
+                        f"Unknown flag {flag(name)}.{advice or ' --help lists the flags.'}"
+                    )
+                raise UserError(f"Unknown key {name:.80}.{advice}")
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -84,7 +111,9 @@ class Options(BaseModel):
             name = str(problem["loc"][0])
             reason = problem["msg"].removeprefix("Value error, ").split(", unable to parse")[0]
             reason = reason[0].lower() + reason[1:]
-            raise UserError(f"{flag(name)} cannot be {values.get(name)!r}: {reason}.") from None
+            raise UserError(
+                f"{spell(name)} cannot be {values.get(name)!r:.200}: {reason}."
+            ) from None
 
 
 class ModelOptions(Options):
@@ -109,7 +138,9 @@ class TrainSettings(ModelOptions):
     save_path: Text | None = None
     """The run folder. By default runs/ and the name of the game's class."""
     resume_from: Text | None = None
-    """A model_iteration_N.pkl to continue from, in place of the run folder's newest."""
+    """A model_iteration_N.pkl or other MODEL to continue, in place of the run folder's newest."""
+    init_from: Text | None = None
+    """A MODEL whose weights a new run begins with, also in a larger network or board."""
     num_iterations: Whole | None = Field(default=None, ge=1, le=10**7)
     """Stop when the run has this many iterations in all."""
     minutes: float | None = Field(default=None, gt=0, le=10**7)
@@ -154,7 +185,38 @@ class TrainSettings(ModelOptions):
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
+    precision: Literal["float32", "bfloat16"] | None = None
+    """Of a built-in network's products in self-play. By default bfloat16 on a GPU, else float32."""
+
+    opponent: Text | None = None
+    """Who else self-play faces: past, for the run's earlier iterations, or a MODEL."""
+    opponent_share: float = Field(default=0.25, gt=0, le=1)
+    """The share of the games in which that opponent takes one side."""
+    gate: float = Field(default=0, ge=0, le=1)
+    """New weights take over self-play only if they score this much against the best; 0 for off."""
+
+    save_interval: Whole = Field(default=1, ge=0, le=10**7)
+    """Save a checkpoint every so many iterations, and after the last; 0 for never."""
+    keep_newest: Whole = Field(default=0, ge=0, le=10**7)
+    """Delete all checkpoints but this many of the newest, and the milestones; 0 deletes none."""
+    keep_every: Whole = Field(default=0, ge=0, le=10**7)
+    """Multiples of this iteration are milestones, which are saved and kept for good."""
+    tensorboard: bool = False
+    """Also log the metrics to the folder tensorboard in the run folder."""
+    wandb: Text | None = None
+    """Also log the metrics to this Weights & Biases PROJECT or ENTITY/PROJECT."""
+    wandb_artifacts: Literal["none", "weights", "whole"] = "weights"
+    """What it gets of each checkpoint. whole adds the training state."""
     eval_interval: Whole = Field(default=5, ge=0, le=10**7)
     """Measure strength after the first, the last and every so many iterations; 0 for never."""
     skip_check: bool = False
     """Train without first running the quick part of check-game."""
+
+    coordinator: Annotated[str, AfterValidator(_check_address)] | None = None
+    """HOST:PORT of process 0, in a run of several processes."""
+    num_processes: Whole | None = Field(default=None, ge=1, le=10**5)
+    """How many processes the run has."""
+    process_id: Whole | None = Field(default=None, ge=0, le=10**5)
+    """This one's number, from 0."""
+    cluster: Literal["slurm", "mpi"] | None = None
+    """Read those three from Slurm or Open MPI."""

@@ -1,23 +1,24 @@
 """Positions as people write and see them: moves in the game's notation, and its picture."""
 
+import collections
 import contextlib
 import inspect
 import io
 import itertools
+import math
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
-from paxzero.evaluation.referee import Board, Referee
-from paxzero.storage.files import read_text
+from paxzero.evaluation.referee import Board, Referee, can_hand_over
+from paxzero.storage.trees import named_leaves
 
-_MAX_FILE_BYTES = 16 * 2**20
+HAND_OVER = "--"  # in a list of moves: the other player moves next
 _MOST_MOVES_LISTED = 30
 
 
@@ -26,24 +27,14 @@ class WrittenPosition(NamedTuple):
 
     moves: list[str]
     origin: str  # where the user wrote it, for messages
+    state: Mapping[str, Any] | None = None  # what a file says that they lead to
+    move_starts: Sequence[int] = ()  # in a game record: the entries that its players chose
 
 
 def split_moves(text: str) -> list[str]:
     """The moves in one line. Quotes and semicolons, which spreadsheets add, separate too."""
     moves = re.findall(r'[^\s,;"]+', text)
     return moves[1:] if moves and moves[0].lower() == "start" else moves
-
-
-def read_positions_file(path: Path) -> list[WrittenPosition]:
-    """One position a line. Lines that are empty or begin with "# " are skipped."""
-    positions = [
-        WrittenPosition(split_moves(line), f"{path}, line {number}")
-        for number, line in enumerate(read_text(path, _MAX_FILE_BYTES).splitlines(), start=1)
-        if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
-    ]
-    if not positions:
-        raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")
-    return positions
 
 
 def parse_move(board: Board, text: str) -> int:
@@ -102,26 +93,82 @@ def _read_action(env: Enviroment, text: str) -> int | None:
         return None
 
 
+def write_moves(history: Sequence[Board]) -> list[str]:
+    """The moves that lead from each board of a game to the next."""
+    return [
+        HAND_OVER if after.last_action is None else format_move(before, after.last_action)
+        for before, after in itertools.pairwise(history)
+    ]
+
+
 def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:
     """The board after each list of moves. Raises UserError for a move that cannot be played."""
+    return collections.deque(_play_through(referee, positions), maxlen=1)[0]
+
+
+def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
+    """The board at the start and after each move."""
+    return [boards[0] for boards in _play_through(referee, [position])]
+
+
+def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Iterator[list[Board]]:
+    """One list, brought up to date with each further move."""
     boards = [referee.start] * len(positions)
     unfinished = list(range(len(positions)))
     for ply in itertools.count():
+        yield boards
         unfinished = [i for i in unfinished if ply < len(positions[i].moves)]
         if not unfinished:
             break
-        for first in range(0, len(unfinished), referee.batch_size):
-            batch = unfinished[first : first + referee.batch_size]
-            actions = [_next_action(boards[i], positions[i]) for i in batch]
-            for i, board in zip(
-                batch, referee.play([boards[i] for i in batch], actions), strict=True
-            ):
-                boards[i] = board
-    return boards
+        moving = []
+        for i in unfinished:
+            if positions[i].moves[ply] == HAND_OVER and can_hand_over(boards[i].env):
+                boards[i] = referee.hand_over(boards[i])
+            else:
+                moving.append(i)
+        actions = [_action_at(ply, boards[i], positions[i]) for i in moving]
+        for i, board in zip(
+            moving, referee.play([boards[i] for i in moving], actions), strict=True
+        ):
+            boards[i] = board
+    for board, position in zip(boards, positions, strict=True):
+        if position.state is not None:
+            _check_state(board, position.state, position.origin)
 
 
-def _next_action(board: Board, position: WrittenPosition) -> int:
+def _action_at(ply: int, board: Board, position: WrittenPosition) -> int:
     try:
-        return parse_move(board, position.moves[board.num_moves])
+        return parse_move(board, position.moves[ply])
     except UserError as error:
         raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
+
+
+def state_of(board: Board) -> dict[str, Any]:
+    """The game's arrays by name, as nested lists."""
+    return {name: np.asarray(leaf).tolist() for name, leaf in named_leaves(board.env).items()}
+
+
+def _check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:
+    real = state_of(board)
+    for name in real | dict(claimed):
+        if name not in real or name not in claimed:
+            problem = "is missing" if name in real else "is no part of this game's state"
+        elif _is_close(claimed[name], real[name]):
+            continue
+        else:
+            problem = f"is {claimed[name]!s:.100}, but the moves lead to {real[name]!s:.100}"
+        raise UserError(
+            f"{origin} is not consistent: in its state, {name:.80} {problem}. Remove the state to "
+            "go by the moves alone."
+        )
+
+
+def _is_close(claimed: Any, real: Any) -> bool:
+    if isinstance(real, list):
+        same_length = isinstance(claimed, list) and len(claimed) == len(real)
+        return same_length and all(map(_is_close, claimed, real))
+    if isinstance(real, float) and not math.isfinite(real):
+        return claimed is None  # JSON has no such numbers
+    if isinstance(real, float) and isinstance(claimed, float):
+        return math.isclose(claimed, real, rel_tol=1e-4, abs_tol=1e-6)  # another CPU's rounding
+    return claimed == real

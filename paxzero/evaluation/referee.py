@@ -19,7 +19,11 @@ class Board(NamedTuple):
     legal: np.ndarray  # bool[A], all false once the game is over
     player: int  # to move: 0 for the one who began, else 1
     reward: float  # so far, for the one who began
-    last_action: int | None
+    last_action: int | None  # None at the start, and after the turn was handed over
+
+    def reward_of(self, player: int) -> float:
+        """That player's rewards so far, less the other's."""
+        return self.reward * (-1) ** player + 0.0  # no negative zero
 
 
 class Referee:
@@ -36,19 +40,21 @@ class Referee:
 
         self.batch_size = batch_size
         self._step = jit(step)
+        self._hand_over = jit(_handed_over)
         positions, legal = jax.device_get(jit(start)())
         self.start = Board(_unstack(positions.env, 1)[0], 0, legal[0], 0, 0.0, None)
 
-    def stack(self, boards: Sequence[Board]) -> Positions:
-        """Up to `batch_size` boards as one batch, padded with copies of the first."""
-        boards = [*boards, *[boards[0]] * (self.batch_size - len(boards))]
-        singles: list[Any] = [(board.env, np.int32(board.num_moves)) for board in boards]
-        return Positions(*jax.tree.map(lambda *leaves: np.array(leaves), *singles))
-
     def play(self, boards: Sequence[Board], actions: Sequence[int]) -> list[Board]:
-        """Each of up to `batch_size` boards after its own legal action."""
+        """Each board after its own legal action."""
+        size, starts = self.batch_size, range(0, len(boards), self.batch_size)
+        batches = (self._play(boards[i : i + size], actions[i : i + size]) for i in starts)
+        return [board for batch in batches for board in batch]
+
+    def _play(self, boards: Sequence[Board], actions: Sequence[int]) -> list[Board]:
         padded = np.array([*actions, *[actions[0]] * (self.batch_size - len(actions))], np.int32)
-        positions, legal, reward, sign = jax.device_get(self._step(self.stack(boards), padded))
+        positions, legal, reward, sign = jax.device_get(
+            self._step(stack(boards, self.batch_size), padded)
+        )
         return [
             Board(
                 env=env,
@@ -62,6 +68,30 @@ class Referee:
                 zip(boards, _unstack(positions.env, len(boards)), strict=True)
             )
         ]
+
+    def hand_over(self, board: Board) -> Board:
+        """The same board with the other player to move. For games that `can_hand_over`."""
+        env, legal = jax.device_get(self._hand_over(board.env))
+        # Only passes can have ended a game that goes on now, so their result is void.
+        reward = 0.0 if legal.any() else board.reward
+        return Board(env, board.num_moves, legal, 1 - board.player, reward, None)
+
+
+def stack(boards: Sequence[Board], batch_size: int) -> Positions:
+    """The boards as one batch, padded with copies of the first."""
+    singles: list[Any] = [(board.env, np.int32(board.num_moves)) for board in boards]
+    rows = np.where(np.arange(batch_size) < len(boards), np.arange(batch_size), 0)
+    return Positions(*jax.tree.map(lambda *leaves: np.array(leaves)[rows], *singles))
+
+
+def can_hand_over(env: Enviroment) -> bool:
+    """Can one player move twice in a row, as in Go records and in GTP?"""
+    return hasattr(env, "_handed_over")
+
+
+def _handed_over(env: Enviroment) -> tuple[Enviroment, jax.Array]:
+    env = env._handed_over()
+    return env, ~env.invalid_actions() & ~env.is_terminated()
 
 
 def _unstack(envs: Enviroment, count: int) -> list[Enviroment]:

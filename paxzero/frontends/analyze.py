@@ -7,33 +7,29 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.evaluation.analysis import Analysis, Analyst
-from paxzero.evaluation.notation import (
-    WrittenPosition,
-    draw_board,
-    read_positions_file,
-    set_up,
-    split_moves,
-)
+from paxzero.evaluation.notation import WrittenPosition, draw_board, history_of, set_up, split_moves
+from paxzero.evaluation.position_files import Ending, read_positions, write_game
 from paxzero.evaluation.referee import Board
 from paxzero.frontends.options import AnalyzeOptions
-from paxzero.frontends.text import describe_policy, describe_value
+from paxzero.frontends.text import describe_outlook, describe_policy
 from paxzero.storage.models import open_model
 
 
 def main(options: AnalyzeOptions) -> None:
     """Check every position first, then print their analyses in order."""
-    if options.positions is None:
-        positions = [WrittenPosition(split_moves(options.moves or ""), "--moves")]
-    elif options.moves is None:
-        positions = read_positions_file(Path(options.positions).expanduser())
-    else:
-        raise UserError("Give --moves or --positions, not both.")
-
+    if options.positions is not None and (options.moves is not None or options.save):
+        raise UserError(f"Give --positions or {'--save' if options.save else '--moves'}, not both.")
     output = sys.stdout
     # Whatever a user's game prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr):
         model = open_model(options.model, options)
+        positions = [WrittenPosition(split_moves(options.moves or ""), "--moves")]
+        if options.positions:
+            model, positions = read_positions(Path(options.positions).expanduser(), model)
         analyst = Analyst(model, options.num_simulations, len(positions))
+        if options.save:
+            path, history = Path(options.save).expanduser(), history_of(analyst.referee, *positions)
+            write_game(path, model.blueprint, history, Ending(), options.force)
         boards = set_up(analyst.referee, positions)
         for position, board, analysis in zip(
             positions, boards, analyst.analyze(boards), strict=True
@@ -41,11 +37,12 @@ def main(options: AnalyzeOptions) -> None:
             if options.as_json:
                 print(json.dumps(analysis._asdict()), file=output)
                 continue
-            if options.positions is None:
+            if len(positions) == 1:
                 print(draw_board(board), file=output)
-            print(
-                f"{' '.join(position.moves) or 'start'}: {_describe(board, analysis)}", file=output
-            )
+            name = " ".join(position.moves) or "start"
+            if position.move_starts and position.moves:  # of a whole game's record
+                name = f"after move {board.num_moves}, {position.moves[-1]}"
+            print(f"{name}: {_describe(board, analysis)}", file=output)
 
 
 def _describe(board: Board, analysis: Analysis) -> str:
@@ -53,4 +50,5 @@ def _describe(board: Board, analysis: Analysis) -> str:
         winner = "the first player won" if board.reward > 0 else "the second player won"
         return f"the game is over, {winner if board.reward else 'drawn'}"
     policy = describe_policy(board, analysis)
-    return f"best move {analysis.move}, {describe_value(analysis)}; policy {policy}"
+    outlook = f"value {analysis.value:+.2f}, {describe_outlook(board, analysis)}"
+    return f"best move {analysis.move}, {outlook}; policy {policy}"

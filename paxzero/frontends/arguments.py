@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, get_origin
 
 import fire
 
@@ -14,14 +14,20 @@ Parsed = TypeVar("Parsed", bound=Options)
 
 
 def parse_arguments(kind: type[Parsed], positional: Sequence[str], words: Sequence[str]) -> Parsed:
-    """`positional` names the options that may be given without their flags, in order."""
-    values: dict[str, str] = {}
+    """`positional` names the options that may be given without their flags, in order.
+
+    If the last is a list, it takes all the words that are left.
+    """
+    values: dict[str, str | list[str]] = {}
 
     # Fire only collects text. Left alone it would guess types, and run before it checks.
     @fire.decorators.SetParseFn(str)
     def collect(*unnamed: str, **named: str) -> None:
         values.update(named)
         unfilled = [name for name in positional if name not in named]
+        if unfilled and unnamed and _is_list(kind, unfilled[-1]):
+            values[unfilled[-1]] = list(unnamed)
+            return
         if len(unnamed) > len(unfilled):
             raise UserError(
                 f"Did not expect {unnamed[len(unfilled)]!r}. A value follows its flag, in quotes "
@@ -55,6 +61,10 @@ def _with_explicit_values(kind: type[Options], words: Sequence[str]) -> list[str
     return explicit
 
 
+def _is_list(kind: type[Options], name: str) -> bool:
+    return get_origin(kind.fields()[name].annotation) is list
+
+
 def _is_flag(word: str) -> bool:
     return bool(re.match(r"--|-[a-zA-Z]", word))
 
@@ -63,6 +73,7 @@ def help_text(command: str, kind: type[Options], positional: Sequence[str]) -> s
     """The usage line, the description and every flag."""
     fields = kind.fields()
     names = [n.upper() if fields[n].is_required() else f"[{n.upper()}]" for n in positional]
+    names[-1:] = [name + "..." * _is_list(kind, positional[-1]) for name in names[-1:]]
     lines = [" ".join(["Usage: paxzero", command, *names, "[FLAGS]"]), ""]
     lines += [line.strip() for line in str(kind.__doc__).strip().splitlines()] + [""]
     for name, field in fields.items():

@@ -14,7 +14,7 @@ def command_line(command: str, *arguments: object) -> str:
     python = "python" if _on_path(sys.executable) else _short(sys.executable)
     if program.name in _SCRIPTS.values() and program.with_name(_SCRIPTS[command]).exists():
         start = [python, str(program.with_name(_SCRIPTS[command]))]
-    elif program.suffix == ".py":
+    elif program.suffix == ".py" or program.name == "-c":
         start = [python, "-m", "paxzero", command]
     else:
         start = ["paxzero" if _on_path(sys.argv[0]) else _short(sys.argv[0]), command]

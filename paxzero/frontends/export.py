@@ -3,14 +3,19 @@
 from pathlib import Path
 
 from paxzero.frontends.options import ExportOptions
-from paxzero.storage.models import open_model
-from paxzero.storage.orbax_export import ExportRecord, write_export
+from paxzero.storage.exporting import export
 
 
 def main(options: ExportOptions) -> None:
-    """Write the model's weights as an orbax checkpoint."""
-    model = open_model(options.model, options)
+    """Write the model in another form."""
     out = Path(options.out).expanduser()
-    record = ExportRecord(**model.blueprint.model_dump(), iteration=model.iteration)
-    write_export(out, model.agent, record)
-    print(f"Exported {model.source} to {out}")
+    export(
+        options.model,
+        options,
+        out,
+        form=options.format,
+        all_iterations=options.all_iterations,
+        with_state=options.with_state,
+        force=options.force,
+    )
+    print(f"Exported {options.model} to {out}")

@@ -1,38 +1,77 @@
 """`paxzero train`: shows training's reports as a progress bar and a log."""
 
+import signal
 import sys
+import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 import paxzero
-from paxzero.base.classes import is_built_in_or_local
+from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.frontends.command_lines import command_line
-from paxzero.frontends.signals import Stopped, stop_requests
-from paxzero.training.reports import Metrics, Note, Outcome, Progress, Report, Started
-from paxzero.training.run import train
+from paxzero.frontends.signals import Stopped, StopRequests, stop_requests
+from paxzero.training import workers
+from paxzero.training.reports import Metrics, Note, Outcome, Progress, Report, ShouldStop, Started
 
 
 def main(settings: TrainSettings) -> None:
     """Train, and end by saying where the model is."""
-    display = _Display()
     with stop_requests() as requests:
-        try:
-            outcome = train(settings, display.show, requests.received, paxzero.IMPORTED_AT)
-        finally:
-            display.close()
+        if settings.coordinator or settings.cluster:
+            finished = _supervise(settings, requests)
+        else:
+            finished = train_and_show(settings, requests.received)
+    if not finished:
+        raise Stopped(requests.signal_number or signal.SIGTERM)  # perhaps another process's
+
+
+def train_and_show(settings: TrainSettings, should_stop: ShouldStop) -> bool:
+    """False if it stopped on request."""
+    from paxzero.training.run import train  # loads JAX, which a supervisor does without
+
+    display = _Display()
+    try:
+        outcome = train(settings, display.show, should_stop, paxzero.IMPORTED_AT)
+    finally:
+        display.close()
     if not outcome.finished:
         print("Run the same command again to resume.")
     if outcome.model:
         print(f"The model is in {outcome.folder} (newest: {outcome.model.name}).")
         print(f"Play against it: {_play_command(outcome)}")
-    if not outcome.finished:
-        raise Stopped(requests.signal_number)
+    elif outcome.finished:
+        print(f"No model was saved, as --save-interval is 0. The log is in {outcome.folder}.")
+    return outcome.finished
+
+
+def _supervise(settings: TrainSettings, requests: StopRequests) -> bool:
+    """JAX aborts a process that loses its peers, so a parent stays behind to explain."""
+    with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
+        log = Path(scratch) / "native.log"
+        worker = workers.Worker(settings, native_log=str(log))
+        while (status := worker.status(wait_seconds=0.2)) is None:
+            if requests.received():
+                worker.ask_to_stop()
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    if status in (0, workers.STOPPED):
+        return status == 0
+    if status == 1:
+        raise SystemExit(status)  # it has said why
+    if status == workers.LOST_CONTACT or any(map(workers.tells_of_lost_contact, lines)):
+        raise UserError(
+            "Another process of this run has died, never joined, or cannot be reached. Run the "
+            "same commands again to resume from the last checkpoint."
+        )
+    raise UserError("\n".join([f"Training crashed, with status {status}.", *lines[-30:]]))
 
 
 def _play_command(outcome: Outcome) -> str:
+    from paxzero.base.classes import is_built_in_or_local
+
     settings = outcome.settings
     trusted = is_built_in_or_local(str(settings.agent))
     naming_agent = [] if trusted else ["--agent", settings.agent]
@@ -48,12 +87,12 @@ class _Display:
         match report:
             case Note(text):
                 tqdm.write(text)
-            case Started(settings, folder, device, num_weights):
+            case Started(settings, folder, devices, num_weights):
                 limits = [f"{settings.num_iterations} iterations"] * bool(settings.num_iterations)
                 limits += [f"{settings.minutes:g} minutes"] if settings.minutes else []
                 tqdm.write(
                     f"Training {settings.agent} ({num_weights:,} weights) on {settings.game}\n"
-                    f"for {' or '.join(limits)} on {device}, into {folder}. Compiling..."
+                    f"for {' or '.join(limits)} on {devices}, into {folder}. Compiling..."
                 )
             case Progress():
                 self._advance(report)
@@ -94,4 +133,7 @@ def _describe(metrics: Metrics) -> str:
         line += f"  scores {metrics.score_vs_random:.0%} vs random"
     if metrics.score_vs_earlier is not None:
         line += f", {metrics.score_vs_earlier:.0%} vs iteration {metrics.earlier_iteration}"
+    if metrics.score_vs_best is not None:
+        passed = metrics.best_iteration == metrics.iteration
+        line += f"  {'passes' if passed else 'fails'} the gate with {metrics.score_vs_best:.0%}"
     return line

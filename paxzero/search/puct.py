@@ -13,6 +13,8 @@ from paxzero.search.tree import Root, grow_trees
 _NOISE_SHARE = 0.25
 _DOUBT = 0.5  # how far off a value from one visit is taken to be
 
+Noise = jax.Array | None  # float32[A, B]
+
 
 def puct_search(
     agent: pax.Module, positions: Positions, num_simulations: int, noise: jax.Array | None = None
@@ -23,20 +25,30 @@ def puct_search(
     Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
     """
     legal = legal_actions(positions)
+    dirichlet = (
+        None if noise is None else priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
+    )
+    root, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet)
+    return conclude(root, num_simulations, dirichlet)
 
-    def look_at(root: Root) -> tuple[Edges, Summary]:
-        edges = root.edges
-        if noise is not None:
-            dirichlet = priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
-            edges = edges._replace(
-                prior=(1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * dirichlet
-            )
-        return edges, summarise(edges, root.network_value)
 
-    def choose(root: Root, _simulation: jax.Array, _memo: None) -> tuple[jax.Array, None]:
-        return next_action(*look_at(root)), None
+def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tuple[jax.Array, Noise]:
+    """The root's next move."""
+    return next_action(*_look_at(root, dirichlet)), dirichlet
 
-    edges, root = look_at(grow_trees(agent, positions, num_simulations, choose, None)[0])
+
+def _look_at(root: Root, dirichlet: Noise) -> tuple[Edges, Summary]:
+    edges = root.edges
+    if dirichlet is not None:
+        edges = edges._replace(prior=(1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * dirichlet)
+    return edges, summarise(edges, root.network_value)
+
+
+def conclude(
+    grown: Root, num_simulations: jax.Array | int, dirichlet: Noise = None
+) -> SearchResult:
+    """What the simulations so far have found."""
+    (edges, root), legal = _look_at(grown, dirichlet), grown.priors.T > 0
     # The prior breaks ties between visit counts, and is the whole policy before any visit.
     weights = edges.visits + edges.prior + 1e-30
     weights = jnp.where(_playable(edges, root, weights), weights, 0)

@@ -9,7 +9,7 @@ read before a write, it may copy them whole.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -58,7 +58,7 @@ class Root(NamedTuple):
         return _edges(self.priors, self.records)
 
 
-class _Tree(NamedTuple):
+class Tree(NamedTuple):
     """N nodes in each of B trees. Node 0 is the root, and simulation i makes node i + 1."""
 
     root: Root
@@ -76,6 +76,18 @@ class _Leaf(NamedTuple):
     root_action: jax.Array  # int32[B]; -1 for a tree that is to be left as it is
 
 
+class Growth(NamedTuple):
+    """Trees between two simulations."""
+
+    tree: Tree
+    leaf: _Leaf  # which becomes the next node
+    memo: Any
+
+
+Choose = Callable[[Root, jax.Array, Memo], tuple[jax.Array, Memo]]
+"""Given the simulation's number: the int32[B] root moves to go through, and what to remember."""
+
+
 def node_bytes(env: Enviroment) -> int:
     """The memory that one node of one tree takes."""
     numbers = 1 + len(Origin._fields) + (1 + len(Record._fields)) * env.num_actions()
@@ -83,21 +95,25 @@ def node_bytes(env: Enviroment) -> int:
 
 
 def grow_trees(
-    agent: pax.Module,
-    positions: Positions,
-    num_simulations: int,
-    choose: Callable[[Root, jax.Array, Memo], tuple[jax.Array, Memo]],
-    memo: Memo,
+    agent: pax.Module, positions: Positions, num_simulations: int, choose: Choose[Memo], memo: Memo
 ) -> tuple[Root, Memo]:
     """Evaluate the positions, and then one more for each simulation.
 
-    `choose(root, simulation, memo)` gives the int32[B] root moves to go through, and what it wants
-    to remember. A move whose value is already known exactly uses up its simulation for nothing.
+    A move whose value is already known exactly uses up its simulation for nothing.
     """
-    size, batch = num_simulations + 1, len(positions.num_moves)
+    growth = plant(positions, num_simulations + 1, memo)
+    if not num_simulations:
+        return _add_node(agent, growth.tree, jnp.int32(0), growth.leaf).root, memo
+    tree, _, memo = add_nodes(agent, growth, 0, num_simulations + 1, choose)
+    return tree.root, memo
+
+
+def plant(positions: Positions, size: int, memo: object) -> Growth:
+    """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all."""
+    batch = len(positions.num_moves)
     num_actions = jax.eval_shape(legal_actions, positions).shape[1]
     by_tree, by_move = jnp.zeros(batch), jnp.zeros((num_actions, batch))
-    tree = _Tree(
+    tree = Tree(
         root=Root(by_tree, by_move, by_move, Record(*[by_move] * len(Record._fields))),
         origins=jnp.zeros((size, batch, len(Origin._fields))),
         priors=jnp.zeros((size, batch, num_actions)),
@@ -105,25 +121,24 @@ def grow_trees(
         positions=replicate(jax.tree.map(jnp.zeros_like, positions), size),
     )
     leaf = _Leaf(positions, Origin(*[by_tree] * len(Origin._fields)), jnp.full(batch, -1, "int32"))
-    if not num_simulations:
-        return _add_node(agent, tree, jnp.int32(0), leaf).root, memo
-
-    # The root is the loop's first leaf, so that the network is compiled only once.
-    def grow(index: jax.Array, state: tuple[_Tree, _Leaf, Memo]) -> tuple[_Tree, _Leaf, Memo]:
-        tree, leaf, memo = state
-        tree = _add_node(agent, tree, index, leaf)
-        root_action, new_memo = choose(tree.root, index, memo)
-        return (
-            tree,
-            _next_leaf(tree, root_action),
-            select_tree(index < num_simulations, new_memo, memo),
-        )
-
-    tree, _, memo = jax.lax.fori_loop(0, size, grow, (tree, leaf, memo))
-    return tree.root, memo
+    return Growth(tree, leaf, memo)
 
 
-def _next_leaf(tree: _Tree, root_action: jax.Array) -> _Leaf:
+def add_nodes(
+    agent: pax.Module, growth: Growth, first: Any, end: Any, choose: Choose[Any]
+) -> Growth:
+    """Those from `first` up to `end`, which may be traced."""
+
+    def add(index: jax.Array, growth: Growth) -> Growth:
+        tree = _add_node(agent, growth.tree, index, growth.leaf)
+        root_action, memo = choose(tree.root, index, growth.memo)
+        has_room = index + 1 < len(tree.priors)
+        return Growth(tree, _next_leaf(tree, root_action), select_tree(has_room, memo, growth.memo))
+
+    return jax.lax.fori_loop(first, end, add, growth)
+
+
+def _next_leaf(tree: Tree, root_action: jax.Array) -> _Leaf:
     edges = tree.root.edges
     searching = pick(edges.upper, root_action) > pick(edges.lower, root_action)
     parent, action = _way_out(tree.root.records, 0, root_action)
@@ -134,7 +149,7 @@ def _next_leaf(tree: _Tree, root_action: jax.Array) -> _Leaf:
     return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 
 
-def _add_node(agent: pax.Module, tree: _Tree, index: jax.Array, leaf: _Leaf) -> _Tree:
+def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf) -> Tree:
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
     legal = legal_actions(leaf.positions)
     logits, value = predict(agent, leaf.positions, legal)
@@ -158,7 +173,7 @@ def _add_node(agent: pax.Module, tree: _Tree, index: jax.Array, leaf: _Leaf) -> 
 
 
 def _back_up(
-    tree: _Tree, node: jax.Array, action: jax.Array, news: Record
+    tree: Tree, node: jax.Array, action: jax.Array, news: Record
 ) -> tuple[jax.Array, Record]:
     """Carry `news` of a move up from its `node`, a level at a time, until it is a root move's.
 

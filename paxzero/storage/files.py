@@ -1,6 +1,7 @@
 """Files that are whole or absent, whenever the process dies."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,14 +45,54 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
+def check_free(path: Path, force: bool) -> None:
+    """Refuse to replace what a user has, unless they said so."""
+    if os.path.lexists(path) and not force:
+        raise UserError(f"{path} already exists. Choose another name, or replace it with --force.")
+
+
+@contextmanager
+def new_file(path: Path, force: bool) -> Iterator[BinaryIO]:
+    """An atomic write to a path that a user named."""
+    check_free(path, force)
+    with explaining_os_errors("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(path) as file:
+        yield file
+
+
+@contextmanager
+def staged(path: Path, force: bool) -> Iterator[Path]:
+    """An absolute path at which to make a folder. It then takes the place of `path`."""
+    check_free(path, force)
+    with explaining_os_errors("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", path.parent) as scratch:
+            new, old = Path(scratch).resolve() / "new", Path(scratch) / "old"
+            yield new
+            try:
+                if force and os.path.lexists(path):
+                    path.rename(old)
+                new.rename(path)
+            finally:
+                if os.path.lexists(old) and not os.path.lexists(path):
+                    old.rename(path)
+
+
+def check_size(path: Path, limit: int, bytes_seen: int = 0) -> None:
+    """Refuse a file of more than `limit` bytes."""
+    with explaining_os_errors("read", path):
+        if max(path.stat().st_size, bytes_seen) > limit:
+            size = f"{limit // 2**20} MiB" if limit >= 2**20 else f"{limit // 2**10} KiB"
+            raise UserError(f"{path} is larger than the limit of {size}.")
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes."""
+    check_size(path, limit)
     with explaining_os_errors("read", path), path.open("rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        # A pipe has no size to go by.
-        content = b"" if size > limit else file.read(size or limit + 1)
-    if max(size, len(content)) > limit:
-        raise UserError(f"{path} is larger than the limit of {limit // 2**20} MiB.")
+        content = file.read(path.stat().st_size or limit + 1)  # a pipe has no size to go by
+    check_size(path, limit, len(content))
     return content
 
 
@@ -64,10 +105,10 @@ def read_text(path: Path, limit: int) -> str:
 
 
 class _Versioned(BaseModel):
-    format_version: int
+    format_version: int = 1  # people leave it out of files that they type
 
 
-def parse_record(text: str, kind: type[Record], path: Path) -> Record:
+def parse_record(text: str | bytes, kind: type[Record], path: Path) -> Record:
     """JSON from `path`, whose `format_version` is no newer than the default of `kind`."""
     try:
         version = _Versioned.model_validate_json(text).format_version

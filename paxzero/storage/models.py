@@ -1,18 +1,19 @@
-"""The one loader for a MODEL: a run folder, a pickle or an export."""
+"""The one loader for a MODEL: builds its game and agent, as far as they are trusted."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from paxzero.base.blueprint import Blueprint, build
+from paxzero.base.blueprint import Blueprint, build, checked_game
 from paxzero.base.classes import import_class, is_built_in_or_local
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import ModelOptions
-from paxzero.storage import files, orbax_export, pickles
-from paxzero.storage.run_folder import RunFolder, iteration_of
+from paxzero.storage import files, pickles
+from paxzero.storage.model_files import ModelPath, StoredModel, read_model
+from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.weights import load_weights
 
 
@@ -26,22 +27,51 @@ class Model(NamedTuple):
     iteration: int | None
 
 
-def open_model(path: str | os.PathLike[str], named: ModelOptions) -> Model:
+def open_model(path: ModelPath, named: ModelOptions) -> Model:
     """Load a MODEL. `named` holds what the user said of its game and agent, if anything."""
-    source = Path(path).expanduser()
-    if not os.path.exists(source):
-        raise UserError(f"There is no model at {source}. Give a run folder, a pickle or an export.")
-    recorded: Blueprint | None
-    if (source / orbax_export.RECORD_NAME).is_file():
-        recorded = files.read_record(source / orbax_export.RECORD_NAME, orbax_export.ExportRecord)
-        iteration, stored = recorded.iteration, orbax_export.read_weights(source)
-    else:
-        if source.is_dir():
-            source = _newest_pickle(RunFolder(source))
-        iteration, stored = iteration_of(source), pickles.read_weights(source)
-        recorded = RunFolder(source.parent).read_record()
-    blueprint, env, agent = build_as_recorded(recorded, named, source)
-    return Model(blueprint, env, load_weights(agent, stored, source), source, iteration)
+    return build_model(read_model(path), named)
+
+
+def build_model(stored: StoredModel, named: ModelOptions) -> Model:
+    """The game and the trained agent."""
+    return next(build_models([stored], named))[1]
+
+
+def build_models(
+    iterations: Iterable[StoredModel], named: ModelOptions
+) -> Iterator[tuple[StoredModel, Model]]:
+    """The same for the iterations of one run, whose classes are built only once."""
+    built = None
+    for stored in iterations:
+        blueprint, env, agent = built = built or build_as_recorded(
+            stored.record, named, stored.source
+        )
+        agent = load_weights(agent, stored.weights, stored.source)
+        yield stored, Model(blueprint, env, agent, stored.source, stored.iteration)
+
+
+def with_game_args(model: Model, **changes: Any) -> Model:
+    """The same weights for a game with other arguments, such as another komi."""
+    arguments = model.blueprint.game_args | changes
+    if arguments == model.blueprint.game_args:
+        return model
+    game, env = checked_game(model.blueprint.game, arguments)
+    return model._replace(blueprint=model.blueprint.model_copy(update=game.model_dump()), env=env)
+
+
+def open_other_model(path: ModelPath, known: Blueprint) -> Model:
+    """A second model in a command. The first one's classes have been named or trusted already."""
+    stored = read_model(path)
+    return build_model(stored, vouching_for(known.game, known.agent, stored.record))
+
+
+def vouching_for(game: str | None, agent: str | None, record: Blueprint | None) -> ModelOptions:
+    """Names those of a record's classes that the user has named, and demands nothing of it."""
+    if record is None:
+        return ModelOptions(game=game, agent=agent)
+    return ModelOptions(
+        game=game if game == record.game else None, agent=agent if agent == record.agent else None
+    )
 
 
 def build_as_recorded(
@@ -56,9 +86,9 @@ def build_as_recorded(
             )
         return build(named.game, named.game_args, named.agent, named.agent_args, seed)
     return build(
-        _agreed_class("game", recorded.game, named.game, source),
+        agreed_class("game", recorded.game, named.game, source),
         _agreed_arguments("game", recorded.game_args, named.game_args, source),
-        _agreed_class("agent", recorded.agent, named.agent, source),
+        agreed_class("agent", recorded.agent, named.agent, source),
         _agreed_arguments("agent", recorded.agent_args, named.agent_args, source),
         seed,
     )
@@ -68,11 +98,12 @@ class MismatchError(UserError):
     """The user named another game or agent than the model's."""
 
 
-def _agreed_class(role: str, recorded: str, named: str | None, source: Path) -> str:
+def agreed_class(role: str, recorded: str, named: str | None, source: Path) -> str:
+    """The game or agent class that a file names, if it may be imported."""
     if named is None and not is_built_in_or_local(recorded):
         raise UserError(
-            f"{source} names the {role} {recorded!r}, which is neither built in nor under the "
-            "working directory, and importing a class runs its code. Run the command from the "
+            f"{source} names the {role} {recorded[:200]!r}, which is neither built in nor under "
+            "the working directory, and importing a class runs its code. Run the command from the "
             f"folder that holds it or, if it is installed and you trust it, name it with --{role}."
         )
     if named not in (None, recorded):
@@ -93,22 +124,12 @@ def _agreed_arguments(
     return recorded
 
 
-def _newest_pickle(folder: RunFolder) -> Path:
-    newest = folder.newest_weights()
-    if newest is None:
-        raise UserError(
-            f"{folder.path} holds no model: it has no model_iteration_N.pkl, and no "
-            f"{orbax_export.RECORD_NAME} as an export has."
-        )
-    return newest
-
-
 def save_model(agent: pax.Module, save_path: str | os.PathLike[str], iteration: int) -> None:
     """Write the agent's weights to `save_path`/model_iteration_{iteration}.pkl, atomically."""
     folder = RunFolder(save_path)
     folder.path.mkdir(parents=True, exist_ok=True)
-    with files.atomic_write(folder.weights_path(iteration)) as file:
-        file.write(pickles.dump_weights(agent))
+    with files.atomic_write(folder.pickle_path(iteration)) as file:
+        file.write(pickles.dump(agent))
 
 
 def load_model(

@@ -1,55 +1,55 @@
-"""Exports that plain orbax restores. orbax is slow to import, so it is imported when used."""
+"""Exports that plain orbax restores: one model, or a run as a CheckpointManager's folder."""
 
-import logging
-import tempfile
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from paxzero.base.blueprint import Blueprint
-from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
-from paxzero.storage import files
+from paxzero.storage import files, orbax_trees
+from paxzero.storage.records import ExportRecord
+from paxzero.storage.state_file import SavedState, write_state
 from paxzero.storage.weights import to_numpy
 
 RECORD_NAME = "paxzero.json"
+STATE_NAME = "training_state.npz"
+ITEM_NAME = "default"  # a manager's folder for a step's only item
 
 
-class ExportRecord(Blueprint):
-    """The content of paxzero.json, which lies among orbax's own files."""
+class Export(NamedTuple):
+    """One iteration, ready to be written."""
 
-    format_version: int = 1
-    iteration: int | None
-
-
-def write_export(out: Path, agent: pax.Module, record: ExportRecord) -> None:
-    """Make the folder `out`, whole or not at all."""
-    if out.exists() or out.is_symlink():
-        raise UserError(f"{out} already exists. Remove it, or export under another name.")
-    with files.explaining_os_errors("write", out):
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(files.PARTIAL_SUFFIX, ".", out.parent) as scratch:
-            staged = Path(scratch).resolve() / "export"
-            try:
-                with _checkpointer() as checkpointer:
-                    checkpointer.save(staged, to_numpy(agent.state_dict()))
-            except ValueError as error:  # how orbax's storage reports a full disk, too
-                raise UserError(f"orbax could not write {out}: {error!s:.300}") from None
-            files.write_record(staged / RECORD_NAME, record)
-            staged.rename(out)
+    agent: pax.Module
+    record: ExportRecord
+    state: SavedState | None = None
 
 
-def read_weights(path: Path) -> Any:
-    """The containers and arrays in an export."""
-    try:
-        with _checkpointer() as checkpointer:
-            return checkpointer.restore(path.resolve())
-    except Exception as error:  # orbax has no error type of its own for damage
-        raise UserError(f"The export {path} is damaged ({error!s:.200}).") from None
+def write_export(folder: Path, export: Export) -> None:
+    """Make the absolute path `folder`."""
+    orbax_trees.write_tree(folder, to_numpy(export.agent.state_dict()))
+    _add_our_files(folder, export)
 
 
-def _checkpointer() -> Any:
-    import orbax.checkpoint as ocp
+def write_steps(folder: Path, exports: Iterable[Export]) -> None:
+    """Make the absolute path `folder`, with a step for each iteration."""
+    ocp, exports = orbax_trees.import_orbax(), iter(exports)
+    first = next(exports)
+    options = ocp.CheckpointManagerOptions(enable_async_checkpointing=False)
+    metadata = first.record.model_dump(exclude={"iteration"})
+    with ocp.CheckpointManager(folder, options=options, metadata=metadata) as manager:
+        for export in itertools.chain([first], exports):
+            step, weights = export.record.iteration or 0, to_numpy(export.agent.state_dict())
+            manager.save(step, args=ocp.args.StandardSave(orbax_trees.encode(weights)), force=True)
+            _add_our_files(folder / str(step) / ITEM_NAME, export)
 
-    # It warns about restoring without a target, but we check every leaf afterwards.
-    logging.getLogger("absl").setLevel(logging.CRITICAL)
-    return ocp.Checkpointer(ocp.StandardCheckpointHandler())
+
+def steps_in(folder: Path) -> list[Path]:
+    """The steps of a folder that `write_steps` made, oldest first."""
+    steps = (record.parents[1] for record in folder.glob(f"*/{ITEM_NAME}/{RECORD_NAME}"))
+    return sorted((step for step in steps if step.name.isdecimal()), key=lambda s: int(s.name))
+
+
+def _add_our_files(folder: Path, export: Export) -> None:
+    files.write_record(folder / RECORD_NAME, export.record)
+    if export.state:
+        write_state(folder / STATE_NAME, export.state)

@@ -1,5 +1,6 @@
 """Weight pickles. Reading one runs no code from it, not even NumPy's own unpickling."""
 
+import bz2
 import io
 import pickle
 import pickletools
@@ -11,25 +12,48 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
-from paxzero.storage.files import read_bytes
-from paxzero.storage.weights import to_numpy
+from paxzero.storage import files
+from paxzero.storage.records import ExportRecord
+from paxzero.storage.trees import Leaves, named_leaves
+from paxzero.storage.weights import MAX_BYTES, to_numpy
 
-MAX_BYTES = 4 * 2**30
+COMPRESSED_SUFFIXES = (".pbz2", ".bz2")
 _MAX_INSTRUCTIONS = 500_000  # about 20 an array
 _MAX_DEPTH = 50
+# Trained weights hardly shrink, so only a small file gets to grow much.
+_MAX_INFLATION = 20
+_ALWAYS_UNPACKED_BYTES = 64 * 2**20
 
 
-def dump_weights(agent: pax.Module) -> bytes:
-    """The content of the agent's pickle."""
-    return pickle.dumps(to_numpy(agent.state_dict()), protocol=4)
+def dump(agent: pax.Module, record: ExportRecord | None = None, compress: bool = False) -> bytes:
+    """The content of the agent's pickle. A record follows as JSON, which `pickle.load` ignores."""
+    content = pickle.dumps(to_numpy(agent.state_dict()), protocol=4)
+    content += record.model_dump_json().encode() if record else b""
+    return bz2.compress(content) if compress else content
 
 
-def read_weights(path: Path) -> Any:
-    """The containers and arrays in a pickle. Anything else in it is refused."""
-    content = read_bytes(path, MAX_BYTES)
+def read_content(path: Path) -> bytes:
+    """The bytes of a pickle, unpacked if it is compressed."""
+    content = files.read_bytes(path, MAX_BYTES)
+    if path.suffix.lower() not in COMPRESSED_SUFFIXES:
+        return content
+    limit = min(max(_MAX_INFLATION * len(content), _ALWAYS_UNPACKED_BYTES), MAX_BYTES)
     try:
-        _check_sizes(content)
-        return _with_arrays(_Unpickler(io.BytesIO(content)).load(), 0, set())
+        with bz2.open(io.BytesIO(content)) as file:
+            content = file.read(limit + 1)
+    except (OSError, EOFError) as error:
+        raise UserError(f"{path} is damaged, or is not compressed with bzip2 ({error}).") from None
+    if len(content) > limit:
+        raise UserError(f"{path} unpacks to more than its limit of {limit // 2**20} MiB.")
+    return content
+
+
+def read(path: Path) -> tuple[Leaves, ExportRecord | None]:
+    """The arrays in a pickle, and its record if it has one. Anything else in it is refused."""
+    content = read_content(path)
+    try:
+        after = content[_checked_length(content) :]
+        weights = named_leaves(_with_arrays(_Unpickler(io.BytesIO(content)).load(), 0, set()))
     except _ForbiddenError as error:
         raise UserError(
             f"{path} was not loaded: it refers to {error!s:.200}, and a model may hold only NumPy "
@@ -39,6 +63,7 @@ def read_weights(path: Path) -> Any:
         raise UserError(
             f"{path} is damaged, or is not a model's pickle ({error!s:.200})."
         ) from None
+    return weights, files.parse_record(after, ExportRecord, path) if after[:1] == b"{" else None
 
 
 class _ForbiddenError(Exception):
@@ -98,13 +123,15 @@ class _Unpickler(pickle.Unpickler):
         return allowed
 
 
-def _check_sizes(content: bytes) -> None:
+def _checked_length(content: bytes) -> int:
     """The unpickler allocates whatever lengths and memo slots a file claims, so look first."""
-    for count, (opcode, argument, _) in enumerate(pickletools.genops(content)):
+    stream = io.BytesIO(content)
+    for count, (opcode, argument, _) in enumerate(pickletools.genops(stream)):
         if count > _MAX_INSTRUCTIONS or (
             opcode.name.endswith("PUT") and int(argument or 0) > count
         ):
             raise ValueError("it has too many parts")
+    return stream.tell()
 
 
 def _with_arrays(node: Any, depth: int, seen: set[int]) -> Any:

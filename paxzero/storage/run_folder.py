@@ -4,34 +4,26 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import filelock
 import numpy as np
-from pydantic import JsonValue
+from pydantic import TypeAdapter, ValidationError
 
-from paxzero.base.blueprint import Blueprint
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 from paxzero.storage import files, pickles
-from paxzero.storage.state_file import Counters, SavedState, write_state
+from paxzero.storage.records import RunRecord
+from paxzero.storage.state_file import Counters, SavedState, read_state, write_state
 
 DEFAULT_PARENT = Path("runs")
 _STATES_KEPT = 2  # so that a damaged newest checkpoint costs one iteration and no more
-
-
-class RunRecord(Blueprint):
-    """The content of run.json."""
-
-    format_version: int = 1
-    seed: int
-    settings: dict[str, JsonValue]
-    resumed_from_sha256: str | None = None  # of the pickle last given to --resume-from
-    versions: dict[str, str]
-    git_commit: str | None = None
+_WEIGHTS_ENDINGS = (".pkl", ".pbz2", ".pkl.bz2")
+_MAX_METRICS_BYTES = 256 * 2**20
+_METRICS = TypeAdapter(dict[str, int | float | None])
 
 
 def default_run_path(game: str) -> Path:
@@ -40,14 +32,9 @@ def default_run_path(game: str) -> Path:
 
 
 def iteration_of(path: Path) -> int | None:
-    """N, for a file named model_iteration_N.pkl."""
-    match = re.fullmatch(r"model_iteration_(0|[1-9][0-9]*)\.pkl", path.name)
-    return int(match[1]) if match else None
-
-
-def sha256_of(path: Path) -> str:
-    """The digest that ties a pickle to its training state."""
-    return hashlib.sha256(files.read_bytes(path, pickles.MAX_BYTES)).hexdigest()
+    """N, for a file named model_iteration_N.pkl, compressed or not."""
+    match = re.fullmatch(r"model_iteration_(0|[1-9][0-9]*)(\..*)", path.name)
+    return int(match[1]) if match and match[2] in _WEIGHTS_ENDINGS else None
 
 
 class RunFolder:
@@ -58,16 +45,22 @@ class RunFolder:
         self.record_path = self.path / "run.json"
         self.metrics_path = self.path / "metrics.jsonl"
 
-    def weights_path(self, iteration: int) -> Path:
+    def pickle_path(self, iteration: int) -> Path:
+        """Where an iteration is written."""
         return self.path / f"model_iteration_{iteration}.pkl"
+
+    def weights_path(self, iteration: int) -> Path:
+        """The same, unless the user has compressed it since."""
+        plain = self.pickle_path(iteration)
+        return next(filter(os.path.exists, map(plain.with_suffix, _WEIGHTS_ENDINGS)), plain)
 
     def state_path(self, iteration: int) -> Path:
         return self.path / f"training_state_{iteration}.npz"
 
     def iterations(self) -> list[int]:
         """Those that have a pickle, oldest first."""
-        numbers = map(iteration_of, self.path.glob("model_iteration_*.pkl"))
-        return sorted(number for number in numbers if number is not None)
+        numbers = map(iteration_of, self.path.glob("model_iteration_*"))
+        return sorted({number for number in numbers if number is not None})
 
     def newest_weights(self) -> Path | None:
         """None if the folder has no iteration."""
@@ -77,6 +70,26 @@ class RunFolder:
     def read_record(self) -> RunRecord | None:
         """None if the folder has no run.json."""
         return files.read_record(self.record_path, RunRecord) if self.record_path.exists() else None
+
+    def read_state(self, iteration: int) -> SavedState:
+        """An iteration's training state, if it belongs to the pickle that is there."""
+        state, weights = read_state(self.state_path(iteration)), self.weights_path(iteration)
+        if state.weights_sha256 != hashlib.sha256(pickles.read_content(weights)).hexdigest():
+            raise UserError(f"{weights} is damaged, or was replaced after training wrote it.")
+        return state
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        """One object an iteration. A last line that is still being written is left out."""
+        if not self.metrics_path.exists():
+            return []
+        lines, rows = files.read_text(self.metrics_path, _MAX_METRICS_BYTES).split("\n"), []
+        for number, line in enumerate(lines, start=1):
+            try:
+                rows += [_METRICS.validate_json(line)] if line.strip() else []
+            except ValidationError:
+                if number < len(lines):
+                    raise UserError(f"{self.metrics_path} is damaged in line {number}.") from None
+        return rows
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -107,30 +120,42 @@ class RunFolder:
         agent: pax.Module,
         arrays: Mapping[str, np.ndarray],
         counters: Counters,
-        metrics: Mapping[str, Any],
+        metrics: Mapping[str, Any] | None,
     ) -> None:
-        """Write the state, the metrics and last of all the pickle."""
-        iteration = counters.iteration
-        content = pickles.dump_weights(agent)
+        """Write the state, the metrics unless they have been logged, and last of all the pickle."""
+        iteration, content = counters.iteration, pickles.dump(agent)
         try:
             digest = hashlib.sha256(content).hexdigest()
             write_state(self.state_path(iteration), SavedState(digest, counters, arrays))
-            with (
-                files.explaining_os_errors("write", self.metrics_path),
-                self.metrics_path.open("a", encoding="utf-8") as log,
-            ):
-                log.write(json.dumps(metrics) + "\n")
-                log.flush()
-                os.fsync(log.fileno())
-            with files.atomic_write(self.weights_path(iteration)) as file:
+            if metrics:
+                self.log(metrics)
+            with files.atomic_write(self.pickle_path(iteration)) as file:
                 file.write(content)
         except UserError:
             self.discard_unfinished(iteration - 1)
             raise
-        self._keep_states(range(iteration - _STATES_KEPT + 1, iteration + 1))
+        self._keep_states(self.iterations()[-_STATES_KEPT:])
+
+    def log(self, metrics: Mapping[str, Any]) -> None:
+        """Add a line to the metrics."""
+        with (
+            files.explaining_os_errors("write", self.metrics_path),
+            self.metrics_path.open("a", encoding="utf-8") as log,
+        ):
+            log.write(json.dumps(metrics) + "\n")
+            log.flush()
+            os.fsync(log.fileno())
+
+    def prune(self, keep_newest: int, keep_every: int) -> None:
+        """Delete all iterations but the newest few, at least one, and the milestones."""
+        with files.explaining_os_errors("delete files in", self.path):
+            for iteration in self.iterations()[: -max(keep_newest, 1)]:
+                if not keep_every or iteration % keep_every:
+                    self.weights_path(iteration).unlink()
+                    self.state_path(iteration).unlink(missing_ok=True)
 
     def discard_unfinished(self, newest: int) -> None:
-        """Remove what a failed or killed save left of the iteration after `newest`."""
+        """Remove what a failed or killed save left of the iterations after `newest`."""
         with files.explaining_os_errors("tidy", self.path):
             for partial in self.path.glob(f".*{files.PARTIAL_SUFFIX}"):
                 partial.unlink()
@@ -147,17 +172,17 @@ class RunFolder:
 
     def set_aside(self, iteration: int) -> Path:
         """Rename a damaged iteration's files, to train it again. Returns the pickle's path."""
-        copy = 1
-        while Path(f"{self.weights_path(iteration)}.damaged{copy}").exists():
+        weights, copy = self.weights_path(iteration), 1
+        while Path(f"{weights}.damaged{copy}").exists():
             copy += 1
         # The pickle goes first: left without its state, it could pass for a good one.
         with files.explaining_os_errors("rename files in", self.path):
-            for path in (self.weights_path(iteration), self.state_path(iteration)):
+            for path in (weights, self.state_path(iteration)):
                 if path.exists():
                     path.rename(f"{path}.damaged{copy}")
-        return Path(f"{self.weights_path(iteration)}.damaged{copy}")
+        return Path(f"{weights}.damaged{copy}")
 
-    def _keep_states(self, iterations: range) -> None:
+    def _keep_states(self, iterations: Container[int]) -> None:
         for path in self.path.glob("training_state_*.npz"):
             number = path.stem.removeprefix("training_state_")
             if number.isdecimal() and int(number) not in iterations:

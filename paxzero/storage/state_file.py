@@ -20,6 +20,7 @@ class Counters(BaseModel):
     num_positions: int = 0
     num_games: int = 0
     num_steps: int = 0
+    best_iteration: int = 0  # the last to pass --gate
 
 
 class _Header(BaseModel):
@@ -44,14 +45,15 @@ def write_state(path: Path, state: SavedState) -> None:
         np.savez(file, **entries)
 
 
-def read_state(path: Path) -> SavedState:
-    """Read the whole file, which checks every array against the archive's checksums."""
+def read_state(path: Path, with_arrays: bool = True) -> SavedState:
+    """Reading the arrays checks each against the archive's checksums."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if any(entry.compress_type for entry in zipfile.ZipFile(file).infolist()):
+            entries = zipfile.ZipFile(file).infolist()
+            if sum(entry.file_size for entry in entries) > path.stat().st_size:
                 raise ValueError("it is compressed")  # and so could unpack to any size
-            arrays = dict(archive)
-        text = str(arrays.pop("header"))
+            text = str(archive["header"])
+            arrays = {name: archive[name] for name in archive if with_arrays and name != "header"}
     except Exception as error:  # damage shows as errors from zipfile, NumPy or its header parser
         raise UserError(f"{path} is damaged ({error!s:.200}).") from None
     header = parse_record(text, _Header, path)

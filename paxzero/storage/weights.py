@@ -1,5 +1,6 @@
-"""An agent's weights as plain containers of NumPy arrays, and their checked way back."""
+"""An agent's weights as NumPy arrays, and their checked way back."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
+from paxzero.storage.trees import Leaves, find_misfit, named_leaves, stored_dtype, with_leaves
+
+MAX_BYTES = 4 * 2**30
 
 
 def to_numpy(tree: Any) -> Any:
@@ -19,45 +23,31 @@ def to_numpy(tree: Any) -> Any:
     return None if tree is None else np.asarray(tree, stored_dtype(tree.dtype))
 
 
-def stored_dtype(dtype: np.dtype) -> np.dtype:
-    """float32 for the likes of bfloat16, which NumPy does not know and float32 holds exactly."""
-    return dtype if dtype.kind in "biufc" else np.dtype(np.float32)
-
-
-def load_weights(agent: pax.Module, stored: Any, source: Path) -> pax.Module:
+def load_weights(agent: pax.Module, stored: Leaves, source: Path) -> pax.Module:
     """`agent` with the `stored` weights, each checked, since pax itself accepts anything."""
-
-    def refuse(where: str, problem: str) -> UserError:
-        return UserError(
-            f"{source} does not hold weights for this {type(agent).__name__}: "
-            f"{where.lstrip('/') or 'its content'} {problem}. Check the game, the agent and "
-            "their arguments."
+    wanted = named_leaves(agent)
+    if misfit := find_misfit(wanted, stored, describe_weight):
+        raise UserError(
+            f"{source} does not hold weights for this {type(agent).__name__}: {misfit}. Check the "
+            "game, the agent and their arguments."
         )
-
-    def match(wanted: Any, found: Any, where: str) -> Any:
-        if isinstance(wanted, dict) and isinstance(found, dict):
-            for key in wanted.keys() - found.keys():
-                raise refuse(f"{where}/{key}", "is missing")
-            for key in found.keys() - wanted.keys():
-                raise refuse(f"{where}/{key!s:.80}", "is not a weight of the agent")
-            return {key: match(wanted[key], found[key], f"{where}/{key}") for key in wanted}
-        if _describe(found) != _describe(wanted):
-            raise refuse(where, f"is {_describe(found)}, not {_describe(wanted)}")
-        if isinstance(wanted, list | tuple):
-            items = [match(item, found[i], f"{where}/{i}") for i, item in enumerate(wanted)]
-            return getattr(wanted, "_make", type(wanted))(items)
-        if wanted is None:
-            return None
-        if np.isnan(found).any():
-            raise UserError(f"{source} is damaged: {where.lstrip('/')} holds NaN.")
-        return jax.device_put(np.array(found, wanted.dtype))
-
-    return agent.load_state_dict(match(agent.state_dict(), stored, ""))
+    for name in wanted:
+        if np.isnan(stored[name]).any():
+            raise UserError(f"{source} is damaged: {name} holds NaN.")
+    arrays = {name: np.array(stored[name], like.dtype) for name, like in wanted.items()}
+    return with_leaves(agent, jax.device_put(arrays))
 
 
-def _describe(value: Any) -> str:
+def describe_weight(value: Any) -> str:
+    """Such as float32[3, 4]."""
     if isinstance(value, np.ndarray | np.generic | jax.Array):
         return f"{stored_dtype(value.dtype).name}{list(value.shape)}"
-    if isinstance(value, list | tuple):
-        return f"a sequence of {len(value)}"
-    return "None" if value is None else f"a {type(value).__name__}"
+    return f"a {type(value).__name__}"
+
+
+def fingerprint(weights: Leaves) -> str:
+    """A SHA-256 that is the same in whichever format the weights were stored."""
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(name.encode(errors="replace") + np.asarray(weights[name]).tobytes())
+    return digest.hexdigest()

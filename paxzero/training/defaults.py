@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import jax
+
 from paxzero.base.blueprint import Blueprint, game_defaults
 from paxzero.base.game import Enviroment
-from paxzero.base.settings import TrainSettings
+from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.training.replay import position_bytes
 
 # By a bound on the number of different games, in bits. A small game can afford to be
@@ -48,6 +50,8 @@ _SETTINGS_BY_BITS: list[tuple[float, Mapping[str, Any]]] = [
     (math.inf, _LARGE_GAME),
 ]
 _REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
+_GROWING = ("num_games", "batch_size", "replay_size")
+_CPUS_A_GPU_IS_WORTH = 8
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
@@ -63,22 +67,39 @@ def resolve_settings(
     """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
     bits = env.max_num_steps() * math.log2(env.num_actions())
     values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
-    fitting = _REPLAY_BYTES // position_bytes(env)
-    values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
     own = game_defaults(env)
+    fitting = max(_REPLAY_BYTES // position_bytes(env), 1)
+    values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
+    values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)))
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
     method_before = inherited.get("method", own.method)
     method = flags.get("method", method_before)
-    # Paths belong to one command, and one method's settings do not suit the other.
-    dropped = {"save_path", "resume_from", *(_TEXTBOOK if method != method_before else ())}
-    for layer in (
-        own.model_dump(exclude_unset=True),
+    # One method's settings do not suit the other.
+    dropped = {*PER_COMMAND, *(_TEXTBOOK if method != method_before else ())}
+    values = _merged(
+        values,
         _TEXTBOOK if method == "textbook" else {},
         {name: value for name, value in inherited.items() if name not in dropped},
         flags,
         blueprint.model_dump(),
-    ):
+    )
+    settings, count = TrainSettings.parse(values), jax.device_count()
+    even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
+    return settings.model_copy(update=even)
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, and a budget replaces the whole of an earlier one."""
+    values: dict[str, Any] = {}
+    for layer in layers:
         if "minutes" in layer or "num_iterations" in layer:
             values.update(minutes=None, num_iterations=None)
         values.update(layer)
-    return TrainSettings.parse(values)
+    return values
+
+
+def _for_the_devices(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Each device gets as much work as one alone would."""
+    factor = jax.device_count() * (1 if jax.default_backend() == "cpu" else _CPUS_A_GPU_IS_WORTH)
+    settings = TrainSettings.parse(values)
+    return {**values, **{name: factor * getattr(settings, name) for name in _GROWING}}

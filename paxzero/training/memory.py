@@ -10,9 +10,11 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.tree import node_bytes
 from paxzero.training.replay import position_bytes, replay_shapes
 
+BASE_BYTES = 700_000_000  # Python, JAX and the compiler, measured with benchmarks/tenfold.py
+
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
-    """Bytes for the largest parts of a run, by the flags that size them."""
+    """Bytes for the largest parts of a run on all devices, by the flags that size them."""
     rows = replay_shapes(settings, env)
     one_position = position_bytes(env)
     round_bytes = (
@@ -29,17 +31,21 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         * (settings.num_simulations + 1)
         * node_bytes(env),
         "--batch-size": settings.batch_size * (one_position + 12 * activations),
-        "the network's size in --agent-args": 12 * sum(w.nbytes for w in weights),
+        "the network's size in --agent-args": 12
+        * sum(w.nbytes for w in weights)
+        * jax.device_count(),
     }
 
 
 def check_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> None:
-    """Raise UserError if the estimate exceeds all the memory that the device has."""
+    """Raise UserError if this process's share exceeds all the memory that its devices have."""
     parts = estimate_memory(settings, env, agent)
-    needed = sum(parts.values())
-    limit = (jax.devices()[0].memory_stats() or {}).get(
-        "bytes_limit", psutil.virtual_memory().total
+    needed = sum(parts.values()) * jax.local_device_count() / jax.device_count()
+    limit = sum(
+        (device.memory_stats() or {}).get("bytes_limit", 0) for device in jax.local_devices()
     )
+    if not limit:  # a CPU's devices share the host's
+        needed, limit = needed + BASE_BYTES, psutil.virtual_memory().total
     if needed > limit:
         raise UserError(
             f"This run needs about {needed / 1e9:,.1f} GB of memory, and there are "

@@ -56,9 +56,9 @@ def position_bytes(env: Enviroment) -> int:
 
 
 def empty_replay(settings: TrainSettings, env: Enviroment) -> Replay:
-    """A buffer that holds nothing yet."""
+    """A buffer that holds nothing yet, on the host."""
     shapes = replay_shapes(settings, env)
-    return jax.device_put(jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes))
+    return jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
 
 
 def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:

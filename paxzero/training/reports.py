@@ -18,7 +18,7 @@ class Started(NamedTuple):
 
     settings: TrainSettings
     folder: Path
-    device: str
+    devices: str
     num_weights: int
 
 
@@ -40,9 +40,21 @@ class Metrics(NamedTuple):
     learning_rate: float
     policy_loss: float
     value_loss: float
+    first_player_wins: float | None
+    draws: float | None
+    second_player_wins: float | None
+    game_length: float | None
     score_vs_random: float | None = None
     score_vs_earlier: float | None = None
     earlier_iteration: int | None = None
+    score_vs_best: float | None = None
+    best_iteration: int | None = None
+
+
+class Saved(NamedTuple):
+    """An iteration's checkpoint is on the disk."""
+
+    iteration: int
 
 
 class Outcome(NamedTuple):
@@ -54,6 +66,6 @@ class Outcome(NamedTuple):
     finished: bool  # False if it was asked to stop first
 
 
-Report = Note | Started | Progress | Metrics
+Report = Note | Started | Progress | Metrics | Saved
 Listener = Callable[[Report], None]
 ShouldStop = Callable[[], bool]

@@ -8,22 +8,21 @@ from paxzero.base.blueprint import build
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
-from paxzero.base.settings import TrainSettings, flag
+from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.storage import pickles
 from paxzero.storage.files import NewerFormatError
-from paxzero.storage.models import MismatchError, build_as_recorded
-from paxzero.storage.run_folder import (
-    RunFolder,
-    RunRecord,
-    default_run_path,
-    iteration_of,
-    sha256_of,
-)
-from paxzero.storage.state_file import Counters, SavedState, read_state
-from paxzero.storage.weights import load_weights
+from paxzero.storage.model_files import StoredModel, read_model
+from paxzero.storage.models import MismatchError, build_model
+from paxzero.storage.run_folder import RunFolder, default_run_path, iteration_of
+from paxzero.storage.state_file import Counters, SavedState
+from paxzero.storage.weights import fingerprint
 from paxzero.training.defaults import resolve_settings
+from paxzero.training.warm_start import warm_start
 
-_UNREMARKABLE = ("num_iterations", "minutes", "save_path", "resume_from")
+_UNREMARKABLE = ("num_iterations", "minutes", *PER_COMMAND)
+_OF_THE_EXPERIMENT = ("seed", "method", "init_from")
+# Somebody else's model must not decide where data is sent, or what is deleted.
+_OF_THE_FOLDER = ("tensorboard", "wandb", "keep_newest")
 _NO_GAME = "Name the game to train, as in --game games.connect_two.Connect2Game."
 
 
@@ -34,80 +33,97 @@ class Start(NamedTuple):
     env: Enviroment
     agent: pax.Module
     counters: Counters
-    source: Path | None = None  # the pickle that the weights came from
+    source: Path | None = None  # the model that is continued
     state: SavedState | None = None
     resumed_from_sha256: str | None = None
     damaged: tuple[int, ...] = ()  # later iterations in the folder, to set aside
     notes: tuple[str, ...] = ()
 
 
-def choose_folder(given: TrainSettings) -> RunFolder:
+def choose_folder(given: TrainSettings, resumed: StoredModel | None) -> RunFolder:
     """--save-path; else the run of --resume-from, or a new branch of it; else the game's own."""
     if given.save_path:
         return RunFolder(given.save_path)
-    if given.resume_from:
-        pickle = Path(given.resume_from).expanduser()
-        digest, iteration, run = sha256_of(pickle), iteration_of(pickle), RunFolder(pickle.parent)
-        record = run.read_record()
-        if record and iteration is not None:
-            later = (n for n in reversed(run.iterations()) if n > iteration)
-            if record.resumed_from_sha256 == digest or all(_damage(run, n) for n in later):
-                return run
-            named = run.path if run.path.name not in ("", "..") else run.path.resolve()
-            return RunFolder(f"{named}-from-{iteration}")
-        if record:
-            return RunFolder(default_run_path(record.game))
-    if given.game is None:
+    if resumed and (run := _run_of(resumed)) and (record := run.read_record()):
+        iteration = resumed.iteration or 0
+        later = (n for n in reversed(run.iterations()) if n > iteration)
+        is_continued = record.resumed_from_sha256 == fingerprint(resumed.weights)
+        if is_continued or all(_damage(run, n) for n in later):
+            return run
+        named = run.path if run.path.name not in ("", "..") else run.path.resolve()
+        return RunFolder(f"{named}-from-{iteration}")
+    model = resumed or (read_model(given.init_from) if given.init_from and not given.game else None)
+    game = model.record.game if model and model.record else given.game
+    if game is None:
         raise UserError(_NO_GAME)
-    return RunFolder(default_run_path(given.game))
+    return RunFolder(default_run_path(game))
 
 
-def find_start(given: TrainSettings, folder: RunFolder) -> Start:
+def _run_of(model: StoredModel) -> RunFolder | None:
+    """The folder that it is an iteration of, unless it is packed or exported."""
+    in_run = iteration_of(model.source) is not None and model.source.is_file()
+    return RunFolder(model.source.parent) if in_run else None
+
+
+def find_start(given: TrainSettings, resumed: StoredModel | None, folder: RunFolder) -> Start:
     """The start of a new run, or of a resumed one with all its checks passed."""
-    iterations = folder.iterations()
-    record = folder.read_record()
-    if record is None and not iterations and folder.metrics_path.exists():
-        raise UserError(f"{folder.metrics_path} is not from a paxzero run. Give a new --save-path.")
+    iterations, record = folder.iterations(), folder.read_record()
+    if not iterations and folder.metrics_path.exists():
+        if record is None:
+            raise UserError(
+                f"{folder.metrics_path} is not from a paxzero run. Give a new --save-path."
+            )
+        if record.settings.get("save_interval") == 0:
+            raise UserError(
+                f"{folder.path} has the log of a run that saved nothing. Give a new --save-path."
+            )
     lineage = record.resumed_from_sha256 if record and iterations else None
-    if given.resume_from is None:
+    if resumed is None:
         if not iterations:
-            return _new_run(given)
+            return new_run(given)
         return _from_newest(given, folder)._replace(resumed_from_sha256=lineage)
 
-    pickle = Path(given.resume_from).expanduser()
-    digest = sha256_of(pickle)
-    iteration = iteration_of(pickle) or 0
+    digest, run, iteration = fingerprint(resumed.weights), _run_of(resumed), resumed.iteration or 0
+    in_this_folder = run is not None and run.path.resolve() == folder.path.resolve()
     damaged: list[int] = []
-    is_own_run = folder.path.samefile(pickle.parent) or lineage == digest
     while (
-        is_own_run and iterations and iterations[-1] > iteration and _damage(folder, iterations[-1])
+        (in_this_folder or lineage == digest)
+        and iterations
+        and iterations[-1] > iteration
+        and _damage(folder, iterations[-1])
     ):
         damaged.append(iterations.pop())
     if not iterations:
-        start = _from_pickle(given, pickle)
-    elif folder.weights_path(iterations[-1]).samefile(pickle):
-        start = _in_place(given, folder, iterations[-1])
+        start = _from_model(given, resumed, dropped=_OF_THE_FOLDER)
+    elif in_this_folder and iterations[-1] == iteration:
+        start = _in_place(given, folder, resumed)
     elif lineage == digest:  # the same command as before, run again
-        start = _in_place(given, folder, iterations[-1])
+        start = _in_place(given, folder, read_model(folder.weights_path(iterations[-1]), True))
         note = (
-            f"{folder.path} has already gone on from {pickle}. To branch, give a new --save-path."
+            f"{folder.path} has already gone on from {resumed.source}. To branch, give a new "
+            "--save-path."
         )
         start = start._replace(notes=(note, *start.notes))
     else:
         raise UserError(
             f"{folder.path} already holds iterations up to {iterations[-1]}, which are never "
-            f"overwritten. To go on from {pickle}, give a new --save-path."
+            f"overwritten. To go on from {resumed.source}, give a new --save-path."
         )
     return start._replace(resumed_from_sha256=digest, damaged=tuple(damaged))
 
 
-def _new_run(given: TrainSettings) -> Start:
-    if given.game is None:
+def new_run(given: TrainSettings) -> Start:
+    """From untrained weights, or those of --init-from."""
+    notes: tuple[str, ...] = ()
+    if given.init_from:
+        (blueprint, env, agent), notes = warm_start(given, read_model(given.init_from))
+    elif given.game:
+        blueprint, env, agent = build(
+            given.game, given.game_args, given.agent, given.agent_args, given.seed
+        )
+    else:
         raise UserError(_NO_GAME)
-    blueprint, env, agent = build(
-        given.game, given.game_args, given.agent, given.agent_args, given.seed
-    )
-    return Start(resolve_settings(given, {}, blueprint, env), env, agent, Counters())
+    return Start(resolve_settings(given, {}, blueprint, env), env, agent, Counters(), notes=notes)
 
 
 def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:
@@ -120,68 +136,44 @@ def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:
             f"{damage} To go on from iteration {good}, run the command again with "
             f"--resume-from {shlex.quote(str(folder.weights_path(good)))}"
         )
-    return _in_place(given, folder, newest)
+    return _in_place(given, folder, read_model(folder.weights_path(newest), with_state=True))
 
 
-def _in_place(given: TrainSettings, folder: RunFolder, iteration: int) -> Start:
+def _in_place(given: TrainSettings, folder: RunFolder, newest: StoredModel) -> Start:
     """Go on in the same folder, which only the same experiment may do."""
-    record = folder.read_record()
     try:
-        start = _from_pickle(given, folder.weights_path(iteration))
-        for name, before in record.settings.items() if record else ():
-            if name in ("seed", "method") and getattr(start.settings, name) != before:
-                raise MismatchError(f"{folder.path} was trained with {flag(name)} {before}.")
+        start = _from_model(given, newest)
+        for name, before in newest.record.settings.items() if newest.record else ():
+            if name in _OF_THE_EXPERIMENT and getattr(start.settings, name) != before:
+                had = f"without {flag(name)}" if before is None else f"with {flag(name)} {before}"
+                raise MismatchError(f"{folder.path} was trained {had}.")
     except MismatchError as error:
         raise UserError(f"{error} To start another run, give a new --save-path.") from None
     return start
 
 
-def _from_pickle(given: TrainSettings, pickle: Path) -> Start:
-    stored = pickles.read_weights(pickle)
-    run, iteration = RunFolder(pickle.parent), iteration_of(pickle)
-    record = run.read_record()
-    blueprint, env, agent = build_as_recorded(record, given, pickle)
-    agent = load_weights(agent, stored, pickle)
-    settings = resolve_settings(given, record.settings if record else {}, blueprint, env)
-
-    state, reason = None, "it has no training state beside it"
-    if iteration is not None and run.state_path(iteration).exists():
-        try:
-            state = _read_matching_state(run, iteration)
-        except UserError as error:
-            reason = str(error).removesuffix(".")
-    if state:
-        note = f"Resuming from {pickle} with the whole training state."
-    else:
-        note = f"Resuming from {pickle} with the weights only: {reason}."
-    counters = state.counters if state else Counters(iteration=iteration or 0)
-    notes = (note, *_changed_settings(record, settings))
-    return Start(settings, env, agent, counters, pickle, state, notes=notes)
-
-
-def _changed_settings(record: RunRecord | None, settings: TrainSettings) -> list[str]:
-    return [
-        f"{flag(name)} changes from {before} to {getattr(settings, name)}."
-        for name, before in (record.settings if record else {}).items()
-        if name not in _UNREMARKABLE and before != getattr(settings, name)
+def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, ...] = ()) -> Start:
+    blueprint, env, agent, source, iteration = build_model(stored, given)
+    recorded = stored.record.settings if stored.record else {}
+    before = {name: value for name, value in recorded.items() if name not in dropped}
+    settings = resolve_settings(given, before, blueprint, env)
+    got = "the whole training state" if stored.state else f"the weights only: {stored.why_no_state}"
+    changes = [
+        f"{flag(name)} changes from {value} to {getattr(settings, name)}."
+        for name, value in before.items()
+        if name not in _UNREMARKABLE and value != getattr(settings, name)
     ]
-
-
-def _read_matching_state(folder: RunFolder, iteration: int) -> SavedState:
-    state = read_state(folder.state_path(iteration))
-    if state.weights_sha256 != sha256_of(folder.weights_path(iteration)):
-        raise UserError(
-            f"{folder.weights_path(iteration)} is damaged, or was replaced after training wrote it."
-        )
-    return state
+    counters = stored.state.counters if stored.state else Counters(iteration=iteration or 0)
+    notes = (f"Resuming from {source} with {got}.", *changes)
+    return Start(settings, env, agent, counters, source, stored.state, notes=notes)
 
 
 def _damage(folder: RunFolder, iteration: int) -> str | None:
     """What is wrong with an iteration's files, if anything."""
     try:
-        pickles.read_weights(folder.weights_path(iteration))
+        pickles.read(folder.weights_path(iteration))
         if folder.state_path(iteration).exists():
-            _read_matching_state(folder, iteration)
+            folder.read_state(iteration)
     except NewerFormatError:
         raise
     except UserError as error:

@@ -10,6 +10,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     advance,
+    beginner_to_move,
     legal_actions,
     mask_logits,
     observe,
@@ -19,6 +20,14 @@ from paxzero.base.positions import (
 from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import gumbel_search
 from paxzero.search.puct import puct_search
+from paxzero.search.result import SearchResult
+
+
+class Games(NamedTuple):
+    """B games in progress."""
+
+    positions: Positions
+    reward: jax.Array  # float32[B]: so far, for the player who began
 
 
 class Moves(NamedTuple):
@@ -39,6 +48,9 @@ class Tally(NamedTuple):
     """Scalars about a round."""
 
     num_ended: jax.Array  # games
+    first_player_wins: jax.Array
+    second_player_wins: jax.Array
+    num_moves: jax.Array  # in the games that ended
     largest_reward: jax.Array  # in absolute value
 
 
@@ -48,45 +60,71 @@ class _Noise(NamedTuple):
     for_exploring: jax.Array  # [T, B, A], Gumbel
 
 
+def new_games(env: Enviroment, count: int) -> Games:
+    """Before their first move."""
+    return Games(start_positions(env, count), jnp.zeros(count, jnp.float32))
+
+
 def play_round(
-    settings: TrainSettings, env: Enviroment, agent: pax.Module, games: Positions, key: jax.Array
-) -> tuple[Positions, Moves, Tally]:
-    """Play on in `games`, and return them with the moves that were made."""
-    agent = agent.eval()
-    new_games = start_positions(env, settings.num_games)
+    settings: TrainSettings,
+    env: Enviroment,
+    agent: pax.Module,
+    games: Games,
+    key: jax.Array,
+    opponent: pax.Module | None = None,
+) -> tuple[Games, Moves, Tally]:
+    """Play on in `games`, and return them with the moves that were made.
+
+    An `opponent` chooses one side's moves in the first few games. The targets stay the agent's.
+    """
+    agent, count = agent.eval(), len(games.reward)
+    restarted = start_positions(env, count)
     textbook = settings.method == "textbook"
 
-    def play_move(games: Positions, noise: _Noise) -> tuple[Positions, Any]:
-        legal = legal_actions(games)
+    def search(network: pax.Module, positions: Positions, noise: jax.Array) -> SearchResult:
         if textbook:
-            result = puct_search(agent, games, settings.num_simulations, noise.for_search)
-        else:
-            result = gumbel_search(agent, games, noise.for_search, settings)
+            return puct_search(network, positions, settings.num_simulations, noise)
+        return gumbel_search(network, positions, noise, settings)
+
+    def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
+        positions, reward_so_far = before
+        legal, beginner = legal_actions(positions), beginner_to_move(env, positions)
+        result = search(agent, positions, noise.for_search)
+        action = result.action
+        if opponent is not None:
+            few = max(round(settings.opponent_share * count), 1)
+            shared = jax.tree.map(lambda leaf: leaf[:few], (positions, noise.for_search))
+            its_turn = beginner[:few] == (jnp.arange(few) % 2 == 0)
+            its_action = search(opponent.eval(), *shared).action
+            action = action.at[:few].set(jnp.where(its_turn, its_action, action[:few]))
 
         # Exploring samples a flattened policy: any move can come up, but blunders less often.
         flattened = settings.exploration_sharpness * jnp.log(result.policy + 1e-6)
         explored = jnp.argmax(mask_logits(flattened + noise.for_exploring, legal), axis=-1)
-        in_opening = games.num_moves < settings.opening_moves
+        in_opening = positions.num_moves < settings.opening_moves
         rate = jnp.where(in_opening, settings.opening_exploration, settings.exploration)
-        action = jnp.where(noise.dice < rate, explored, result.action)
-        after, reward, sign = advance(games, action)
+        action = jnp.where(noise.dice < rate, explored, action)
+        after, reward, sign = advance(positions, action)
         ended = ~legal_actions(after).any(-1)
 
         # What follows a move that the search did not choose says nothing about this position.
         trust = settings.td_lambda * (textbook | (action == result.action))
         offset = (1 - trust) * result.value + trust * reward
         carry = jnp.where(ended, 0, trust * sign)
-        moves = Moves(observe(games), legal, result.policy, result.value, offset, carry)
-        return select_positions(ended, new_games, after), (moves, ended, reward)
+        moves = Moves(observe(positions), legal, result.policy, result.value, offset, carry)
+        total = reward_so_far + jnp.where(beginner, reward, -reward)
+        going_on = Games(select_positions(ended, restarted, after), jnp.where(ended, 0, total))
+        return going_on, (moves, ended * after.num_moves, ended * total, reward)
 
-    noise = _draw_noise(settings, env.num_actions(), key)
-    games, (moves, ended, rewards) = jax.lax.scan(play_move, games, noise)
-    return games, moves, Tally(ended.sum(), jnp.abs(rewards).max())
+    noise = _draw_noise(settings, count, env.num_actions(), key)
+    games, (moves, lengths, results, rewards) = jax.lax.scan(play_move, games, noise)
+    counts = jnp.stack([lengths > 0, results > 0, results < 0, lengths]).sum((1, 2))
+    return games, moves, Tally._make([*counts, jnp.abs(rewards).max()])
 
 
-def _draw_noise(settings: TrainSettings, num_actions: int, key: jax.Array) -> _Noise:
+def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.Array) -> _Noise:
     # One draw for the whole round: each use of JAX's generator is slow to compile.
-    shape = (settings.moves_per_round, settings.num_games, 1 + 2 * num_actions)
+    shape = (settings.moves_per_round, count, 1 + 2 * num_actions)
     gumbel = jax.random.gumbel(key, shape)
     for_search, for_exploring = jnp.split(gumbel[..., 1:], 2, axis=-1)
     if settings.method == "textbook":

@@ -1,69 +1,87 @@
 """The training state, and its form as named arrays in a state file."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
-from paxzero.base.positions import Positions
-from paxzero.storage.weights import stored_dtype
+from paxzero.base.compiler import jit
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
+from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
+from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, to_host
+from paxzero.training.learner import init_optimizer
 from paxzero.training.optimizer import OptimizerState
-from paxzero.training.replay import Replay
+from paxzero.training.replay import Replay, empty_replay
+from paxzero.training.self_play import Games, new_games
+
+Arrays = Mapping[str, np.ndarray]
+
+_NUM_WRITTEN = "replay/num_written"
 
 
 class State(NamedTuple):
     """All that training needs beside the weights and counters."""
 
     optimizer: OptimizerState
-    games: Positions
+    games: Games
     replay: Replay
+    best: pax.Module | None  # the weights that play, in a gated run
+
+
+LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED), COPIED)
+
+
+def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> State:
+    """That of a run that has not begun, on the host."""
+    games = jit(lambda: new_games(env, settings.num_games))()
+    best = agent if settings.gate else None
+    return State(init_optimizer(agent), games, empty_replay(settings, env), best)
 
 
 def to_arrays(state: State) -> dict[str, np.ndarray]:
-    """Every leaf, under a name that begins with its part's."""
-    return {
-        name: np.asarray(leaf, stored_dtype(leaf.dtype))
-        for part, tree in state._asdict().items()
-        for name, leaf in _named(part, _by_name(part, tree)).items()
-    }
+    """A copy of every leaf, under a name that begins with its part's."""
+    leaves = to_host(named_leaves(state))
+    return {name: np.asarray(leaf, stored_dtype(leaf.dtype)) for name, leaf in leaves.items()}
 
 
-def from_arrays(new: State, arrays: Mapping[str, np.ndarray]) -> tuple[State, list[str]]:
-    """The saved state, and the parts kept from `new` because settings changed their shapes."""
-    parts, unfit = new._asdict(), []
-    for part, tree in parts.items():
-        template = _by_name(part, tree)
-        wanted = _named(part, template)
-        saved = {name: array for name, array in arrays.items() if name.startswith(f"{part}/")}
-        if _shapes(saved) != _shapes(wanted):
-            unfit.append(part)
-            continue
-        leaves = jax.device_put(
-            [np.array(saved[name], like.dtype) for name, like in wanted.items()]
+def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
+    """The saved state, and the parts that are kept from `new` because it does not fit them."""
+    leaves, unfit = named_leaves(new), list[str]()
+    saved = _resized(saved, *new.replay.value_target.shape)
+    # Value targets run from the newest rows into the moves that follow, so the two go together.
+    for parts in (("optimizer",), ("games", "replay"), ("best",)):
+        wanted, found = (
+            {name: leaf for name, leaf in arrays.items() if name.partition("/")[0] in parts}
+            for arrays in (leaves, saved)
         )
-        if part == "games":
-            games = jax.tree.unflatten(jax.tree.structure(template), leaves)
-            parts[part] = games._replace(env=tree.env.load_state_dict(games.env))
-        else:
-            parts[part] = jax.tree.unflatten(jax.tree.structure(tree), leaves)
-    if "games" in unfit or "replay" in unfit:
-        # Value targets run from the newest rows into the moves that follow, so the two go together.
-        parts.update(games=new.games, replay=new.replay)
-        unfit = sorted({*unfit, "games", "replay"})
-    return State(**parts), unfit
+        if _shapes(found) == _shapes(wanted):
+            leaves |= {name: np.asarray(found[name], like.dtype) for name, like in wanted.items()}
+        elif wanted and found:
+            unfit += parts
+    return with_leaves(new, leaves), unfit
 
 
-def _by_name(part: str, tree: Any) -> Any:
-    return tree._replace(env=tree.env.state_dict()) if part == "games" else tree
+def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:
+    """With the newest rows that fit. Further games start as copies of the first ones."""
+    before = np.shape(saved.get("replay/value_target", ()))
+    if len(before) != 2 or 0 in before or before == (num_rows, num_games):
+        return saved
+    num_written = int(np.max(saved.get(_NUM_WRITTEN, 0)))
+    kept = min(num_written, before[0], num_rows)
+    rows = (num_written - kept + np.arange(num_rows)) % before[0]
+    games = np.arange(num_games) % before[1]
+    resized = {**saved, _NUM_WRITTEN: np.array(kept)}
+    for name, array in saved.items():
+        if name.startswith("games/") and array.shape[:1] == before[1:]:
+            resized[name] = array[games]
+        elif name.startswith("replay/") and array.shape[:2] == before:
+            resized[name] = array[rows[:, None], games]
+            resized[name][kept:] = 0
+    return resized
 
 
-def _named(part: str, tree: Any) -> dict[str, jax.Array]:
-    return {
-        f"{part}/{jax.tree_util.keystr(path, simple=True, separator='/')}": leaf
-        for path, leaf in jax.tree.leaves_with_path(tree)
-    }
-
-
-def _shapes(arrays: Mapping[str, Any]) -> dict[str, tuple[int, ...]]:
+def _shapes(arrays: Mapping[str, jax.Array | np.ndarray]) -> dict[str, tuple[int, ...]]:
     return {name: array.shape for name, array in arrays.items()}

@@ -1,50 +1,52 @@
-"""The training state on the device, and the compiled programs that advance it."""
+"""The training state on the devices, and the compiled programs that advance it."""
 
 import functools
 import math
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import jax
 import numpy as np
+from jax.experimental.multihost_utils import broadcast_one_to_all
 from threadpoolctl import ThreadpoolController
 
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.evaluation.match import play_match
-from paxzero.training import learner, replay, self_play
-from paxzero.training.optimizer import OptimizerState, needs_new_bases, with_new_bases
-from paxzero.training.state import State
-from paxzero.training.symmetry import make_augment
+from paxzero.storage.trees import named_leaves
+from paxzero.storage.weights import fingerprint
+from paxzero.training import learner, programs
+from paxzero.training.cluster import is_unanimous
+from paxzero.training.devices import COPIED, Devices, local_copy
+from paxzero.training.optimizer import needs_new_bases, with_new_bases
+from paxzero.training.self_play import Games, Moves, Tally
+from paxzero.training.state import LAYOUT, State
 
-Round = tuple[Positions, self_play.Moves, self_play.Tally]
+Round = tuple[Games, Moves, Tally]
 
 
 class Trainer:
     """Holds an agent and its training state. Every `key` is a random uint32[2]."""
 
-    def __init__(self, settings: TrainSettings, env: Enviroment, agent: pax.Module) -> None:
-        self.agent = agent
+    def __init__(
+        self,
+        settings: TrainSettings,
+        env: Enviroment,
+        agent: pax.Module,
+        state: State,
+        opponent: pax.Module | None = None,
+    ) -> None:
+        """`opponent` plays one side in a share of the games."""
+        self._devices = devices = Devices()
+        self.agent, self.state = devices.place(agent), devices.place(state, LAYOUT)
+        self.face(opponent)
         self.positions_per_round = settings.num_games * settings.moves_per_round
         self.steps_per_round = math.ceil(
             settings.sample_reuse * self.positions_per_round / settings.batch_size
         )
-        augment = make_augment(env)
-
-        def learn(
-            agent: pax.Module,
-            optimizer: OptimizerState,
-            buffer: replay.Replay,
-            key: jax.Array,
-            rate: jax.Array,
-        ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
-            bits = jax.random.bits(key, (3, settings.batch_size), np.uint32)
-            examples = augment(replay.sample(buffer, bits[:2]), bits[2])
-            return learner.learn_step(settings, agent, optimizer, examples, rate)
-
         # XLA compiles while Python traces the next program. Self-play has XLA to itself at first.
         self._threads = ThreadPoolExecutor(max_workers=6)
         first: list[Future[Any]] = []
@@ -55,22 +57,20 @@ class Trainer:
             lowered, earlier = program.lower(*arguments), first.copy()
             return self._threads.submit(lambda: wait(earlier) and lowered.compile() and program)
 
-        buffer = replay.empty_replay(settings, env)
-        games = jit(lambda: start_positions(env, settings.num_games))()
-        optimizer = learner.init_optimizer(agent)
+        agent, (optimizer, games, buffer, _) = self.agent, self.state
         key, rate = np.zeros(2, np.uint32), np.float32(0)
-        play = jit(functools.partial(self_play.play_round, settings, env))
-        store = jit(functools.partial(replay.store, max_game_length=env.max_num_steps()), (0,))
-        self._play = compile_soon(play, agent, games, key)
+        play = programs.playing(devices, settings, env)
+        self._play = compile_soon(play, agent, self._opponent, games, key)
         first.append(self._play)
-        self._learn = compile_soon(jit(learn), agent, optimizer, buffer, key, rate)
-        self._renew_bases = compile_soon(jit(with_new_bases), optimizer)
+        learn = programs.learning(devices, settings, env)
+        self._learn = compile_soon(learn, agent, optimizer, buffer, key, rate)
+        self._renew_bases = compile_soon(devices.jit(with_new_bases, COPIED), optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
-        self._store = compile_soon(store, buffer, play.eval_shape(agent, games, key)[1])
-        if settings.eval_interval:
-            match = jit(functools.partial(play_match, env))
-            self._match = compile_soon(match, agent, agent, np.True_, key)
-        self.state = State(optimizer, games, buffer)
+        _, moves, tally = play.eval_shape(agent, self._opponent, games, key)
+        self._store = compile_soon(programs.storing(devices, env), buffer, moves, tally)
+        if settings.eval_interval or settings.gate:
+            match, alone = jit(functools.partial(play_match, env)), local_copy(agent)
+            self._match = compile_soon(match, alone, alone, np.True_, key)
 
     def wait_until_it_can_play(self) -> None:
         """Wait for self-play's program alone."""
@@ -84,26 +84,46 @@ class Trainer:
         """Is there anything to learn from yet?"""
         return bool(np.asarray(self.state.replay.num_written))
 
+    def face(self, opponent: pax.Module | None) -> None:
+        """Change the opponent for one of the same shape."""
+        self._opponent = self._devices.place(opponent)
+
+    def promote(self) -> None:
+        """Make the present weights the best so far, with which a gated run plays."""
+        self.state = self.state._replace(best=self.agent)
+
+    def realign(self) -> bool:
+        """Each process updates its own copy of the weights. True if they had to be made equal."""
+        if jax.process_count() == 1 or is_unanimous(fingerprint(named_leaves(self.agent))):
+            return False
+        leaders = broadcast_one_to_all(jax.device_get((self.agent, self.state.optimizer)))
+        self.agent, optimizer = self._devices.place(leaders)
+        self.state = self.state._replace(optimizer=optimizer)
+        return True
+
     def start_playing(self, key: np.ndarray) -> Future[Round]:
-        """Play a round with the present weights, in a thread of its own.
+        """Play a round in a thread of its own.
 
         XLA spreads small operations over cores badly, so learning meanwhile is nearly free.
+        Self-play exchanges nothing between devices, so the two cannot block each other.
         """
-        play = functools.partial(self._play.result(), self.agent, self.state.games, key)
+        player = self.agent if self.state.best is None else self.state.best
+        play: Callable[[], Round] = functools.partial(
+            self._play.result(), player, self._opponent, self.state.games, key
+        )
         return self._threads.submit(lambda: jax.block_until_ready(play()))
 
-    def store(self, playing: Future[Round]) -> self_play.Tally:
+    def store(self, playing: Future[Round]) -> Tally:
         """Wait for a round and add it to the replay buffer."""
         games, moves, tally = playing.result()
-        buffer = self._store.result()(self.state.replay, moves)
+        buffer, total = self._store.result()(self.state.replay, moves, tally)
         self.state = self.state._replace(games=games, replay=buffer)
-        return jax.device_get(tally)
+        return jax.device_get(total)
 
     def learn(self, key: np.ndarray, rate: float, step: int) -> learner.Losses:
         """Take the run's `step`th step, counted from 1, on a batch from the replay buffer."""
-        optimizer, _, buffer = self.state
         self.agent, optimizer, losses = self._learn.result()(
-            self.agent, optimizer, buffer, key, np.float32(rate)
+            self.agent, self.state.optimizer, self.state.replay, key, np.float32(rate)
         )
         if needs_new_bases(step):
             # LAPACK's threads would go on spinning afterwards, on the cores that self-play needs.
@@ -114,6 +134,6 @@ class Trainer:
 
     def score(self, opponent: pax.Module | None, key: np.ndarray) -> float:
         """The agent's share of the points against `opponent`, or against random moves."""
-        is_random = np.bool_(opponent is None)
-        opponent = self.agent if opponent is None else opponent
-        return float(np.asarray(self._match.result()(self.agent, opponent, is_random, key)).mean())
+        other = self.agent if opponent is None else self._devices.place(opponent)
+        pair, is_random = local_copy((self.agent, other)), np.bool_(opponent is None)
+        return float(np.asarray(self._match.result()(*pair, is_random, key)).mean())

@@ -1,0 +1,1 @@
+"""Specs, sweeps and reports."""

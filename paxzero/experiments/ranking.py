@@ -1,0 +1,74 @@
+"""Rates trained models against each other, and a sweep's trials by their runs."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from scipy.special import stdtrit
+
+from paxzero.evaluation.arena import Game, pairings, play_games
+from paxzero.evaluation.players import Player, RandomPlayer, SearchPlayer
+from paxzero.evaluation.ratings import Rating
+from paxzero.evaluation.standings import sum_up
+from paxzero.storage.models import Model
+
+
+class Matches(NamedTuple):
+    """How the rating games are played."""
+
+    num_games: int
+    num_simulations: int
+    seed: int
+    watch: Callable[[Iterable[Game], int], Iterator[Game]]  # is also given their number
+
+
+class TrialResult(NamedTuple):
+    """The mean of a trial's runs. With one run, the interval is that of its games alone."""
+
+    trial: str
+    game: str
+    elo: float
+    elo_low: float
+    elo_high: float
+    deviation: float | None  # the standard one, over seeds
+    by_seed: dict[int, float]
+
+
+def rate_models(models: Sequence[Model], matches: Matches) -> list[Rating]:
+    """One fit for each game among them. A model that has no rival meets random moves."""
+    groups: dict[str, list[int]] = {}
+    for index, model in enumerate(models):
+        groups.setdefault(model.blueprint.describe_game(), []).append(index)
+    ratings: dict[int, Rating] = {}
+    for group in groups.values():
+        players: list[Player] = [
+            SearchPlayer("", models[i].agent, matches.num_simulations) for i in group
+        ]
+        players += [RandomPlayer()] * (len(group) == 1)
+        games = play_games(models[group[0]].env, players, matches.num_games, matches.seed)
+        games = matches.watch(games, len(pairings(len(players))) * matches.num_games)
+        ratings.update(zip(group, sum_up(players, games).ratings, strict=False))
+    return [ratings[index] for index in range(len(models))]
+
+
+def rank_trials(runs: Sequence[tuple[str, int, Model]], matches: Matches) -> list[TrialResult]:
+    """From each run's trial, seed and model. Game by game, the strongest first."""
+    trials: dict[tuple[str, str], dict[int, Rating]] = {}
+    ratings = rate_models([model for _, _, model in runs], matches)
+    for (trial, seed, model), rating in zip(runs, ratings, strict=True):
+        trials.setdefault((trial, model.blueprint.describe_game()), {})[seed] = rating
+    results = [_result(*names, by_seed) for names, by_seed in trials.items()]
+    return sorted(results, key=lambda result: (result.game, -result.elo))
+
+
+def _result(trial: str, game: str, ratings: dict[int, Rating]) -> TrialResult:
+    by_seed, count = {seed: rating.elo for seed, rating in ratings.items()}, len(ratings)
+    mean = statistics.mean(by_seed.values())
+    deviation = statistics.stdev(by_seed.values()) if count > 1 else None
+    # A few seeds can agree by luck, but the games' own error is there all the same.
+    margin = math.hypot(*(rating.elo_high - rating.elo for rating in ratings.values())) / count
+    if deviation is not None:
+        margin = max(margin, float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count))
+    elo, low, high = (round(number, 1) for number in (mean, mean - margin, mean + margin))
+    return TrialResult(trial, game, elo, low, high, deviation and round(deviation, 1), by_seed)

@@ -1,0 +1,1 @@
+"""The browser front end: a JSON interface, and one page with no build step."""

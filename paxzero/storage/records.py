@@ -1,0 +1,24 @@
+"""What the formats say about a model beside its weights."""
+
+from pydantic import Field, JsonValue
+
+from paxzero.base.blueprint import Blueprint
+
+
+class RunRecord(Blueprint):
+    """The content of run.json."""
+
+    format_version: int = 1
+    seed: int
+    settings: dict[str, JsonValue]
+    resumed_from_sha256: str | None = None  # of the weights last given to --resume-from
+    versions: dict[str, str]
+    git_commit: str | None = None
+
+
+class ExportRecord(Blueprint):
+    """What every kind of export carries."""
+
+    format_version: int = 1
+    iteration: int | None
+    settings: dict[str, JsonValue] = Field(default={})

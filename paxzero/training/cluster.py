@@ -1,0 +1,144 @@
+"""Several processes that train one run: how they meet, decide together, and part."""
+
+import json
+import os
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+
+from paxzero.base.errors import UserError
+from paxzero.base.settings import TrainSettings, flag
+
+_SILENCE_SECONDS = 30  # after which a process counts as dead
+_MEETING_SECONDS = 300
+_MESSAGE_BYTES = 2**14
+# For each launcher: JAX's name for it, and a variable that JAX needs it to set
+_LAUNCHERS = {"slurm": ("slurm", "SLURM_STEP_NODELIST"), "mpi": ("ompi", "OMPI_MCA_orte_hnp_uri")}
+
+
+class Verdict(NamedTuple):
+    """What must be the same in all processes, though each has its own clock and signals."""
+
+    stop: bool
+    out_of_time: bool
+    progress: float
+
+
+def is_leader() -> bool:
+    """Is this the one process that writes to the run folder?"""
+    return jax.process_index() == 0
+
+
+@contextmanager
+def joined(settings: TrainSettings) -> Iterator[None]:
+    """Meet the other processes, if there are any. No array may exist yet."""
+    explicit = {
+        name: getattr(settings, name) for name in ("coordinator", "num_processes", "process_id")
+    }
+    missing = [flag(name) for name, value in explicit.items() if value is None]
+    if settings.cluster is None and len(missing) == len(explicit):
+        yield
+        return
+    method = "deactivate"  # JAX's own search would try a cloud's metadata service
+    if settings.cluster:
+        method, variable = _LAUNCHERS[settings.cluster]
+        if variable not in os.environ:
+            raise UserError(
+                f"--cluster {settings.cluster} needs {variable}, which is not set. Start the "
+                "command with srun or Open MPI 4's mpirun, or give --coordinator, --num-processes "
+                "and --process-id instead."
+            )
+    elif missing:
+        raise UserError(f"A run of several processes also needs {' and '.join(missing)}.")
+    elif explicit["process_id"] >= explicit["num_processes"]:
+        raise UserError("--process-id counts from 0, so it must be less than --num-processes.")
+    if settings.process_id == 0 and settings.coordinator:
+        _check_can_listen(settings.coordinator)
+    jax.config.update("jax_enable_preemption_service", False)  # it would take SIGTERM from us
+    jax.distributed.initialize(
+        settings.coordinator,
+        settings.num_processes,
+        settings.process_id,
+        cluster_detection_method=method,
+        coordinator_bind_address=settings.coordinator,
+        initialization_timeout=_MEETING_SECONDS,
+        heartbeat_timeout_seconds=_SILENCE_SECONDS,
+        shutdown_timeout_seconds=_MEETING_SECONDS,
+    )
+    try:
+        yield
+    except UserError:
+        jax.distributed.shutdown()  # all have it, and each must get to say so
+        raise
+    jax.distributed.shutdown()
+
+
+def _check_can_listen(address: str) -> None:
+    """Where it cannot, JAX crashes."""
+    host, _, port = address.rpartition(":")
+    try:
+        family, *_, place = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(place, family=family).close()
+    except OSError as error:
+        raise UserError(
+            f"Process 0 cannot listen at --coordinator {address}: {error.strerror}. Give this "
+            "host's own address and a free port."
+        ) from None
+
+
+def agree(own: Verdict) -> Verdict:
+    """Stop if any process was asked to, and go by the leader's clock."""
+    if jax.process_count() == 1:
+        return own
+    stop, out_of_time, progress = multihost_utils.process_allgather(np.array(own, np.float32)).T
+    return Verdict(bool(stop.any()), bool(out_of_time[0]), float(progress[0]))
+
+
+def from_leader(value: float) -> float:
+    """The leader's `value`, since devices of different kinds round differently."""
+    return _exchange(value)[0]
+
+
+def is_unanimous(value: str) -> bool:
+    """Do all processes have the same `value`?"""
+    return len(set(_exchange(value))) == 1
+
+
+@contextmanager
+def failing_together() -> Iterator[None]:
+    """A UserError in any process's block is raised in all, so that none waits for another."""
+    try:
+        yield
+    except UserError as error:
+        _exchange(str(error)[:1000])
+        raise
+    for process, problem in enumerate(_exchange(None)):
+        if problem:
+            raise UserError(f"Process {process} stopped the run: {problem}")
+
+
+def check_same(facts: Mapping[str, Any]) -> None:
+    """Refuse processes that differ in any of these."""
+    first, *others = _exchange(facts)
+    for process, other in enumerate(others, start=1):
+        for name in (name for name in first | other if first.get(name) != other.get(name)):
+            raise UserError(
+                f"Processes 0 and {process} differ in {name}: {first.get(name)} and "
+                f"{other.get(name)}. All need the same command, packages and run folder."
+            )
+
+
+def _exchange(value: Any) -> list[Any]:
+    """Every process's `value`, by way of JSON."""
+    if jax.process_count() == 1:
+        return [value]
+    text = json.dumps(value).encode()
+    if len(text) > _MESSAGE_BYTES:
+        raise UserError(f"The settings take more than {_MESSAGE_BYTES} bytes as JSON.")
+    rows = multihost_utils.process_allgather(np.frombuffer(text.ljust(_MESSAGE_BYTES), np.uint8))
+    return [json.loads(row.tobytes()) for row in rows]

@@ -1,0 +1,78 @@
+"""Playing, storing and learning, each as one program over all the devices."""
+
+from typing import Any
+
+import jax
+import numpy as np
+
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
+from paxzero.training import learner, replay
+from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
+from paxzero.training.optimizer import OptimizerState
+from paxzero.training.self_play import Games, Moves, Tally, play_round
+from paxzero.training.state import LAYOUT
+from paxzero.training.symmetry import make_augment
+
+
+def playing(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
+    """(agent, opponent, games, key) to the games, their moves, and a tally [devices]."""
+    is_gpu = jax.default_backend() == "gpu"
+    in_bfloat16 = settings.precision == "bfloat16" or (settings.precision is None and is_gpu)
+
+    def for_play(agent: pax.Module | None) -> pax.Module | None:
+        faster = getattr(agent, "_in_bfloat16", None)  # only built-in networks have it
+        return faster() if in_bfloat16 and faster else agent
+
+    def play(agent: pax.Module, opponent: pax.Module | None, games: Games, key: jax.Array) -> Any:
+        games, moves, tally = play_round(
+            settings, env, for_play(agent), games, own_key(key), for_play(opponent)
+        )
+        return games, moves, jax.tree.map(lambda number: number[None], tally)
+
+    outputs = (BY_GAME, BY_COLUMN, BY_GAME)
+    return devices.jit(devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED), outputs), outputs)
+
+
+def storing(devices: Devices, env: Enviroment) -> Any:
+    """(replay, moves, tally) to the replay buffer, in place, and the tally of all devices."""
+    add = devices.on_each(
+        lambda buffer, moves: replay.store(buffer, moves, env.max_num_steps()),
+        (LAYOUT.replay, BY_COLUMN),
+        LAYOUT.replay,
+    )
+
+    def store(buffer: replay.Replay, moves: Moves, tally: Tally) -> tuple[replay.Replay, Tally]:
+        total = jax.tree.map(lambda numbers: numbers.sum(), tally)
+        return add(buffer, moves), total._replace(largest_reward=tally.largest_reward.max())
+
+    return devices.jit(store, (LAYOUT.replay, COPIED), donate_argnums=0)
+
+
+def learning(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
+    """(agent, optimizer, replay, key, rate) to the agent, the optimiser and the losses."""
+    draw = drawing(devices, settings, env)
+
+    # XLA splits the step along the batch, so gradients and batch statistics are those of the whole.
+    def learn(
+        agent: pax.Module,
+        optimizer: OptimizerState,
+        buffer: replay.Replay,
+        key: jax.Array,
+        rate: jax.Array,
+    ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
+        return learner.learn_step(settings, agent, optimizer, draw(buffer, key), rate)
+
+    return devices.jit(learn, COPIED)
+
+
+def drawing(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
+    """(replay, key) to a batch, of which each device draws its share from its own games."""
+    augment = make_augment(env)
+
+    def draw(buffer: replay.Replay, key: jax.Array) -> replay.Examples:
+        bits = jax.random.bits(own_key(key), (3, settings.batch_size // devices.count), np.uint32)
+        return augment(replay.sample(buffer, bits[:2]), bits[2])
+
+    return devices.on_each(draw, (LAYOUT.replay, COPIED), BY_GAME)
