@@ -22,6 +22,9 @@ def a_sharded_update_equals_the_one_device_update():
     settings = TrainSettings(num_games=6, replay_size=96, batch_size=48)
     env, agent, devices = Connect2Game(), BatchNormAgent((4,), 4), Devices()
     optimizer, _, buffer, _ = new_state(settings, env, agent)
+    # A new optimiser takes a full step even where the gradient is mere rounding error.
+    moments = [m._replace(mean_square=m.mean_square + 1e-6) for m in optimizer.moments]
+    optimizer = optimizer._replace(moments=moments)
     generator = np.random.default_rng(0)
     buffer = jax.tree.map(lambda a: (generator.random(a.shape) * 2).astype(a.dtype), buffer)
     buffer = devices.place(buffer._replace(num_written=np.int32(16)), LAYOUT.replay)

@@ -128,5 +128,5 @@ def test_reading_a_run_writes_nothing(reference_run):
 def test_mutated_files_load_or_are_refused_within_caps_on_memory_and_time(tmp_path):
     status, output = run_python(ROOT / "tests/fuzz_loaders.py", 60, cwd=tmp_path)
     assert status == 0, output
-    refused = json.loads(output.splitlines()[-1])
+    refused = json.loads(output)  # and nothing else was printed
     assert len(refused) >= 15 and min(refused.values()) > 20

@@ -78,7 +78,7 @@ def test_the_real_clients_get_the_same_records_and_the_checkpoints(cli, tmp_path
     wandb.teardown()
     losses = {m["iteration"]: m["value_loss"] for m in read_metrics(tmp_path / "run")}
     assert tensorboard_scalars(tmp_path / "run/tensorboard", "value_loss") == pytest.approx(losses)
-    (history,) = Path("run/wandb").glob("offline-run-*/*.wandb")
+    (history,) = Path("wandb").glob("offline-run-*/*.wandb")
     assert all(json.dumps(loss).encode() in history.read_bytes() for loss in losses.values())
     assert paxzero.open_model(shutil.make_archive("packed", "tar", "run")).iteration == 2
 

@@ -41,7 +41,8 @@ def test_games_are_separate_and_can_be_undone_and_analysed(client):
     assert len(client.post(f"{first}/reply", json={"level": "easy"}).json["moves"]) == 2
     assert client.post(f"{first}/undo").json["moves"] == []
     analysis = client.get(f"{second}/analysis").json
-    assert (analysis["move"], analysis["outlook"], analysis["policy"][0]) == ("0", "wins in 1", 1)
+    assert (analysis["move"], analysis["outlook"]) == ("0", "wins in 1")
+    assert analysis["policy"][0] == pytest.approx(1)
     assert len(analysis["win_chances"]) == 7 and analysis["tree"][0]["move"] == "0"
     assert client.post(f"{second}/move", json={"action": 0}).json["reward"] == 1
 

@@ -47,7 +47,7 @@ def read(path: Path, env: Enviroment) -> SgfGame:
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     except (pysgf.ParseError, ValueError, IndexError, TypeError, RecursionError) as error:
-        detail = " ".join(ascii(str(error))[1:-1].split())
+        detail = " ".join(ascii(str(error))[1:-1].removeprefix("Parse Error:").split())
         raise UserError(f"{path} is damaged, or is not SGF ({detail:.100}).") from None
 
 

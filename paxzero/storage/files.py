@@ -118,9 +118,10 @@ def parse_record(text: str | bytes, kind: type[Record], path: Path) -> Record:
             )
         return kind.model_validate_json(text)
     except ValidationError as error:
-        problem = error.errors()[0]
-        detail = ": ".join([*map(str, problem["loc"]), problem["msg"]])
-        raise UserError(f"{path} is damaged, or is not paxzero's ({detail}).") from None
+        # A misspelled key makes two problems, and only both together explain it.
+        problems = (": ".join([*map(str, p["loc"]), p["msg"]]) for p in error.errors()[:2])
+        detail = "; ".join(problems)
+        raise UserError(f"{path} is damaged, or is not paxzero's ({detail:.400}).") from None
 
 
 def read_record(path: Path, kind: type[Record]) -> Record:

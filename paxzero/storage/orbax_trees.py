@@ -4,10 +4,12 @@ orbax refuses some leaves and keys. They are stored in another form, under keys 
 percent sign, and everything else restores with plain orbax as it is.
 """
 
+import functools
 import logging
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,11 +45,15 @@ def load(path: str | os.PathLike[str], template: Any) -> Any:
     return with_leaves(template, {name: _like(wanted[name], found[name]) for name in wanted})
 
 
+@functools.cache
 def import_orbax() -> ModuleType:
     """orbax.checkpoint, without its warnings about restoring with no target: we check after."""
     import orbax.checkpoint as ocp
 
     logging.getLogger("absl").setLevel(logging.CRITICAL)
+    # When one array is damaged, the reads of the others end after orbax has stopped listening.
+    report = sys.unraisablehook
+    sys.unraisablehook = lambda late: str(late.exc_value) == "Event loop is closed" or report(late)
     return ocp
 
 

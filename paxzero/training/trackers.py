@@ -94,10 +94,8 @@ def _wandb(settings: TrainSettings, folder: RunFolder, events: Events) -> None:
         id=run_id,
         name=home.name,
         resume="allow",
-        dir=home,
         config=settings.model_dump(),
-        # A run folder with links in it would not load from an archive.
-        settings=wandb.Settings(symlink=False, console="off", login_timeout=30),
+        settings=wandb.Settings(console="off", login_timeout=30),
     ) as run:
         run.define_metric("*", step_metric="iteration")
         for event in events:
