@@ -52,6 +52,7 @@ def import_orbax() -> ModuleType:
 
     logging.getLogger("absl").setLevel(logging.CRITICAL)
     # When one array is damaged, the reads of the others end after orbax has stopped listening.
+    logging.getLogger("asyncio").addFilter(lambda entry: "tensorstore" not in entry.getMessage())
     report = sys.unraisablehook
     sys.unraisablehook = lambda late: str(late.exc_value) == "Event loop is closed" or report(late)
     return ocp
