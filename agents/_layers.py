@@ -1,7 +1,7 @@
 """Layers shared by the built-in networks."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -34,8 +34,9 @@ class BuiltInNetwork(pax.Module):
         raise NotImplementedError
 
     def _in_bfloat16(self) -> Self:
-        """For inference: products take bfloat16, and all between them stays float32."""
-        return jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim > 1 else w, self)
+        """Products take bfloat16, and all between them stays float32."""
+        axes = (2,) if jax.default_backend() == "cpu" else (2, 4)  # its convolutions gain nothing
+        return jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim in axes else w, self)
 
 
 def check_same_game(new: "_Affine", old: "_Affine", axis: int) -> None:
@@ -45,6 +46,28 @@ def check_same_game(new: "_Affine", old: "_Affine", axis: int) -> None:
             "the game's observation or actions have another shape. Only agents.resnet.ResNet "
             "can move to another board, and only with the same planes"
         )
+
+
+@jax.custom_vjp
+def _rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
+    """Of float32[..., inputs] and bfloat16[inputs, outputs]. JAX's own gradient takes float32."""
+    return _rounded_product(x, weight)
+
+
+def _rounded_product(a: jax.Array, b: jax.Array) -> jax.Array:
+    rounded = a.astype(jnp.bfloat16), b.astype(jnp.bfloat16)
+    return jnp.matmul(*rounded, preferred_element_type=jnp.float32)
+
+
+def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
+    x, weight = kept
+    of_weight = _rounded_product(x.reshape(-1, x.shape[-1]).T, change.reshape(-1, change.shape[-1]))
+    return _rounded_product(change, weight.T), of_weight.astype(weight.dtype)
+
+
+_rough_product.defvjp(
+    lambda x, weight: (_rounded_product(x, weight), (x, weight)), _rough_gradients
+)
 
 
 class _Affine(pax.ParameterModule):
@@ -89,8 +112,8 @@ class Dense(_Affine):
 
     def __call__(self, x: jax.Array, scale: jax.Array | float = 1.0) -> jax.Array:
         """For the input `x * scale`, where `scale` is [..., 1]. Scaling afterwards is cheaper."""
-        x = x.astype(self.weight.dtype)
-        return jnp.matmul(x, self.weight, preferred_element_type=jnp.float32) * scale + self.bias
+        product = _rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
+        return product(x, self.weight) * scale + self.bias
 
 
 class Conv3x3(_Affine):

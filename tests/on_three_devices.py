@@ -31,7 +31,7 @@ def a_sharded_update_equals_the_one_device_update():
 
     batch = jit(programs.drawing(devices, settings, env))(buffer, KEY)
     assert len(batch.value.sharding.device_set) == 3
-    sharded = programs.learning(devices, settings, env)(agent, optimizer, buffer, KEY, RATE)
+    sharded = programs.learning(devices, settings, env, agent)(agent, optimizer, buffer, KEY, RATE)
     step = jit(lambda batch: learner.learn_step(settings, agent, optimizer, batch, RATE))
     alone = step(replay.Examples(*jax.device_get(batch)))
     for ours, theirs in zip(jax.tree.leaves(sharded), jax.tree.leaves(alone), strict=True):

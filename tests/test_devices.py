@@ -45,11 +45,20 @@ def test_defaults_grow_with_the_devices_and_flags_do_not(monkeypatch):
 
 
 @pytest.mark.parametrize("agent", [None, "agents.mlp.ResidualMLP", "agents.resnet.ResNet"])
-def test_bfloat16_gives_nearly_the_same_outputs(agent):
+def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
     network = build(CONNECT_FOUR, {}, agent, {})[2]
     boards = np.random.default_rng(0).integers(-1, 2, (8, 6, 7), np.int8)
-    exact, rough = jit(lambda n: (n(boards, True), n._in_bfloat16()(boards, True)))(network)
-    assert 0 < np.abs(exact[0] - rough[0]).max() < 0.01 and rough[1].dtype == np.float32
+
+    def loss(network):
+        logits, values = network(boards, True)
+        return ((logits - 1) ** 2).mean() + ((values - 1) ** 2).mean()
+
+    both = [loss, lambda network: loss(network._in_bfloat16())]
+    exact, rough = jit(lambda n: [jax.value_and_grad(f)(n) for f in both], True)(network)
+    assert exact[0] != rough[0]
+    for ours, theirs in zip(jax.tree.leaves(rough), jax.tree.leaves(exact), strict=True):
+        assert ours.dtype == np.float32
+        assert np.linalg.norm(ours - theirs) <= 0.15 * np.linalg.norm(theirs)
 
 
 @contextmanager

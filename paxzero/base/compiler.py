@@ -3,6 +3,7 @@
 import functools
 import platform
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -16,21 +17,33 @@ _X86 = {
     # For matrices as small as ours, oneDNN's products are faster than YNNPACK's.
     "xla_cpu_experimental_ynn_fusion_type": "",
 }
+# But only YNNPACK's use the instructions for bfloat16.
+_X86_IN_BFLOAT16 = {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"}
 
 
-def jit(function: Callable[..., Any], **options: Any) -> Any:
+def jit(function: Callable[..., Any], in_bfloat16: bool = False, **options: Any) -> Any:
     """`jax.jit`, for a whole program and not for a part of one."""
-    return jax.jit(function, compiler_options=_options(), **options)
+    return jax.jit(function, compiler_options=_options(in_bfloat16), **options)
 
 
 @functools.cache
-def _options() -> dict[str, Any]:
+def bfloat16_is_faster() -> bool:
+    """On this machine's devices. Where a processor lacks the instructions, it is slower."""
+    if jax.default_backend() != "cpu":
+        return True
+    features = Path("/proc/cpuinfo")
+    return features.exists() and "avx512_bf16" in features.read_text()
+
+
+@functools.cache
+def _options(in_bfloat16: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return _ANY_CPU
+    options = _ANY_CPU | _X86 | (_X86_IN_BFLOAT16 if in_bfloat16 else {})
     try:
-        jax.jit(lambda: (), compiler_options=_ANY_CPU | _X86).lower().compile()
+        jax.jit(lambda: (), compiler_options=options).lower().compile()
     except jax.errors.JaxRuntimeError:
         return _ANY_CPU  # a later XLA may drop an experimental option
-    return _ANY_CPU | _X86
+    return options

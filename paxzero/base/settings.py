@@ -186,7 +186,7 @@ class TrainSettings(ModelOptions):
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
     precision: Literal["float32", "bfloat16"] | None = None
-    """Of a built-in network's products in self-play. By default bfloat16 on a GPU, else float32."""
+    """Of a built-in network's products in training. By default bfloat16 where that is faster."""
 
     opponent: Text | None = None
     """Who else self-play faces: past, for the run's earlier iterations, or a MODEL."""

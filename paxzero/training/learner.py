@@ -11,6 +11,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
 from paxzero.training.optimizer import OptimizerState, scale_by_soap
+from paxzero.training.precision import at_its_precision
 from paxzero.training.replay import Examples
 
 _WARM_UP_STEPS = 10
@@ -49,7 +50,8 @@ def learn_step(
         return module.update_parameters(jax.tree.unflatten(structure, weights))
 
     def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
-        updated, losses = measure_losses(with_weights(agent, weights), examples)
+        network = at_its_precision(settings, with_weights(agent, weights))
+        updated, losses = measure_losses(network, examples)
         return losses.policy + losses.value, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)

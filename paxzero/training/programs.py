@@ -11,28 +11,23 @@ from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
 from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.training.optimizer import OptimizerState
+from paxzero.training.precision import at_its_precision, uses_bfloat16
 from paxzero.training.self_play import Games, Moves, Tally, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
 
 
-def playing(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
+def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
     """(agent, opponent, games, key) to the games, their moves, and a tally [devices]."""
-    is_gpu = jax.default_backend() == "gpu"
-    in_bfloat16 = settings.precision == "bfloat16" or (settings.precision is None and is_gpu)
-
-    def for_play(agent: pax.Module | None) -> pax.Module | None:
-        faster = getattr(agent, "_in_bfloat16", None)  # only built-in networks have it
-        return faster() if in_bfloat16 and faster else agent
 
     def play(agent: pax.Module, opponent: pax.Module | None, games: Games, key: jax.Array) -> Any:
-        games, moves, tally = play_round(
-            settings, env, for_play(agent), games, own_key(key), for_play(opponent)
-        )
+        agent, opponent = (at_its_precision(settings, network) for network in (agent, opponent))
+        games, moves, tally = play_round(settings, env, agent, games, own_key(key), opponent)
         return games, moves, jax.tree.map(lambda number: number[None], tally)
 
     outputs = (BY_GAME, BY_COLUMN, BY_GAME)
-    return devices.jit(devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED), outputs), outputs)
+    on_each = devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED), outputs)
+    return devices.jit(on_each, outputs, in_bfloat16=uses_bfloat16(settings, like))
 
 
 def storing(devices: Devices, env: Enviroment) -> Any:
@@ -50,7 +45,7 @@ def storing(devices: Devices, env: Enviroment) -> Any:
     return devices.jit(store, (LAYOUT.replay, COPIED), donate_argnums=0)
 
 
-def learning(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
+def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
     """(agent, optimizer, replay, key, rate) to the agent, the optimiser and the losses."""
     draw = drawing(devices, settings, env)
 
@@ -64,7 +59,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
         return learner.learn_step(settings, agent, optimizer, draw(buffer, key), rate)
 
-    return devices.jit(learn, COPIED)
+    return devices.jit(learn, COPIED, in_bfloat16=uses_bfloat16(settings, like))
 
 
 def drawing(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:

@@ -24,6 +24,7 @@ from paxzero.training.devices import describe_devices
 from paxzero.training.loop import Loop
 from paxzero.training.memory import check_memory
 from paxzero.training.opponents import first_opponent
+from paxzero.training.precision import uses_bfloat16
 from paxzero.training.preflight import check_before_training
 from paxzero.training.reports import Listener, Note, Outcome, ShouldStop, Started
 from paxzero.training.resume import Start, choose_folder, find_start, new_run
@@ -85,6 +86,7 @@ def _facts(start: Start) -> dict[str, Any]:
         "the iteration that they find in the run folder": start.counters.iteration,
         "whether they find its training state": start.state is not None,
         **{flag(name): value for name, value in settings.items()},
+        "whether they use bfloat16 (give --precision)": uses_bfloat16(start.settings, start.agent),
         "their first weights": fingerprint(named_leaves(start.agent))[:16],
     }
 
@@ -97,7 +99,8 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
     for warning in check_before_training(settings, env):
         report(Note(warning))
     num_weights = sum(leaf.size for leaf in jax.tree.leaves(agent.parameters()))
-    report(Started(settings, folder.path, describe_devices(), num_weights))
+    devices = describe_devices() + " in bfloat16" * uses_bfloat16(settings, agent)
+    report(Started(settings, folder.path, devices, num_weights))
     for note in start.notes:
         report(Note(note))
     initial = state.new_state(settings, env, agent)

@@ -59,10 +59,10 @@ class Trainer:
 
         agent, (optimizer, games, buffer, _) = self.agent, self.state
         key, rate = np.zeros(2, np.uint32), np.float32(0)
-        play = programs.playing(devices, settings, env)
+        play = programs.playing(devices, settings, env, agent)
         self._play = compile_soon(play, agent, self._opponent, games, key)
         first.append(self._play)
-        learn = programs.learning(devices, settings, env)
+        learn = programs.learning(devices, settings, env, agent)
         self._learn = compile_soon(learn, agent, optimizer, buffer, key, rate)
         self._renew_bases = compile_soon(devices.jit(with_new_bases, COPIED), optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
