@@ -17,14 +17,18 @@ class Cost(NamedTuple):
     peak_megabytes: float
 
 
+def start_training(game: str, folder: Path, *flags: object) -> subprocess.Popen[bytes]:
+    """Its log goes to standard error."""
+    command = [sys.executable, _TRAIN_AGENT, "--game", game, "--save-path", folder, *flags]
+    return subprocess.Popen([str(word) for word in command], stdout=sys.stderr)
+
+
 def train(game: str, folder: Path, *flags: object) -> Cost:
-    """Train a new run in `folder`. Its log goes to standard error."""
+    """Train a new run in `folder`."""
     if folder.exists():
         raise SystemExit(f"{folder} exists, and a resumed run would not be a fair measure.")
-    command = [sys.executable, _TRAIN_AGENT, "--game", game, "--save-path", folder, *flags]
     began = time.monotonic()
-    process = subprocess.Popen([str(word) for word in command], stdout=sys.stderr)
-    _, status, usage = os.wait4(process.pid, 0)
+    _, status, usage = os.wait4(start_training(game, folder, *flags).pid, 0)
     if status:
         raise SystemExit("Training failed.")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -5,6 +5,7 @@ import sys
 import jax
 import numpy as np
 
+from agents.mlp import ResidualMLP
 from games.connect_two import Connect2Game
 from helpers import assert_same_arrays
 from paxzero.base.compiler import jit
@@ -18,27 +19,39 @@ from toys import BatchNormAgent
 KEY, RATE = np.array([1, 2], np.uint32), np.float32(0.01)
 
 
-def a_sharded_update_equals_the_one_device_update():
-    settings = TrainSettings(num_games=6, replay_size=96, batch_size=48)
-    env, agent, devices = Connect2Game(), BatchNormAgent((4,), 4), Devices()
+class Asymmetric(Connect2Game):
+    def symmetries(self, state, action_weights):
+        return []
+
+
+def update_both_ways(agent):
+    """On three devices and on one. Each device holds one position, and so draws only that."""
+    settings = TrainSettings(
+        num_games=3, replay_size=3, moves_per_round=1, batch_size=6, precision="float32"
+    )
+    env, devices = Asymmetric(), Devices()
     optimizer, _, buffer, _ = new_state(settings, env, agent)
     # A new optimiser takes a full step even where the gradient is mere rounding error.
     moments = [m._replace(mean_square=m.mean_square + 1e-6) for m in optimizer.moments]
     optimizer = optimizer._replace(moments=moments)
     generator = np.random.default_rng(0)
     buffer = jax.tree.map(lambda a: (generator.random(a.shape) * 2).astype(a.dtype), buffer)
-    buffer = devices.place(buffer._replace(num_written=np.int32(16)), LAYOUT.replay)
+    buffer = buffer._replace(num_written=np.int32(1))
 
-    batch = jit(programs.drawing(devices, settings, env))(buffer, KEY)
-    assert len(batch.value.sharding.device_set) == 3
-    sharded = programs.learning(devices, settings, env, agent)(agent, optimizer, buffer, KEY, RATE)
-    step = jit(lambda batch: learner.learn_step(settings, agent, optimizer, batch, RATE))
-    alone = step(replay.Examples(*jax.device_get(batch)))
-    for ours, theirs in zip(jax.tree.leaves(sharded), jax.tree.leaves(alone), strict=True):
+    learn = programs.learning(devices, settings, env, agent)
+    sharded = learn(agent, optimizer, devices.place(buffer, LAYOUT.replay), KEY, RATE)
+    for leaf in jax.tree.leaves(sharded):
+        assert_same_arrays(*(leaf.addressable_data(device) for device in (0, 2)))
+    batch = replay.sample(buffer, np.tile(np.arange(6, dtype=np.uint32), (2, 1)))
+    return sharded, jit(lambda: learner.learn_step(settings, agent, optimizer, batch, RATE))()
+
+
+def assert_close(a, b):
+    for ours, theirs in zip(jax.tree.leaves(a), jax.tree.leaves(b), strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5)
-        assert_same_arrays(*(ours.addressable_data(device) for device in (0, 2)))
 
 
 if __name__ == "__main__":
-    a_sharded_update_equals_the_one_device_update()
+    assert_close(*update_both_ways(ResidualMLP((4,), 4, width=8, depth=1)))
+    assert_close(*(agent.norm.ema_mean for agent, *_ in update_both_ways(BatchNormAgent((4,), 4))))
     sys.exit(main(sys.argv[1:]))

@@ -4,7 +4,7 @@ import json
 import os
 import socket
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import jax
@@ -59,6 +59,9 @@ def joined(settings: TrainSettings) -> Iterator[None]:
         raise UserError("--process-id counts from 0, so it must be less than --num-processes.")
     if settings.process_id == 0 and settings.coordinator:
         _check_can_listen(settings.coordinator)
+    # Gloo's thread spins on a lock. If its waking interrupts the holder, both lose a time slice.
+    with suppress(AttributeError, OSError):  # only Linux has this policy
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     jax.config.update("jax_enable_preemption_service", False)  # it would take SIGTERM from us
     jax.distributed.initialize(
         settings.coordinator,

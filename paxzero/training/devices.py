@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.experimental import multihost_utils
+from jax.flatten_util import ravel_pytree
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from paxzero.base.compiler import jit
@@ -41,6 +43,17 @@ class Devices:
         return jax.shard_map(
             function, mesh=self.mesh, in_specs=inputs, out_specs=outputs, check_vma=False
         )
+
+    def average(self, tree: Any) -> Any:
+        """Inside `on_each`: each floating-point leaf's mean over the devices."""
+        if self.count == 1:
+            return tree
+        leaves, structure = jax.tree.flatten(tree)
+        real = {i: x for i, x in enumerate(leaves) if jnp.issubdtype(x.dtype, jnp.floating)}
+        # As one message. Between CPUs, each would wait for a turn on a busy core.
+        joined, split = ravel_pytree(real)
+        means = split(jax.lax.pmean(joined, AXIS))
+        return jax.tree.unflatten(structure, [means.get(i, x) for i, x in enumerate(leaves)])
 
     def jit(self, function: Callable[..., Any], outputs: Any, **options: Any) -> Any:
         """A whole program, whose results have the layout `outputs`."""

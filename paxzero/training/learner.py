@@ -1,6 +1,7 @@
 """The loss, a learning step and the schedule of its size."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -42,8 +43,12 @@ def learn_step(
     optimizer_state: OptimizerState,
     examples: Examples,
     rate: jax.Array,
+    average: Callable[[Any], Any] = lambda tree: tree,
 ) -> tuple[pax.Module, OptimizerState, Losses]:
-    """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop."""
+    """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop.
+
+    `average` combines what this device has found with what the others have.
+    """
     weights, structure = jax.tree.flatten(agent.parameters())
 
     def with_weights(module: pax.Module, weights: list[jax.Array]) -> pax.Module:
@@ -55,6 +60,9 @@ def learn_step(
         return losses.policy + losses.value, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
+    # With gradients in the place of its weights, the agent carries its batch statistics along.
+    agent, losses = average((with_weights(agent, gradients), losses))
+    gradients = jax.tree.leaves(agent.parameters())
     directions, optimizer_state = scale_by_soap().update(gradients, optimizer_state)
     # Only matrices decay. pax gives a batch norm's vectors further axes of length 1.
     decay = [settings.weight_decay * (weight.squeeze().ndim > 1) * weight for weight in weights]

@@ -46,10 +46,12 @@ def storing(devices: Devices, env: Enviroment) -> Any:
 
 
 def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
-    """(agent, optimizer, replay, key, rate) to the agent, the optimiser and the losses."""
-    draw = drawing(devices, settings, env)
+    """(agent, optimizer, replay, key, rate) to the agent, the optimiser and the losses.
 
-    # XLA splits the step along the batch, so gradients and batch statistics are those of the whole.
+    Each device draws its share of the batch from its own games.
+    """
+    augment = make_augment(env)
+
     def learn(
         agent: pax.Module,
         optimizer: OptimizerState,
@@ -57,17 +59,9 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         key: jax.Array,
         rate: jax.Array,
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
-        return learner.learn_step(settings, agent, optimizer, draw(buffer, key), rate)
-
-    return devices.jit(learn, COPIED, in_bfloat16=uses_bfloat16(settings, like))
-
-
-def drawing(devices: Devices, settings: TrainSettings, env: Enviroment) -> Any:
-    """(replay, key) to a batch, of which each device draws its share from its own games."""
-    augment = make_augment(env)
-
-    def draw(buffer: replay.Replay, key: jax.Array) -> replay.Examples:
         bits = jax.random.bits(own_key(key), (3, settings.batch_size // devices.count), np.uint32)
-        return augment(replay.sample(buffer, bits[:2]), bits[2])
+        examples = augment(replay.sample(buffer, bits[:2]), bits[2])
+        return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
 
-    return devices.on_each(draw, (LAYOUT.replay, COPIED), BY_GAME)
+    on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
+    return devices.jit(on_each, COPIED, in_bfloat16=uses_bfloat16(settings, like))
