@@ -52,7 +52,7 @@ class ConnectFourNet(BuiltInNetwork):
     """`depth` residual layers with `width` units for each of the two views."""
 
     def __init__(
-        self, input_dims: Sequence[int], num_actions: int, width: int = 128, depth: int = 3
+        self, input_dims: Sequence[int], num_actions: int, width: int = 128, depth: int = 4
     ) -> None:
         super().__init__()
         if tuple(input_dims[1:]) != (num_actions,):

@@ -59,4 +59,19 @@ class Connect4Game(InARowGame):
         return Path(__file__).with_name("_connect_four.safetensors") if is_standard else None
 
     def _settings(self) -> dict[str, Any]:
-        return {"agent": "agents.connect_four_net.ConnectFourNet"}
+        return {
+            "agent": "agents.connect_four_net.ConnectFourNet",
+            # Openings are judged by long, well-played games: vary them early, then play to win.
+            "opening_moves": 9,
+            "opening_exploration": 0.8,
+            "exploration": 0.06,
+            "exploration_sharpness": 0.15,
+            "value_scale": 12,
+            "td_lambda": 0.85,
+            # A longer memory, for runs of millions of positions
+            "learning_rate": 0.008,
+            "weight_decay": 0.04,
+            "replay_size": 262144,
+            "rounds_per_iteration": 48,
+            "num_iterations": 15,
+        }

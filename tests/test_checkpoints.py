@@ -243,3 +243,9 @@ def test_with_saving_off_only_the_log_is_written_and_it_is_not_overwritten(cli, 
     assert "No model was saved" in cli(*TRAIN, 2, "--save-interval", 0).success()
     assert set(snapshot(tmp_path / "run")) == {"run.json", "metrics.jsonl"}
     assert "new --save-path" in cli(*TRAIN, 2).refusal()
+
+
+def test_the_pickle_that_a_command_names_outlives_retention(cli, run):
+    flags = ["--resume-from", run / "model_iteration_4.pkl", "--keep-newest", 1]
+    cli("train", *flags, "--num-iterations", 6, "--opponent", "none").success()
+    assert sorted(path.name[-5] for path in run.glob("*.pkl")) == ["4", "6"]

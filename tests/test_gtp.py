@@ -41,9 +41,9 @@ def stones(picture):
 
 def test_the_protocol_s_form(gtp):
     answers = gtp(
-        "# a comment\r\n\r\n \t\r\n7 protocol_version # another\r\nNA\x07ME, 12\tknown_command\tundo,"
-        " known_command fly, 3 fly, 4, play b, play green a1, komi lots, boardsize 9, boardsize 5,"
-        f" name {'x' * 70000}, list_commands, 9 quit, name"
+        "# a comment\r\n\r\n \t\r\n7 protocol_version # another\r\nNA\x07ME, 12\tknown_command\t"
+        "undo, known_command fly, 3 fly, 4, play b, play green a1, komi lots, boardsize 9,"
+        f" boardsize 5, name {'x' * 70000}, list_commands, 9 quit, name"
     )
     assert answers[:-2] == [
         *("=7 2", "= paxzero", "=12 true", "= false", "?3 unknown command", "?4 unknown command"),
@@ -126,9 +126,9 @@ def test_sgf_is_loaded_up_to_a_move_and_analysed_move_by_move(gtp, cli, model):
         "loadsgf game.SGF, loadsgf bad.sgf, showboard, loadsgf game.SGF 2, showboard, undo, undo,"
         " clear_board, set_free_handicap a1 B2, undo, showboard, time_left b 1 1, genmove w"
     )
-    assert answers[:2] == ["= black", "? cannot load file: move 2 is illegal"]
+    assert answers[:2] == ["=", "? cannot load file"]
     assert stones(answers[2]) == ["XX...", "...X.", "..O..", ".....", "O...."]
-    assert answers[3] == "= black" and stones(answers[4])[1:3] == [".....", "..O.."]
+    assert answers[3] == "=" and stones(answers[4])[1:3] == [".....", "..O.."]
     assert answers[5:10] == ["=", "? cannot undo", "=", "=", "? cannot undo"]
     assert stones(answers[10])[3:] == [".X...", "X...."] and answers[12].startswith("= ")
 
@@ -175,3 +175,19 @@ def test_whole_games_against_gnu_go_which_then_reads_their_records(cli, model, m
         ours = {f"{'ABCDE'[c]}{5 - r}" for r in range(5) for c in range(5) if rows[r][c] == "X"}
         assert ours == set(referee.ask("list_stones black").split())
     referee.close()
+
+
+@pytest.mark.parametrize(
+    "header", ["CA[Shift_JIS]C[評価表]".encode("shift_jis"), "PB[José]".encode("latin-1")]
+)
+def test_any_encoding_is_read_and_set_up_stones_are_no_moves(cli, model, header):
+    Path("game.sgf").write_bytes(b"(;SZ[5]AB[aa][bb]" + header + b";W[cc])")
+    out = cli("analyze", model, "--positions", "game.sgf", "--num-simulations", 0).success()
+    assert [line.partition(":")[0] for line in out.splitlines()] == ["start", "after move 1, C3"]
+
+
+def test_a_problem_is_saved_with_its_side_to_move(cli, model):
+    Path("problem.sgf").write_text("(;SZ[5]AB[aa]AW[cc]PL[W])")
+    flags = ["--num-simulations", 0, "--load"]
+    cli("play", model, *flags, "problem.sgf", "--save", "copy.sgf").success()
+    assert "You are the second player" in cli("play", model, *flags, "copy.sgf").success()

@@ -57,7 +57,7 @@ def tensorboard_scalars(folder, tag):
     while content:  # each record has its length, a checksum, its bytes and a checksum
         (length,) = struct.unpack("<Q", content[:8])
         event, content = Event.FromString(content[12 : 12 + length]), content[16 + length :]
-        found |= {event.step: v.simple_value for v in event.summary.value if v.tag == tag}
+        found.update((event.step, v.simple_value) for v in event.summary.value if v.tag == tag)
     return found
 
 

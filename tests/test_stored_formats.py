@@ -63,6 +63,13 @@ def test_a_stored_export_resumes_whole(cli):
     assert "whole training state" in out and "do not fit" not in out
 
 
+def test_a_sweep_s_run_remembers_a_key_that_its_spec_has_lost(cli, tmp_path):
+    folder = shutil.copytree(FIXTURES / "run_v1", tmp_path / "runs/s/seed=0")
+    shutil.copy(FIXTURES / "spec_v1.json", folder / "spec.json")
+    (tmp_path / "s.toml").write_text('[s]\ngame = "games.connect_two.Connect2Game"')
+    assert "trained with gate 0.55, and the spec now says unset" in cli("run", "s.toml").err
+
+
 def test_a_stored_position_loads():
     env, moves = paxzero.load_position(FIXTURES / "position_v1.json")
     assert moves == ["3", "3", "4"] and env.observation()[-1].tolist() == [0, 0, 0, 1, 1, 0, 0]

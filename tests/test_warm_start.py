@@ -115,3 +115,10 @@ def test_the_command_begins_a_new_run_and_then_resumes_it(cli, run):
     assert (
         "new --save-path" in cli("train", *QUICK, "--init-from", run, "--save-path", run).refusal()
     )
+
+
+def test_a_bare_pickle_can_be_widened():
+    small = build(CONNECT_TWO, {}, None, {})[2]
+    given = TrainSettings(game=CONNECT_TWO, agent_args={"width": 130})
+    (_, _, large), _ = warm_start(given, StoredModel(named_leaves(small), None, "old", 1))
+    np.testing.assert_array_equal(large.stem.weight[:, :128], small.stem.weight)

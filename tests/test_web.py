@@ -178,6 +178,8 @@ def test_the_page_by_mouse_and_keyboard_in_two_tabs_and_at_phone_width(browser, 
     browser.switch_to.window(first)
     screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    find("#level")[0].send_keys("easy")
     browser.refresh()
+    assert find("#level")[0].get_attribute("value") == "easy"
     assert len(moves()) == 2 and find(".target")[0].size["width"] > 40
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360

@@ -189,7 +189,7 @@ class TrainSettings(ModelOptions):
     """Of a built-in network's products in training. By default bfloat16 where that is faster."""
 
     opponent: Text | None = None
-    """Who else self-play faces: past, for the run's earlier iterations, or a MODEL."""
+    """Who else self-play faces: past, for the run's earlier iterations, a MODEL, or none."""
     opponent_share: float = Field(default=0.25, gt=0, le=1)
     """The share of the games in which that opponent takes one side."""
     gate: float = Field(default=0, ge=0, le=1)
@@ -204,7 +204,7 @@ class TrainSettings(ModelOptions):
     tensorboard: bool = False
     """Also log the metrics to the folder tensorboard in the run folder."""
     wandb: Text | None = None
-    """Also log the metrics to this Weights & Biases PROJECT or ENTITY/PROJECT."""
+    """Also log the metrics to this Weights & Biases PROJECT or ENTITY/PROJECT, or none."""
     wandb_artifacts: Literal["none", "weights", "whole"] = "weights"
     """What it gets of each checkpoint. whole adds the training state."""
     eval_interval: Whole = Field(default=5, ge=0, le=10**7)

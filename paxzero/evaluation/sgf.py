@@ -37,10 +37,10 @@ def read(path: Path, env: Enviroment) -> SgfGame:
     """Stones that are set up before the first move become moves, each with its turn handed over."""
     if not is_go(env):
         raise UserError(f"{path} is a Go record, but the model plays {type(env).__name__}.")
-    # Only moves are read, and they are ASCII whatever the comments are in.
-    text = files.read_bytes(path, _MAX_BYTES).decode("latin-1")
+    # Latin-1 is the format's default, where pysgf would guess.
+    encoding = None if b"CA[" in files.read_bytes(path, _MAX_BYTES) else "latin-1"
     try:
-        nodes = [pysgf.GoGame(text).root]
+        nodes = [pysgf.GoGame.from_file(str(path), encoding).root]
         while nodes[-1].children:
             nodes.append(nodes[-1].children[0])
         return _follow(nodes, env, path)
@@ -83,7 +83,7 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
         give_turn("W" if to_move in ("W", "2") else "B")
     elif moves and not starts:
         give_turn(root.initial_player)
-    komi = root.get_property("KM", "").strip().replace(",", ".")
+    komi = str(root.get_property("KM", "")).strip().replace(",", ".")
     position = WrittenPosition(moves, str(path), move_starts=starts)
     return SgfGame(position, float(komi) if komi else None)
 
@@ -103,6 +103,8 @@ def dump(history: Sequence[Board], players: tuple[str, str] | None, loser: int |
         if after.last_action is not None:
             vertex = format_move(before, after.last_action)
             node = node.play(pysgf.Move.from_gtp(vertex, _COLOURS[before.player]))
+    if len(history) > 1 and last.last_action is None:  # the turn was handed over
+        pysgf.GoNode(parent=node, properties={"PL": _COLOURS[last.player]})
     return f"{root.sgf()}\n".encode(errors="replace")
 
 

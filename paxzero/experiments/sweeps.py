@@ -15,12 +15,14 @@ from paxzero.base.lanes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.experiments.specs import Spec
 from paxzero.storage import files
+from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import read_state
 from paxzero.training import workers
 from paxzero.training.budget import is_spent
 
 LOG_NAME = "train.log"
+_SPEC_NAME = "spec.json"
 _BUDGET = {"num_iterations", "minutes"}
 _SMOKE_TEST: dict[str, Any] = {
     "num_iterations": 1,
@@ -104,18 +106,21 @@ def train_runs(
 
 def check_unchanged(run: Run) -> None:
     """Going on with other settings than a folder began with would mislabel its result."""
-    record = run.folder.read_record()
-    if record is None or not run.folder.iterations():
+    path = run.folder.path / _SPEC_NAME
+    if not path.exists() or not run.folder.iterations():
         return
-    before = {**record.settings, **record.model_dump(exclude={"settings"})}
-    wanted = run.settings.model_dump(exclude={"save_path", *_BUDGET}, exclude_unset=True)
-    for name, value in wanted.items():
-        had = before.get(name)
-        if had != (had | value if isinstance(had, dict) else value) and value is not None:
-            raise UserError(
-                f"it was trained with {name} {had}, and the spec now says {value}. Move the folder "
-                "away, or give a new --save-path."
-            )
+    before, wanted = files.read_record(path, SpecRecord).settings, _as_record(run).settings
+    for name in (name for name in before | wanted if before.get(name) != wanted.get(name)):
+        had, value = (settings.get(name, "unset") for settings in (before, wanted))
+        raise UserError(
+            f"it was trained with {name} {had}, and the spec now says {value}. Move the folder "
+            "away, or give a new --save-path."
+        )
+
+
+def _as_record(run: Run) -> SpecRecord:
+    given = run.settings.model_dump(exclude={"save_path", *_BUDGET}, exclude_unset=True)
+    return SpecRecord(settings=given)
 
 
 def _is_finished(run: Run) -> bool:
@@ -138,6 +143,7 @@ def _start(run: Run, slot: int, jobs: int, gpus: Sequence[str]) -> workers.Worke
         environment["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     with files.explaining_os_errors("write to", run.folder.path):
         run.folder.path.mkdir(parents=True, exist_ok=True)
+        files.write_record(run.folder.path / _SPEC_NAME, _as_record(run))
         with (run.folder.path / LOG_NAME).open("ab") as log:
             worker = workers.Worker(run.settings, log, environment)
     # Equal shares of the cores keep runs with a budget in minutes comparable.

@@ -40,8 +40,11 @@ def main(options: AnalyzeOptions) -> None:
             if len(positions) == 1:
                 print(draw_board(board), file=output)
             name = " ".join(position.moves) or "start"
-            if position.move_starts and position.moves:  # of a whole game's record
-                name = f"after move {board.num_moves}, {position.moves[-1]}"
+            if position.move_starts:  # of a whole game's record
+                played = [i for i in position.move_starts if i < len(position.moves)]
+                name = (
+                    f"after move {len(played)}, {position.moves[played[-1]]}" if played else "start"
+                )
             print(f"{name}: {_describe(board, analysis)}", file=output)
 
 

@@ -32,6 +32,7 @@ class GameInProgress:
         self.thinker, self.level, self.human = thinker, level, human
         self.history = [thinker.referee.start]
         self._thoughts: dict[int, Thought] = {}  # by index in the history
+        self._hurried: set[int] = set()  # those of them that had only a share of the time
         self._generator = np.random.default_rng(seed)
 
     @property
@@ -95,7 +96,8 @@ class GameInProgress:
     def analyze(self) -> Thought:
         """The model's best opinion of the present position, also if it plays at a low level."""
         index = len(self.history) - 1
-        if index not in self._thoughts:
+        if index not in self._thoughts or index in self._hurried:
+            self._hurried.discard(index)
             self._thoughts[index] = self.thinker.think(self.board, self._effort_to_advise())
         return self._thoughts[index]
 
@@ -126,6 +128,8 @@ class GameInProgress:
         for index in missing:
             effort = Effort(simulations, min(seconds, _SECONDS_TO_CATCH_UP / len(missing)))
             self._thoughts[index] = self.thinker.think(self.history[index], effort)
+            if effort.seconds < seconds:
+                self._hurried.add(index)
         return [self._thoughts[i] for i in range(len(self.history))]
 
     def _effort_to_advise(self) -> Effort:

@@ -3,6 +3,7 @@
 import inspect
 import math
 import os
+import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -130,12 +131,12 @@ class GtpCommands:
     def _do_final_score(self) -> str:
         return sgf.describe_score(self._game.board)
 
-    def _do_loadsgf(self, name: str, move_number: str | None = None) -> str:
+    def _do_loadsgf(self, name: str, move_number: str | None = None) -> None:
         before = _number(move_number, whole=True) if move_number else math.inf
         try:
             record = sgf.read(Path(os.path.expanduser(name)), self._game.model.env)
         except UserError as error:
-            raise UserError(f"cannot load file: {error}") from None
+            raise _cannot_load(error) from None
         entries, starts = record.position.moves, record.position.move_starts
         end = starts[int(max(before, 1)) - 1] if before <= len(starts) else len(entries)
         first = min(starts[0] if starts else end, end)
@@ -149,9 +150,8 @@ class GtpCommands:
         except UserError as error:
             self._fixed, self._moves, model = old
             self._replay(model)
-            raise UserError(f"cannot load file: {error}") from None
+            raise _cannot_load(error) from None
         self._hopeless = [0, 0]
-        return ("black", "white")[end % 2]
 
     def _do_set_free_handicap(self, *vertices: str) -> None:
         if self._fixed or self._moves:
@@ -221,6 +221,11 @@ class GtpCommands:
         thinker = self._game.thinker
         (board,) = thinker.referee.play([thinker.referee.hand_over(thinker.referee.start)], [0])
         thinker.think(board, Effort(1))
+
+
+def _cannot_load(reason: UserError) -> UserError:
+    print(reason, file=sys.stderr)  # the protocol fixes the answer's words
+    return UserError("cannot load file")
 
 
 def _player(colour: str) -> int:

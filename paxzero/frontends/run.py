@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -26,8 +27,11 @@ def main(options: RunOptions) -> None:
     default = spec.trials[0].runs[0].save_path or DEFAULT_PARENT / re.sub(r"[^\w-]", "_", spec.name)
     parent = Path(options.save_path or default).expanduser()
     runs = sweeps.plan_runs(spec, parent, options.mode)
+    gpus = re.findall(r"[^\s,]+", options.gpus or "")
+    if gpus:
+        os.environ["CUDA_VISIBLE_DEVICES"] = gpus[0]  # for the rating games
     with contextlib.redirect_stdout(sys.stderr):
-        failed = [] if options.mode == "eval" else _train(runs, options)
+        failed = [] if options.mode == "eval" else _train(runs, gpus, options)
         good = [run for run in runs if run.folder.path not in failed]
         results = [] if options.mode == "test" else _rank(good, failed, options)
     if options.as_json:
@@ -45,9 +49,8 @@ def main(options: RunOptions) -> None:
         )
 
 
-def _train(runs: list[sweeps.Run], options: RunOptions) -> list[Path]:
+def _train(runs: list[sweeps.Run], gpus: list[str], options: RunOptions) -> list[Path]:
     """The folders of the runs that failed."""
-    gpus = re.findall(r"[^\s,]+", options.gpus or "")
     if options.mode != "train":
         sweeps.clear(runs)
     numbers, failed = {run.folder.path: n for n, run in enumerate(runs, start=1)}, []

@@ -38,7 +38,7 @@ def train_and_show(settings: TrainSettings, should_stop: ShouldStop) -> bool:
         outcome = train(settings, display.show, should_stop, paxzero.IMPORTED_AT)
     finally:
         display.close()
-    if not outcome.finished:
+    if not outcome.finished and outcome.settings.save_interval:
         print("Run the same command again to resume.")
     if outcome.model:
         print(f"The model is in {outcome.folder} (newest: {outcome.model.name}).")

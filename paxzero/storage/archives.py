@@ -32,9 +32,15 @@ class _Member(NamedTuple):
 
 def pack(folder: Path, file: BinaryIO, as_zip: bool) -> None:
     """Write an archive that holds `folder`, under its own name."""
+    paths = sorted(folder.rglob("*"))
+    if len(paths) >= MAX_MEMBERS or sum(path.stat().st_size for path in paths) > MAX_BYTES:
+        raise UserError(
+            f"The archive would be past the loader's limit of {MAX_BYTES // 2**30} GiB or "
+            f"{MAX_MEMBERS:,} members. Export with --format orbax instead."
+        )
     if as_zip:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for path in sorted(folder.rglob("*")):
+            for path in paths:
                 archive.write(path, path.relative_to(folder.parent))
     else:
         with tarfile.open(f"{folder.name}.tar", "w:gz", file, compresslevel=6) as tar:

@@ -1,6 +1,6 @@
 """What the formats say about a model beside its weights."""
 
-from pydantic import Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from paxzero.base.blueprint import Blueprint
 
@@ -14,6 +14,13 @@ class RunRecord(Blueprint):
     resumed_from_sha256: str | None = None  # of the weights last given to --resume-from
     versions: dict[str, str]
     git_commit: str | None = None
+
+
+class SpecRecord(BaseModel):
+    """What a spec gave one run of a sweep, apart from its budget."""
+
+    format_version: int = 1
+    settings: dict[str, JsonValue]
 
 
 class ExportRecord(Blueprint):

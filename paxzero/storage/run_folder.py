@@ -146,11 +146,11 @@ class RunFolder:
             log.flush()
             os.fsync(log.fileno())
 
-    def prune(self, keep_newest: int, keep_every: int) -> None:
-        """Delete all iterations but the newest few, at least one, and the milestones."""
+    def prune(self, keep_newest: int, keep_every: int, spared: int | None) -> None:
+        """Delete all iterations but the newest few, at least one, the milestones and `spared`."""
         with files.explaining_os_errors("delete files in", self.path):
             for iteration in self.iterations()[: -max(keep_newest, 1)]:
-                if not keep_every or iteration % keep_every:
+                if iteration != spared and (not keep_every or iteration % keep_every):
                     self.weights_path(iteration).unlink()
                     self.state_path(iteration).unlink(missing_ok=True)
 

@@ -1,12 +1,13 @@
 """Which iterations are saved, and which are kept."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import jax
 
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.run_folder import RunFolder, iteration_of
 from paxzero.storage.state_file import Counters
 from paxzero.training import cluster, state
 from paxzero.training.reports import Listener, Metrics, Saved
@@ -33,6 +34,7 @@ class Checkpoints:
         self._unsaved = None
         if self._settings.save_interval:
             arrays = state.to_arrays(trainer.state)
+            arrays = arrays if cluster.is_leader() else {}
             self._unsaved = _Snapshot(jax.device_get(trainer.agent), arrays, counters.model_copy())
         if is_due and self._unsaved:
             self.save_what_is_unsaved(metrics)
@@ -50,8 +52,10 @@ class Checkpoints:
         with cluster.failing_together():
             if cluster.is_leader():
                 self._folder.save_iteration(*snapshot, unlogged._asdict() if unlogged else None)
-                if self._settings.keep_newest:
-                    self._folder.prune(self._settings.keep_newest, self._settings.keep_every)
+                if (settings := self._settings).keep_newest:
+                    # The same command must work again, so what it names has to stay.
+                    named = iteration_of(Path(settings.resume_from or ""))
+                    self._folder.prune(settings.keep_newest, settings.keep_every, named)
         if unlogged:
             self._report(unlogged)
         self._report(Saved(snapshot.counters.iteration))

@@ -92,6 +92,12 @@ def _check_can_listen(address: str) -> None:
             f"Process 0 cannot listen at --coordinator {address}: {error.strerror}. Give this "
             "host's own address and a free port."
         ) from None
+    # Debian gives a host's own name such an address.
+    if str(place[0]).startswith("127.") and host not in ("localhost", place[0]):
+        raise UserError(
+            f"On this host {host} stands for {place[0]}, which no other host can reach. Give "
+            "--coordinator an IP address."
+        )
 
 
 def agree(own: Verdict) -> Verdict:

@@ -7,6 +7,7 @@ from typing import Any
 import jax
 
 from paxzero.base.blueprint import Blueprint, game_defaults
+from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.training.replay import position_bytes
@@ -83,7 +84,10 @@ def resolve_settings(
         flags,
         blueprint.model_dump(),
     )
+    values |= {name: None for name in ("opponent", "wandb") if values.get(name) == "none"}
     settings, count = TrainSettings.parse(values), jax.device_count()
+    if settings.keep_every and not settings.save_interval:
+        raise UserError("--save-interval 0 saves nothing, so there is nothing for --keep-every.")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
     return settings.model_copy(update=even)
 

@@ -41,6 +41,8 @@ def check_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) ->
     """Raise UserError if this process's share exceeds all the memory that its devices have."""
     parts = estimate_memory(settings, env, agent)
     needed = sum(parts.values()) * jax.local_device_count() / jax.device_count()
+    if jax.process_count() > 1 and settings.save_interval:  # each device gathers it whole
+        needed += parts["--replay-size"] / 2 * jax.local_device_count()
     limit = sum(
         (device.memory_stats() or {}).get("bytes_limit", 0) for device in jax.local_devices()
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.game import Enviroment
@@ -31,16 +32,15 @@ def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pa
 
 
 def storing(devices: Devices, env: Enviroment) -> Any:
-    """(replay, moves, tally) to the replay buffer, in place, and the tally of all devices."""
+    """(replay, moves, tally) to the replay buffer, in place, and the tallies [fields, devices]."""
     add = devices.on_each(
         lambda buffer, moves: replay.store(buffer, moves, env.max_num_steps()),
         (LAYOUT.replay, BY_COLUMN),
         LAYOUT.replay,
     )
 
-    def store(buffer: replay.Replay, moves: Moves, tally: Tally) -> tuple[replay.Replay, Tally]:
-        total = jax.tree.map(lambda numbers: numbers.sum(), tally)
-        return add(buffer, moves), total._replace(largest_reward=tally.largest_reward.max())
+    def store(buffer: replay.Replay, moves: Moves, tally: Tally) -> tuple[replay.Replay, jax.Array]:
+        return add(buffer, moves), jnp.stack(tally, dtype=np.float32)  # one message, not five
 
     return devices.jit(store, (LAYOUT.replay, COPIED), donate_argnums=0)
 

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -111,10 +111,10 @@ def _wandb(settings: TrainSettings, folder: RunFolder, events: Events) -> None:
 
 def _log_checkpoint(run: Any, artifact: Any, paths: list[Path], iteration: int) -> None:
     with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
-        try:
-            for path in paths:
+        for path in paths:
+            with suppress(FileNotFoundError):  # training has moved on and deleted it
                 shutil.copy(path, scratch)
-        except FileNotFoundError:
-            return  # training has moved on and deleted it
+        if not RunFolder(scratch).iterations():
+            return
         artifact.add_dir(scratch)  # which makes a copy of its own
         run.log_artifact(artifact, aliases=["latest", f"iteration-{iteration}"])

@@ -116,9 +116,10 @@ class Trainer:
     def store(self, playing: Future[Round]) -> Tally:
         """Wait for a round and add it to the replay buffer."""
         games, moves, tally = playing.result()
-        buffer, total = self._store.result()(self.state.replay, moves, tally)
+        buffer, tallies = self._store.result()(self.state.replay, moves, tally)
         self.state = self.state._replace(games=games, replay=buffer)
-        return jax.device_get(total)
+        *counts, largest_rewards = np.asarray(tallies, float)
+        return Tally._make([*np.sum(counts, axis=1), largest_rewards.max()])
 
     def learn(self, key: np.ndarray, rate: float, step: int) -> learner.Losses:
         """Take the run's `step`th step, counted from 1, on a batch from the replay buffer."""

@@ -1,5 +1,7 @@
 """A new run's first weights, from a trained model."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from paxzero.base.blueprint import Blueprint, build
@@ -8,7 +10,7 @@ from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.model_files import StoredModel
-from paxzero.storage.models import build_model, vouching_for
+from paxzero.storage.models import Model, build_model, vouching_for
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
 
@@ -19,8 +21,7 @@ def warm_start(
     given: TrainSettings, stored: StoredModel
 ) -> tuple[tuple[Blueprint, Enviroment, pax.Module], tuple[str, ...]]:
     """The model's game and network, changed as `given` says, and a report on the weights."""
-    named = vouching_for(given.game, given.agent, stored.record) if stored.record else given
-    model = build_model(stored, named)
+    model = _trained_model(given, stored)
     before = model.blueprint
     game = given.game or before.game
     game_args = {**(before.game_args if game == before.game else {}), **given.game_args}
@@ -35,6 +36,15 @@ def warm_start(
         raise UserError(f"This run cannot begin from {model.source}: {reason}.") from None
     lines = _describe(*map(named_leaves, (model.agent, fresh, agent)))
     return (blueprint, env, agent), (f"Beginning from the weights of {model.source}.", *lines)
+
+
+def _trained_model(given: TrainSettings, stored: StoredModel) -> Model:
+    """A bare pickle fits the network that is `given`, or else the one with default arguments."""
+    if stored.record:
+        return build_model(stored, vouching_for(given.game, given.agent, stored.record))
+    with suppress(UserError):
+        return build_model(stored, given)
+    return build_model(stored, given.model_copy(update={"agent_args": {}}))
 
 
 def _grow(fresh: pax.Module, trained: pax.Module) -> pax.Module:

@@ -61,12 +61,18 @@ async function goOn() {
   showAdvice();
 }
 
+// The moves, and not the id: a copy of this tab then has a game of its own.
+function remember() {
+  const { human, moves } = game;
+  const saved = { model: models.get(game.model), level: byId("level").value, human, moves };
+  sessionStorage.setItem("game", JSON.stringify(saved));
+}
+
 function show(changes) {
   game = { ...game, ...changes };
   [analysis, showsHint] = [null, false];
-  // The moves, and not the id: a copy of this tab then has a game of its own.
-  const { model, human, moves } = game;
-  sessionStorage.setItem("game", JSON.stringify({ name: models.get(model).game, human, moves }));
+  remember();
+  const { model, moves } = game;
   const shown = game;
   drawBoard(game, isMyTurn(), (action) =>
     enqueue(async () => {
@@ -77,6 +83,7 @@ function show(changes) {
   byId("moves").textContent = moves.length ? `Moves: ${moves.join(" ")}` : "";
   byId("tree").replaceChildren();
   byId("undo").disabled = !game.can_undo;
+  byId("score").disabled = model === "served";
   byId("hint").disabled = !isMyTurn();
   showAdvice();
 }
@@ -122,7 +129,6 @@ async function score() {
 }
 
 async function newGame() {
-  byId("score").disabled = byId("model").value === "served";
   await startGame();
   await goOn();
 }
@@ -130,18 +136,22 @@ async function newGame() {
 async function begin() {
   const setup = await request("GET", "setup");
   addModel(setup.model);
-  byId("score").disabled = true;
   byId("level").append(...setup.levels.map((level) => html("option", {}, level)));
-  byId("level").value = setup.level;
   const saved = JSON.parse(sessionStorage.getItem("game"));
-  const moves = saved?.name === setup.model.game ? saved.moves : [];
+  byId("level").value = setup.levels.includes(saved?.level) ? saved.level : setup.level;
   byId("side").value = saved?.human ?? 0;
-  await startGame(moves).catch(() => startGame());
+  if (saved && saved.model.id !== setup.model.id) addModel(saved.model);
+  const isSameGame = saved?.model.game === models.get(byId("model").value).game;
+  await startGame(isSameGame ? saved.moves : []).catch(() => {
+    byId("model").value = setup.model.id; // the server no longer has the upload
+    return startGame();
+  });
   await goOn();
 }
 
 const on = (id, type, handler) => byId(id).addEventListener(type, handler);
 on("new-game", "click", () => enqueue(newGame));
+on("level", "change", remember);
 on("side", "change", () => enqueue(newGame));
 on("model", "change", () => enqueue(newGame));
 on("undo", "click", () =>
