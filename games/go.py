@@ -7,21 +7,38 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, Shape, difference, no_cells, stack, union, unstack
+from games._bitboard import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 from games._built_in import FOR_A_SMALL_BOARD
+from games._go_inputs import DIRECTIONS, as_observation, chain_planes, eyes, move_planes
 from games._grid import LetteredGame
 from paxzero.base.errors import check_range
 
-_DIRECTIONS = ((-1, 0), (0, -1), (0, 1), (1, 0))
+# The network is the whole cost, so few simulations a move buy many games.
+_WITH_CONVOLUTIONS = {
+    "agent": "agents.resnet.ResNet",
+    "num_games": 64,
+    "moves_per_round": 8,
+    "rounds_per_iteration": 96,
+    "num_simulations": 4,
+    "num_considered_actions": 4,
+    "value_scale": 20,
+    "prior_weight": 0.9,
+    "opening_moves": 6,
+    "exploration": 0.04,
+    "td_lambda": 0.9,
+    "replay_size": 49152,
+    "batch_size": 128,
+    "sample_reuse": 1.25,
+    "learning_rate": 0.004,
+    "weight_decay": 0.04,
+}
 
 
 class GoGame(LetteredGame):
     """Black begins. Two passes in a row, or twice as many moves as points, end the game.
 
-    The observation is float32[size, size, 8]. Its first five planes have a sign for each side: the
-    stones, those with one liberty, those with two, who is Black, and who gets the komi (times
-    komi / 8). Then come the empty points that the player to move may not take, whether the last
-    move was a pass, and the share of the moves that is used up.
+    The observation is float16[size, size, 16]. Its first plane has the stones, with a sign for
+    each side. docs/games.md lists the others.
     """
 
     _LETTERS = "ABCDEFGHJKLMNOPQRST"  # GTP has no I
@@ -33,7 +50,7 @@ class GoGame(LetteredGame):
     chains: jax.Array  # uint32[1, words, points]: the chain that each point's stone is part of
     liberties: jax.Array  # int8[points]: those of that chain, counted up to 3
     forbidden: jax.Array  # bool[points], to the player to move
-    passed: jax.Array
+    last_action: jax.Array  # -1 if there is none
     num_moves: jax.Array
 
     def __init__(self, size: int = 9, komi: float = 7.5) -> None:
@@ -41,6 +58,7 @@ class GoGame(LetteredGame):
         check_range("size", size, 2, len(self._LETTERS))
         check_range("komi", komi, -1000, 1000)
         self.shape, self.komi = (size, size), float(komi)
+        self.in_self_play = False
         self.reset()
 
     def reset(self) -> None:
@@ -49,9 +67,14 @@ class GoGame(LetteredGame):
         self.stones = no_cells(self.shape, 2)
         self.history = no_cells(self.shape, 2, self.max_num_steps())
         self.chains = no_cells(self.shape, 1, points)
-        self.liberties, self.forbidden, self.passed, self.num_moves = jax.device_put(
-            (np.zeros(points, np.int8), np.zeros(points, bool), np.False_, np.int32(0))
+        self.liberties, self.forbidden, self.last_action, self.num_moves = jax.device_put(
+            (np.zeros(points, np.int8), np.zeros(points, bool), np.int32(-1), np.int32(0))
         )
+
+    @property
+    def passed(self) -> jax.Array:
+        """Was the last move a pass?"""
+        return self.last_action == self.num_actions() - 1
 
     def _play(self, action: jax.Array) -> jax.Array:
         is_pass = action == self.num_actions() - 1
@@ -61,7 +84,7 @@ class GoGame(LetteredGame):
         self.stones, self.player = stack(theirs, mine), 1 - self.player
         self.num_moves += 1
         self.terminated = (is_pass & self.passed) | (self.num_moves >= self.max_num_steps())
-        self.passed = is_pass
+        self.last_action = action
         self.forbidden = self._forbidden(theirs, mine)
         # Flooding nothing takes no time, so only a finished game pays for its score.
         lead = _area_lead(mine.when(self.terminated), theirs.when(self.terminated))
@@ -81,7 +104,7 @@ class GoGame(LetteredGame):
         survivors = self.chains & ~stack(captured)[..., None]
         self.chains = jnp.where(merged.to_mask(), stack(merged)[..., None], survivors)
         (chains,) = unstack(self.shape, self.chains)
-        liberties = (chains.neighbours(_DIRECTIONS) - (mine | theirs)).count()
+        liberties = (chains.neighbours(DIRECTIONS) - (mine | theirs)).count()
         self.liberties = jnp.minimum(liberties, 3).astype(jnp.int8)
         return mine, theirs
 
@@ -102,7 +125,7 @@ class GoGame(LetteredGame):
         """
         my_old, their_old = unstack(self.shape, self.history)
         added, removed = my_old - mine, theirs - their_old
-        escapes = removed.neighbours(_DIRECTIONS) - (removed | my_old)
+        escapes = removed.neighbours(DIRECTIONS) - (removed | my_old)
         mismatch = (mine - my_old) | (their_old - theirs) | escapes
         nowhere = len(self.forbidden)
         points = jnp.where((added.count() == 1) & ~mismatch.any(), added.only_cell(), nowhere)
@@ -117,7 +140,7 @@ class GoGame(LetteredGame):
             stones=stack(theirs, mine),
             history=self.history[::-1],
             player=1 - self.player,
-            passed=jnp.bool_(False),
+            last_action=jnp.int32(-1),
             terminated=self.num_moves >= self.max_num_steps(),
         )
         return other.replace(forbidden=other._forbidden(theirs, mine))
@@ -129,28 +152,47 @@ class GoGame(LetteredGame):
         """Black's lead, after komi, if the game ended now. No stone counts as dead."""
         return self._sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi
 
+    def cell_targets(self) -> jax.Array:
+        """int8[size, size]: 1 on the mover's points and -1 on the other's, once the game is over."""
+        sides = (side.when(self.terminated) for side in unstack(self.shape, self.stones))
+        return difference(*_reach(*sides))
+
+    def for_self_play(self) -> Self:
+        """Nobody fills an eye of their own or passes early."""
+        return self.replace(in_self_play=True)
+
     def observation(self) -> jax.Array:
-        return self._planes(self._sign())
+        mine, theirs = unstack(self.shape, self.stones)
+        is_black = self.player == 0
+        return self._planes(choose(is_black, mine, theirs), choose(is_black, theirs, mine), 1)
 
     def canonical_observation(self) -> jax.Array:
-        return self._planes(1)
+        return self._planes(*unstack(self.shape, self.stones), self._sign())
 
-    def _planes(self, mover: jax.Array | int) -> jax.Array:
-        """With `mover` as the sign of the player to move."""
-        stones = mover * difference(*unstack(self.shape, self.stones)).reshape(-1, 1)
-        black, used = mover * self._sign(), self.num_moves / self.max_num_steps()
-        everywhere = jnp.array([0, 0, 0, black, -black * self.komi / 8, 0, self.passed, used])
-        # A sum over the planes vectorises, where stacking them would not.
-        plane = np.arange(len(everywhere))
-        shown = (plane == 0) | ((plane == self.liberties[:, None]) & (plane < 3))
-        barred = self.forbidden[:, None] & (stones == 0) & (plane == 5)
-        return (everywhere + stones * shown + barred).reshape(*self.shape, -1)
+    def _planes(self, plus: Cells, minus: Cells, black: jax.Array | int) -> jax.Array:
+        """`black` is 1 if Black's stones are `plus`, else -1."""
+        (chains,) = unstack(self.shape, self.chains)
+        planes = [
+            *chain_planes(plus, minus, chains),
+            black,
+            -black * self.komi / 8,
+            *move_planes(plus, minus, chains, self.liberties == 1),
+            self.forbidden & ~(plus | minus).to_mask(),
+            np.arange(len(self.forbidden)) == self.last_action,
+            self.passed,
+            self.num_moves / self.max_num_steps(),
+        ]
+        return as_observation(planes, self.shape)
 
     def max_num_steps(self) -> int:
         return 2 * self.shape[0] * self.shape[1]
 
     def invalid_actions(self) -> jax.Array:
-        return jnp.append(self.forbidden, False)
+        if not self.in_self_play:
+            return jnp.append(self.forbidden, False)
+        pointless = self.forbidden | eyes(*unstack(self.shape, self.stones)).to_mask()
+        is_early = (2 * self.num_moves < len(pointless)) & ~self.passed & ~pointless.all()
+        return jnp.append(pointless, is_early)
 
     def _captions(self) -> list[str]:
         state = "The last move was a pass." if self.passed else ""
@@ -164,13 +206,19 @@ class GoGame(LetteredGame):
     def _settings(self) -> dict[str, Any]:
         # Good play soon settles who wins on a small board, and would then meet nothing new.
         exploring = {"exploration": 0.3, "exploration_sharpness": 0.1, "td_lambda": 0.9}
-        return FOR_A_SMALL_BOARD | exploring if self.shape[0] <= 7 else {}
+        return FOR_A_SMALL_BOARD | exploring if self.shape[0] <= 5 else _WITH_CONVOLUTIONS
+
+
+def _reach(mine: Cells, theirs: Cells) -> tuple[Cells, Cells]:
+    """Each side's stones, and the empty points that reach them."""
+    empty = ~(mine | theirs)
+    return mine.flood(empty, DIRECTIONS), theirs.flood(empty, DIRECTIONS)
 
 
 def _area_lead(mine: Cells, theirs: Cells) -> jax.Array:
     """My stones and the empty points that reach only them, less the same for theirs."""
-    empty = ~(mine | theirs)
-    return mine.flood(empty, _DIRECTIONS).count() - theirs.flood(empty, _DIRECTIONS).count()
+    mine, theirs = _reach(mine, theirs)
+    return mine.count() - theirs.count()
 
 
 @functools.cache

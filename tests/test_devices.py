@@ -37,10 +37,10 @@ def test_a_run_moves_to_three_devices_and_back_with_all_its_state(cli, run, tmp_
 
 
 def test_defaults_grow_with_the_devices_and_flags_do_not(monkeypatch):
-    blueprint, env, _ = build(CONNECT_FOUR, {}, None, {})
+    blueprint, env, agent = build(CONNECT_FOUR, {}, None, {})
     monkeypatch.setattr(jax, "device_count", lambda: 2)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    settings = resolve_settings(TrainSettings(batch_size=99), {}, blueprint, env)
+    settings = resolve_settings(TrainSettings(batch_size=99), {}, blueprint, env, agent)
     assert (settings.num_games, settings.batch_size) == (16 * 256, 100)
 
 

@@ -46,10 +46,72 @@ def test_an_empty_board_belongs_to_nobody():
 def test_the_observation_holds_what_decides_the_result():
     env, _ = play_out(Go5x5(komi=4), [0, 1, PASS])
     _, for_white, plain, _ = look(env)
-    #                     stone, atari, two liberties, Black, komi, forbidden, pass, moves
-    assert for_white[0, 0].tolist() == pytest.approx([-1, -1, 0, -1, 0.5, 0, 1, 3 / 50])
-    assert for_white[0, 1, :3].tolist() == [1, 0, 1]
-    np.testing.assert_array_equal(plain, for_white * np.array([-1] * 5 + [1] * 3, np.float32))
+    assert for_white[0, 0, [0, 8, 9, 14, 15]].tolist() == pytest.approx(
+        [-1, -1, 0.5, 1, 0.06], 1e-3
+    )
+    np.testing.assert_array_equal(plain[..., :10], -for_white[..., :10])
+    np.testing.assert_array_equal(plain[..., 10:], for_white[..., [11, 10, 12, 13, 14, 15]])
+
+
+def plain_eye(go, point):
+    """1 for an eye of Black's, -1 for one of White's, else 0."""
+    around = {go.board[other] for other in go._neighbours(point)}
+    if go.board[point] or len(around) > 1:
+        return 0
+    (side,), (row, column) = around, divmod(point, go.size)
+    grid = np.pad(np.reshape(go.board, (go.size, go.size)), 1, constant_values=9)
+    corners = grid[row : row + 3 : 2, column : column + 3 : 2]
+    return side * ((corners == -side).sum() + (corners == 9).any() < 2)
+
+
+def plain_planes(go, point):
+    """The planes about chains, eyes and moves, for Black."""
+
+    def liberties(board, point):
+        chain = go._region(board, point)[0]
+        return {other for p in chain for other in go._neighbours(p) if not board[other]}
+
+    def after_a_stone(side):
+        board = [side if p == point else stone for p, stone in enumerate(go.board)]
+        enemies = [p for p in go._neighbours(point) if board[p] == -side]
+        taken = {p for e in enemies if not liberties(board, e) for p in go._region(board, e)[0]}
+        count = len(liberties([0 if p in taken else s for p, s in enumerate(board)], point))
+        return (count < 2) - (count == 2)
+
+    if not (side := go.board[point]):
+        return [0] * 7 + [plain_eye(go, point), after_a_stone(1), after_a_stone(-1)]
+    air, size = liberties(go.board, point), len(go._region(go.board, point)[0])
+    num_eyes = sum(plain_eye(go, other) != 0 for other in air)
+    counts = [min(len(air), 8) / 4, min(size, 16) / 8, min(num_eyes, 2) / 2]
+    return [side * x for x in (1, *(len(air) == n for n in (1, 2, 3)), *counts)] + [0] * 3
+
+
+def test_the_planes_are_what_plain_loops_give():
+    for seed in range(4):
+        reference, last = ReferenceGo(5, 7.5), None
+        for env, action in random_game(5, 50, seed):
+            planes = np.asarray(look(env)[2]).reshape(25, -1)
+            wanted = [plain_planes(reference, point) for point in range(25)]
+            np.testing.assert_array_equal(planes[:, [*range(8), 10, 11]], wanted)
+            assert planes[:, 13].tolist() == [point == last for point in range(25)]
+            reference.apply_action(last := action)
+
+
+def test_self_play_leaves_out_own_eyes_and_early_passes_and_pays_for_the_margin():
+    def left_out(env):
+        return np.flatnonzero(env.for_self_play().invalid_actions() & ~look(env)[0]).tolist()
+
+    assert left_out(play_out(Go5x5(), [1, 24, 5, 23])[0]) == [0, PASS]
+    assert left_out(play_out(Go5x5(), [1, 24, 5, PASS])[0]) == [0]
+    assert left_out(play_out(Go5x5(), [1, 6, 5, PASS])[0]) == []  # a false eye
+    walls = [2, 3, 7, 8, 12, 13, 17, 18, 22, 23, 0, 4, 1, PASS, PASS]
+    rewards = [play_out(Go5x5(komi).for_self_play(), walls)[1][-1] for komi in (9, 5, 4.5, -9)]
+    assert -1 < rewards[0] < -0.5 and rewards[1] == 0 and 0.5 < rewards[2] < rewards[3] < 1
+
+
+def test_the_cell_targets_are_the_owners_for_the_player_to_move():
+    env, _ = play_out(Go5x5(), [1, 3, 6, 8, 11, 13, 16, 18, 21, 23, 0, PASS, PASS])
+    assert env.cell_targets().tolist() == [[-1, -1, 0, 1, 1]] * 5
 
 
 def random_game(size, num_moves, seed):

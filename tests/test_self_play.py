@@ -37,7 +37,7 @@ def play_and_store(env, agent, games, buffer):
 
 def four_rounds(table):
     env, total = TableGame(table), 0
-    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env)
+    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env, TableAgent())
     for _ in range(4):
         games, buffer, tally = play_and_store(
             env, TableAgent(values=np.linspace(0.3, -1, 128)), games, buffer
@@ -75,7 +75,7 @@ def test_targets_follow_turns_and_rewards_across_rounds_and_restarts(players, re
 )
 def test_results_by_colour_follow_turns_and_add_up_rewards(players, rewards, wins):
     env = TableGame(chain(players, rewards))
-    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env)
+    games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env, TableAgent())
     for _ in range(2):
         games, buffer, tally = play_and_store(env, TableAgent(), games, buffer)
         assert tally[:4] == (2, *wins, 6)
@@ -123,7 +123,7 @@ store, sample = jit(lambda buffer, moves: replay.store(buffer, moves, 10)), jit(
 
 @given(st.integers(1, 11))
 def test_the_replay_offers_exactly_its_newest_positions(num_rounds):
-    buffer = replay.empty_replay(SETTINGS, TableGame({}))
+    buffer = replay.empty_replay(SETTINGS, TableGame({}), TableAgent())
     blank = jax.tree.map(lambda leaf: np.asarray(leaf)[:3], buffer.moves)
     for numbers in np.arange(1, 6 * num_rounds + 1, dtype=np.int32).reshape(-1, 3, 2):
         values = numbers.astype(np.float32)
@@ -187,7 +187,7 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
         value=jnp.array([1.0, 0]),
     )
     _, losses = jit(learner.measure_losses)(TableAgent([-1000, -1000, 0]), examples)
-    assert losses == pytest.approx((np.log(2) / 2, 0.5))
+    assert losses == pytest.approx((np.log(2) / 2, 0.5, 0))
 
 
 def test_only_learning_changes_batch_statistics():

@@ -139,6 +139,6 @@ def test_memory_levels_off(tmp_path):
     ],
 )
 def test_flags_come_before_the_resumed_run_and_defaults(given, inherited, wanted):
-    blueprint, env, _ = build(CONNECT_TWO, {}, None, {})
-    settings = resolve_settings(TrainSettings(**given), inherited, blueprint, env)
+    blueprint, env, agent = build(CONNECT_TWO, {}, None, {})
+    settings = resolve_settings(TrainSettings(**given), inherited, blueprint, env, agent)
     assert settings.model_dump(include=set(wanted)) == wanted

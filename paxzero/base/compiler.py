@@ -17,13 +17,17 @@ _X86 = {
     # For matrices as small as ours, oneDNN's products are faster than YNNPACK's.
     "xla_cpu_experimental_ynn_fusion_type": "",
 }
-# But only YNNPACK's use the instructions for bfloat16.
-_X86_IN_BFLOAT16 = {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"}
+# But only YNNPACK's use the instructions for bfloat16, and they suit a convolutional network.
+_X86_WITH_YNNPACK = {
+    "xla_cpu_experimental_ynn_fusion_type": (
+        "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT,LIBRARY_FUSION_TYPE_INDIVIDUAL_CONVOLUTION"
+    )
+}
 
 
-def jit(function: Callable[..., Any], in_bfloat16: bool = False, **options: Any) -> Any:
+def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:
     """`jax.jit`, for a whole program and not for a part of one."""
-    return jax.jit(function, compiler_options=_options(in_bfloat16), **options)
+    return jax.jit(function, compiler_options=_options(with_ynnpack), **options)
 
 
 @functools.cache
@@ -36,12 +40,12 @@ def bfloat16_is_faster() -> bool:
 
 
 @functools.cache
-def _options(in_bfloat16: bool) -> dict[str, Any]:
+def _options(with_ynnpack: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return _ANY_CPU
-    options = _ANY_CPU | _X86 | (_X86_IN_BFLOAT16 if in_bfloat16 else {})
+    options = _ANY_CPU | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
     try:
         jax.jit(lambda: (), compiler_options=options).lower().compile()
     except jax.errors.JaxRuntimeError:

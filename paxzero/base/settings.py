@@ -168,6 +168,10 @@ class TrainSettings(ModelOptions):
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
+    cell_weight: float = Field(default=1.5, ge=0, le=1000)
+    """The weight in the loss of a game's cell targets, such as who ends up owning each point."""
+    settled_at: float = Field(default=0.9, gt=0, le=1)
+    """Self-play leaves a game once the network is this sure of its cell targets; 1 for never."""
 
     num_games: Whole = Field(default=256, ge=1, le=2**20)
     """Self-play games in progress at once."""

@@ -59,7 +59,8 @@ def render_page(runs: Sequence[RunSummary], how_rated: str, notes: Sequence[str]
 
 def _colours(runs: Sequence[RunSummary]) -> list[str]:
     """Runs that differ only in their seed share a hue, if there is more than one such trial."""
-    trials = [json.dumps(run.settings | {"seed": 0}, sort_keys=True) for run in runs]
+    incidental = dict.fromkeys(["seed", "git commit"])
+    trials = [json.dumps(run.settings | incidental, sort_keys=True) for run in runs]
     kinds = list(dict.fromkeys(trials))
     if len(kinds) == 1:
         return [colour_of(i, i // 10) for i in range(len(runs))]
@@ -73,7 +74,7 @@ def _overview(runs: Sequence[RunSummary], labels: Sequence[str]) -> str:
     for run, label in zip(runs, labels, strict=True):
         last = run.metrics[-1] if run.metrics else {"iteration": 0, "seconds": 0}
         elo = (
-            "{:+.0f} ({:+.0f} to {:+.0f})".format(*run.ratings[max(run.ratings)])
+            "{:+z.0f} ({:+z.0f} to {:+z.0f})".format(*run.ratings[max(run.ratings)])
             if run.ratings
             else ""
         )

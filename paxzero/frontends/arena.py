@@ -73,7 +73,7 @@ def _as_json(names: list[str], standings: Standings) -> str:
 def _as_text(names: list[str], standings: Standings) -> str:
     ranked = sorted(zip(standings.ratings, names, strict=True), reverse=True)
     ratings = [
-        (name, f"{elo:+.0f}", f"{low:+.0f} to {high:+.0f}") for (elo, low, high), name in ranked
+        (name, f"{elo:+z.0f}", f"{low:+z.0f} to {high:+z.0f}") for (elo, low, high), name in ranked
     ]
     return "\n\n".join(
         [

@@ -89,10 +89,10 @@ def _as_text(results: list[TrialResult], spec_name: str) -> str:
         rows = [
             (
                 result.trial or spec_name,
-                f"{result.elo:+.0f}",
-                f"{result.elo_low:+.0f} to {result.elo_high:+.0f}",
+                f"{result.elo:+z.0f}",
+                f"{result.elo_low:+z.0f} to {result.elo_high:+z.0f}",
                 "" if result.deviation is None else f"{result.deviation:.0f}",
-                " ".join(f"{elo:+.0f}" for elo in result.by_seed.values()),
+                " ".join(f"{elo:+z.0f}" for elo in result.by_seed.values()),
             )
             for result in group
         ]

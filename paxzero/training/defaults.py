@@ -9,6 +9,7 @@ import jax
 from paxzero.base.blueprint import Blueprint, game_defaults
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.training.replay import position_bytes
 
@@ -56,6 +57,8 @@ _CPUS_A_GPU_IS_WORTH = 8
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
+    "cell_weight": 0,
+    "settled_at": 1,
     "opening_exploration": 1,
     "exploration": 0,
     "exploration_sharpness": 1,
@@ -63,13 +66,17 @@ _TEXTBOOK = {
 
 
 def resolve_settings(
-    given: TrainSettings, inherited: Mapping[str, Any], blueprint: Blueprint, env: Enviroment
+    given: TrainSettings,
+    inherited: Mapping[str, Any],
+    blueprint: Blueprint,
+    env: Enviroment,
+    agent: pax.Module,
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
     bits = env.max_num_steps() * math.log2(env.num_actions())
     values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
     own = game_defaults(env)
-    fitting = max(_REPLAY_BYTES // position_bytes(env), 1)
+    fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
     values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)))
     flags = given.model_dump(exclude_unset=True, exclude_none=True)

@@ -46,7 +46,7 @@ class IterationLog:
                 f"The loss became non-finite in iteration {counters.iteration}. {kept}. "
                 "Lower --learning-rate, or look for NaN in the game's observations and rewards."
             )
-        policy_loss, value_loss = np.mean(self._losses, axis=0).tolist()
+        policy_loss, value_loss, cell_loss = np.mean(self._losses, axis=0).tolist()
         ended, first, second, moves, _ = np.sum(self._tallies, axis=0, dtype=float).tolist()
         self._tallies, self._losses = [], []
 
@@ -66,4 +66,5 @@ class IterationLog:
             draws=per_game(ended - first - second),
             second_player_wins=per_game(second),
             game_length=per_game(moves),
+            cell_loss=cell_loss or None,
         )

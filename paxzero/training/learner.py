@@ -11,6 +11,7 @@ from paxzero.base.functional import batched_policy
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
+from paxzero.training.cell_targets import call_with_cells, cell_loss
 from paxzero.training.optimizer import OptimizerState, scale_by_soap
 from paxzero.training.precision import at_its_precision
 from paxzero.training.replay import Examples
@@ -24,6 +25,7 @@ class Losses(NamedTuple):
 
     policy: jax.Array  # KL divergence of the network's policy from the search's
     value: jax.Array  # squared error
+    cells: jax.Array  # cross-entropy, or 0 without cell targets
 
 
 def learning_rate(settings: TrainSettings, num_steps: int, progress: float) -> float:
@@ -57,7 +59,7 @@ def learn_step(
     def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
         network = at_its_precision(settings, with_weights(agent, weights))
         updated, losses = measure_losses(network, examples)
-        return losses.policy + losses.value, (updated, losses)
+        return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
     # With gradients in the place of its weights, the agent carries its batch statistics along.
@@ -74,9 +76,14 @@ def learn_step(
 
 def measure_losses(agent: pax.Module, examples: Examples) -> tuple[pax.Module, Losses]:
     """The agent after seeing the examples, as batch normalisation needs, and its losses."""
-    agent, (logits, values) = batched_policy(agent, examples.observation)
+    if examples.cells is None:
+        agent, (logits, values) = batched_policy(agent, examples.observation)
+        of_cells = jnp.zeros(())
+    else:
+        agent, (logits, values, cells) = call_with_cells(agent, examples.observation)
+        of_cells = cell_loss(cells, examples.cells.astype(jnp.float32))
     log_policy = jax.nn.log_softmax(mask_logits(logits, examples.legal))
     target = examples.policy
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
     error = values.reshape(-1) - jnp.clip(examples.value, -1, 1)
-    return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean())
+    return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean(), of_cells)

@@ -1,5 +1,7 @@
 """Refuses, before it starts, a run that cannot fit in memory."""
 
+import math
+
 import jax
 import psutil
 
@@ -15,14 +17,14 @@ BASE_BYTES = 700_000_000  # Python, JAX and the compiler, measured with benchmar
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
     """Bytes for the largest parts of a run on all devices, by the flags that size them."""
-    rows = replay_shapes(settings, env)
-    one_position = position_bytes(env)
+    rows = replay_shapes(settings, env, agent)
+    one_position = position_bytes(env, agent)
     round_bytes = (
         settings.num_games * settings.moves_per_round * (one_position + 16 * env.num_actions())
     )
     weights = jax.tree.leaves(agent)
     # Each layer keeps its output for the gradient; a convolution has one for every cell.
-    cells = rows.moves.observation.size // rows.value_target.size
+    cells = math.prod(rows.moves.observation.shape[2:4])
     activations = sum(w.shape[-1] * (cells if w.ndim > 2 else 1) for w in weights if w.ndim > 1)
     return {
         "--replay-size": 2 * one_position * rows.value_target.size,

@@ -1,5 +1,7 @@
 """Whether training multiplies in bfloat16. The weights themselves are always float32."""
 
+import jax
+
 from paxzero.base.compiler import bfloat16_is_faster
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
@@ -9,6 +11,12 @@ def uses_bfloat16(settings: TrainSettings, agent: pax.Module | None) -> bool:
     """Only the built-in networks can."""
     is_wanted = settings.precision == "bfloat16" if settings.precision else bfloat16_is_faster()
     return is_wanted and hasattr(agent, "_in_bfloat16")
+
+
+def suits_ynnpack(settings: TrainSettings, agent: pax.Module) -> bool:
+    """For self-play. The gradients of convolutions gain nothing from it."""
+    has_convolutions = any(leaf.ndim == 4 for leaf in jax.tree.leaves(agent.parameters()))
+    return has_convolutions or uses_bfloat16(settings, agent)
 
 
 def at_its_precision(settings: TrainSettings, agent: pax.Module) -> pax.Module:

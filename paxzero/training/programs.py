@@ -12,7 +12,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
 from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.training.optimizer import OptimizerState
-from paxzero.training.precision import at_its_precision, uses_bfloat16
+from paxzero.training.precision import at_its_precision, suits_ynnpack, uses_bfloat16
 from paxzero.training.self_play import Games, Moves, Tally, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
@@ -28,7 +28,7 @@ def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pa
 
     outputs = (BY_GAME, BY_COLUMN, BY_GAME)
     on_each = devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED), outputs)
-    return devices.jit(on_each, outputs, in_bfloat16=uses_bfloat16(settings, like))
+    return devices.jit(on_each, outputs, with_ynnpack=suits_ynnpack(settings, like))
 
 
 def storing(devices: Devices, env: Enviroment) -> Any:
@@ -64,4 +64,4 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
-    return devices.jit(on_each, COPIED, in_bfloat16=uses_bfloat16(settings, like))
+    return devices.jit(on_each, COPIED, with_ynnpack=uses_bfloat16(settings, like))

@@ -7,8 +7,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import observe, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.training.cell_targets import CellMoves, newest_targets, num_cells
 from paxzero.training.self_play import Moves
 
 
@@ -18,6 +20,7 @@ class Replay(NamedTuple):
     moves: Moves  # leaves [R, B, ...]
     value_target: jax.Array  # float32[R, B]
     num_written: jax.Array  # int32: rows so far; the next goes to num_written % R
+    cell_target: jax.Array | None = None  # float16[R, B, C]
 
 
 class Examples(NamedTuple):
@@ -27,9 +30,10 @@ class Examples(NamedTuple):
     legal: jax.Array  # bool[S, A]
     policy: jax.Array  # float32[S, A]
     value: jax.Array  # float32[S]
+    cells: jax.Array | None = None  # float16[S, C]
 
 
-def replay_shapes(settings: TrainSettings, env: Enviroment) -> Replay:
+def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> Replay:
     """Shapes and dtypes with room for about `replay_size` positions, and at least one round."""
     num_rows = max(settings.replay_size // settings.num_games, settings.moves_per_round)
 
@@ -37,7 +41,8 @@ def replay_shapes(settings: TrainSettings, env: Enviroment) -> Replay:
         return jax.ShapeDtypeStruct((num_rows, settings.num_games, *shape), dtype)
 
     observation = jax.eval_shape(lambda: observe(start_positions(env, 1)))
-    number = column(np.float32)
+    number, count = column(np.float32), num_cells(env, agent)
+    cells = column(np.float16, count) if count else None
     moves = Moves(
         observation=column(observation.dtype, *observation.shape[1:]),
         legal=column(np.bool_, env.num_actions()),
@@ -45,19 +50,20 @@ def replay_shapes(settings: TrainSettings, env: Enviroment) -> Replay:
         search_value=number,
         offset=number,
         carry=number,
+        cells=CellMoves(cells, column(np.float32, 1)) if cells else None,
     )
-    return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)))
+    return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)), cells)
 
 
-def position_bytes(env: Enviroment) -> int:
+def position_bytes(env: Enviroment, agent: pax.Module) -> int:
     """The memory that one stored position takes."""
-    one = replay_shapes(TrainSettings(replay_size=1, num_games=1, moves_per_round=1), env)
-    return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves(one[:2]))
+    one = replay_shapes(TrainSettings(replay_size=1, num_games=1, moves_per_round=1), env, agent)
+    return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves(one) if leaf.ndim)
 
 
-def empty_replay(settings: TrainSettings, env: Enviroment) -> Replay:
+def empty_replay(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> Replay:
     """A buffer that holds nothing yet, on the host."""
-    shapes = replay_shapes(settings, env)
+    shapes = replay_shapes(settings, env, agent)
     return jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
 
 
@@ -72,11 +78,16 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
     stored = jax.tree.map(lambda ring, new: ring.at[newest(num_new)].set(new), replay.moves, moves)
     rows = newest(min(num_new + max_game_length, num_rows))
     targets = value_targets(stored.offset[rows], stored.carry[rows], moves.search_value[-1])
-    return Replay(stored, replay.value_target.at[rows].set(targets), num_written)
+    cells = replay.cell_target
+    if cells is not None and moves.cells is not None:
+        offset, carry = (leaf[rows].astype(np.float32) for leaf in stored.cells)
+        chained = value_targets(offset, carry, newest_targets(moves.cells))
+        cells = cells.at[rows].set(chained.astype(cells.dtype))
+    return Replay(stored, replay.value_target.at[rows].set(targets), num_written, cells)
 
 
 def value_targets(offset: jax.Array, carry: jax.Array, last_value: jax.Array) -> jax.Array:
-    """float32[T, B]. A game that goes on takes `last_value` [B] for its newest move, for now."""
+    """float32[T, B, ...]. A game that goes on takes `last_value` for its newest move, for now."""
 
     def step_back(
         later: jax.Array, move: tuple[jax.Array, jax.Array]
@@ -95,5 +106,6 @@ def sample(replay: Replay, bits: jax.Array) -> Examples:
     row = bits[0] % jnp.minimum(replay.num_written, num_rows).astype(jnp.uint32)
     game = bits[1] % num_games
     moves = replay.moves
-    everything = Examples(moves.observation, moves.legal, moves.policy, replay.value_target)
+    targets = (moves.policy, replay.value_target, replay.cell_target)
+    everything = Examples(moves.observation, moves.legal, *targets)
     return jax.tree.map(lambda leaf: leaf[row, game], everything)

@@ -48,6 +48,7 @@ class Metrics(NamedTuple):
     score_vs_earlier: float | None = None
     earlier_iteration: int | None = None
     score_vs_best: float | None = None
+    cell_loss: float | None = None
     best_iteration: int | None = None
 
 

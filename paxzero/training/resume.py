@@ -123,7 +123,9 @@ def new_run(given: TrainSettings) -> Start:
         )
     else:
         raise UserError(_NO_GAME)
-    return Start(resolve_settings(given, {}, blueprint, env), env, agent, Counters(), notes=notes)
+    return Start(
+        resolve_settings(given, {}, blueprint, env, agent), env, agent, Counters(), notes=notes
+    )
 
 
 def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:
@@ -156,7 +158,7 @@ def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, .
     blueprint, env, agent, source, iteration = build_model(stored, given)
     recorded = stored.record.settings if stored.record else {}
     before = {name: value for name, value in recorded.items() if name not in dropped}
-    settings = resolve_settings(given, before, blueprint, env)
+    settings = resolve_settings(given, before, blueprint, env, agent)
     got = "the whole training state" if stored.state else f"the weights only: {stored.why_no_state}"
     changes = [
         f"{flag(name)} changes from {value} to {getattr(settings, name)}."

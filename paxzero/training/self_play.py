@@ -21,6 +21,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
+from paxzero.training import cell_targets
 
 
 class Games(NamedTuple):
@@ -42,6 +43,7 @@ class Moves(NamedTuple):
     search_value: jax.Array  # float32[T, B]
     offset: jax.Array  # float32[T, B]
     carry: jax.Array  # float32[T, B]; 0 on the last move of a game
+    cells: cell_targets.CellMoves | None = None
 
 
 class Tally(NamedTuple):
@@ -62,7 +64,11 @@ class _Noise(NamedTuple):
 
 def new_games(env: Enviroment, count: int) -> Games:
     """Before their first move."""
-    return Games(start_positions(env, count), jnp.zeros(count, jnp.float32))
+    return Games(start_positions(_as_played(env), count), jnp.zeros(count, jnp.float32))
+
+
+def _as_played(env: Enviroment) -> Enviroment:
+    return env.for_self_play() if hasattr(env, "for_self_play") else env
 
 
 def play_round(
@@ -78,7 +84,8 @@ def play_round(
     An `opponent` chooses one side's moves in the first few games. The targets stay the agent's.
     """
     agent, count = agent.eval(), len(games.reward)
-    restarted = start_positions(env, count)
+    restarted = start_positions(_as_played(env), count)
+    has_cells = cell_targets.num_cells(env, agent) > 0
     textbook = settings.method == "textbook"
 
     def search(network: pax.Module, positions: Positions, noise: jax.Array) -> SearchResult:
@@ -111,15 +118,39 @@ def play_round(
         trust = settings.td_lambda * (textbook | (action == result.action))
         offset = (1 - trust) * result.value + trust * reward
         carry = jnp.where(ended, 0, trust * sign)
-        moves = Moves(observe(positions), legal, result.policy, result.value, offset, carry)
+        cells = cell_targets.after_move(after, ended, sign) if has_cells else None
+        # The network must also learn to shun the legal moves that self-play leaves out.
+        legal |= hasattr(env, "for_self_play")
+        moves = Moves(observe(positions), legal, result.policy, result.value, offset, carry, cells)
         total = reward_so_far + jnp.where(beginner, reward, -reward)
-        going_on = Games(select_positions(ended, restarted, after), jnp.where(ended, 0, total))
+        going_on = restart(Games(after, total), ended)
         return going_on, (moves, ended * after.num_moves, ended * total, reward)
+
+    def restart(games: Games, ended: jax.Array) -> Games:
+        positions = select_positions(ended, restarted, games.positions)
+        return Games(positions, jnp.where(ended, 0, games.reward))
 
     noise = _draw_noise(settings, count, env.num_actions(), key)
     games, (moves, lengths, results, rewards) = jax.lax.scan(play_move, games, noise)
+    if moves.cells is not None:
+        _, (_, value, logits) = cell_targets.call_with_cells(agent, observe(games.positions))
+        forecast = jnp.tanh(logits)
+        settled = cell_targets.are_settled(forecast, settings.settled_at) & (lengths[-1] == 0)
+        moves = _cut_short(moves, settled, value)
+        moves = moves._replace(cells=cell_targets.close_round(moves.cells, forecast, settled))
+        result = games.reward + jnp.where(beginner_to_move(env, games.positions), value, -value)
+        lengths = lengths.at[-1].add(settled * games.positions.num_moves)
+        results, games = results.at[-1].add(settled * result), restart(games, settled)
     counts = jnp.stack([lengths > 0, results > 0, results < 0, lengths]).sum((1, 2))
     return games, moves, Tally._make([*counts, jnp.abs(rewards).max()])
+
+
+def _cut_short(moves: Moves, settled: jax.Array, value: jax.Array) -> Moves:
+    """End the `settled` [B] games with the network's `value` [B] after their last move."""
+    return moves._replace(
+        offset=moves.offset.at[-1].add(settled * moves.carry[-1] * value),
+        carry=moves.carry.at[-1].multiply(~settled),
+    )
 
 
 def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.Array) -> _Noise:

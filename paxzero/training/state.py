@@ -31,14 +31,14 @@ class State(NamedTuple):
     best: pax.Module | None  # the weights that play, in a gated run
 
 
-LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED), COPIED)
+LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED, BY_COLUMN), COPIED)
 
 
 def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> State:
     """That of a run that has not begun, on the host."""
     games = jit(lambda: new_games(env, settings.num_games))()
     best = agent if settings.gate else None
-    return State(init_optimizer(agent), games, empty_replay(settings, env), best)
+    return State(init_optimizer(agent), games, empty_replay(settings, env, agent), best)
 
 
 def to_arrays(state: State) -> dict[str, np.ndarray]:

@@ -31,7 +31,11 @@ def make_augment(env: Enviroment) -> Augment:
             order = jnp.asarray(table)[form]
             return jnp.take_along_axis(flat, order, axis=1, mode="clip").reshape(rows.shape)
 
+        def permute_cells(rows: jax.Array) -> jax.Array:
+            return permute(rows, actions[:, : rows.shape[1]])
+
         return examples._replace(
+            cells=jax.tree.map(permute_cells, examples.cells),
             observation=permute(examples.observation, cells),
             legal=permute(examples.legal, actions),
             policy=permute(examples.policy, actions),
@@ -87,10 +91,15 @@ def _permutations(env: Enviroment) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def _augment_on_host(env: Enviroment, examples: Examples, bits: jax.Array) -> Examples:
-    observation, legal, policy, value = (np.array(leaf) for leaf in examples)
+    examples = jax.tree.map(np.array, examples)
+    observation, legal, policy, _, cells = examples
     for index, choice in enumerate(np.asarray(bits)):
+        if cells is not None:
+            padded = np.resize(cells[index].astype(np.float32), legal.shape[1])
+            forms = _forms(env, observation[index], padded)
+            cells[index] = forms[choice % len(forms)][1][: cells.shape[1]]
         # A negative weight marks an illegal action, so that the mask moves with the policy.
         forms = _forms(env, observation[index], np.where(legal[index], policy[index], -1))
         observation[index], weights = forms[choice % len(forms)]
         legal[index], policy[index] = weights >= 0, np.maximum(weights, 0)
-    return jax.tree.unflatten(jax.tree.structure(examples), [observation, legal, policy, value])
+    return examples

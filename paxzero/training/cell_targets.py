@@ -1,0 +1,80 @@
+"""Learns what each cell will come to, such as who will own it, where a game can say so.
+
+A finished game supplies the truth. For one that goes on, the network's forecast at the end of
+each round stands in, and a game whose cells all seem certain is not played to its end.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.positions import Positions
+
+_TRUST_IN_LATER_ROUNDS = 0.7  # and the rest in the forecast, which has less noise
+_ONE_GAME_IN = 4  # is always played out, or a wrong certainty would never be corrected
+
+
+class CellMoves(NamedTuple):
+    """T moves in B games. A move's target [C] is `offset + carry * (the next move's target)`."""
+
+    offset: jax.Array  # float16[T, B, C]
+    carry: jax.Array  # float32[T, B, 1]
+
+
+def num_cells(env: Enviroment, agent: pax.Module) -> int:
+    """How many targets there are to learn: 0 unless the game and the agent both take part."""
+    if not (callable(getattr(env, "cell_targets", None)) and hasattr(agent, "with_cells")):
+        return 0
+    targets = jax.eval_shape(lambda env: env.cell_targets(), env)
+    observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)
+    forecast = jax.eval_shape(lambda *both: call_with_cells(*both)[1][2][0], agent, observation)
+    if targets.size != forecast.size or targets.size > env.num_actions():
+        raise UserError(
+            f"{type(env).__name__}.cell_targets gives {targets.size} numbers. It must give one for "
+            f"each of the network's {forecast.size} cells, and those must be the first actions."
+        )
+    return int(targets.size)
+
+
+@pax.pure
+def call_with_cells(
+    agent: pax.Module, observations: jax.Array
+) -> tuple[pax.Module, tuple[jax.Array, jax.Array, jax.Array]]:
+    """As `batched_policy`, and logits [B, C] whose tanh forecasts the cells."""
+    logits, values, cells = agent.with_cells(observations)
+    return agent, (logits, values, cells.reshape(len(cells), -1))
+
+
+def after_move(after: Positions, ended: jax.Array, sign: jax.Array) -> CellMoves:
+    """For one move in each game, so without the axis T."""
+    final = jax.vmap(lambda env: env.cell_targets().reshape(-1))(after.env)
+    ended, sign = ended[:, None], sign[:, None]
+    return CellMoves((ended * sign * final).astype(np.float16), ~ended * sign)
+
+
+def are_settled(forecast: jax.Array, certainty: float) -> jax.Array:
+    """bool[B]: the games to give up, by their `forecast` [B, C]."""
+    may_stop = np.arange(len(forecast)) % _ONE_GAME_IN > 0
+    return may_stop & (jnp.abs(forecast).mean(-1) > certainty)
+
+
+def close_round(moves: CellMoves, forecast: jax.Array, settled: jax.Array) -> CellMoves:
+    """Let the round's last moves lean on the `forecast` [B, C] for the positions after them."""
+    sign, trust = moves.carry[-1], jnp.where(settled, 0, _TRUST_IN_LATER_ROUNDS)[:, None]
+    leaning = ((1 - trust) * sign * forecast).astype(np.float16)
+    return CellMoves(moves.offset.at[-1].add(leaning), moves.carry.at[-1].multiply(trust))
+
+
+def newest_targets(moves: CellMoves) -> jax.Array:
+    """float32[B, C], for the last moves of a closed round, until their games go on."""
+    return moves.offset[-1] / (1 - jnp.abs(moves.carry[-1]))
+
+
+def cell_loss(logits: jax.Array, targets: jax.Array) -> jax.Array:
+    """The mean cross-entropy of tanh(logits) as a forecast of targets in [-1, 1]."""
+    return (jax.nn.softplus(2 * logits) - (1 + targets) * logits).mean()
