@@ -9,7 +9,6 @@ import itertools
 import multiprocessing
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -41,7 +40,7 @@ ROWS = {
     "go": Row("games.go.Go9x9", 60, 800, None),
     "othello": Row("games.othello.OthelloGame", 10, 64, "othello"),
     "hex": Row("games.hex.HexGame", 10, 64, "hex(board_size=7)"),
-    "gomoku": Row("games.gomoku.GomokuGame", 10, 64, "mnk(m=9,n=9,k=5)"),
+    "gomoku": Row("games.gomoku.GomokuGame", 10, 64, "gomoku(size=9)"),
     "kalah": Row("games.kalah.KalahGame", 10, 64, "mancala"),
 }
 _GNU_GO_FLAGS = "--mode gtp --level 10 --chinese-rules --capture-all-dead --positional-superko"
@@ -63,7 +62,7 @@ class OpenSpielPlayer(Player):
 
 
 class GnuGoPlayer(Player):
-    """One engine for each core."""
+    """One engine for each core. Which of them gets a position is chance, so matches differ."""
 
     name = "GNU Go level 10"
 
@@ -116,15 +115,18 @@ def measure(row: Row, path: Path, options: argparse.Namespace) -> dict[str, Any]
         playing = play_games(model.env, players, options.games, options.match_seed)
         games = list(with_progress(playing, options.games))
     (pair,) = sum_up(players, games).pairs
+    won = [game for game in games if game.points() == 1]
+    conceded = [game.concession for game in won if game.concession is not None]
     return {
         "game": row.game,
         "simulations": simulations,
         "opponent": opponent.name,
         **{name: getattr(pair, name) for name in ("wins", "draws", "losses", "distinct_games")},
-        "wins_moving_first": sum(game.points() == 1 for game in games if game.number % 2 == 0),
-        "wins_by_illegal_moves": sum(
-            bool(game.concession and game.concession.illegal_move) for game in games
-        ),
+        "wins_moving_first": sum(game.number % 2 == 0 for game in won),
+        "wins_by_resignation": conceded.count(Concession()),
+        "wins_by_illegal_moves": len(conceded) - conceded.count(Concession()),
+        # GNU Go does not know that the board is then scored as it stands.
+        "wins_at_the_move_cap": sum(len(game.history) > model.env.max_num_steps() for game in won),
     }
 
 
@@ -132,7 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("row", choices=ROWS)
     parser.add_argument("--minutes", type=float, help="of training; by default the row's")
-    parser.add_argument("--save-path", type=Path, help="keep the run in this new folder")
+    parser.add_argument("--save-path", type=Path, help="a new folder; by default runs/outside/ROW")
     parser.add_argument("--models", type=Path, nargs="+", help="measure these, and train nothing")
     parser.add_argument("--simulations", type=int, help="ours; by default the row's")
     parser.add_argument("--rollouts", type=int, default=10_000, help="OpenSpiel's simulations")
@@ -148,11 +150,9 @@ def main() -> None:
             parser.error(f"unrecognized arguments: {' '.join(training_flags)}")
         results = [{"model": str(path), **measure(row, path, options)} for path in options.models]
     else:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = options.save_path or Path(scratch) / "run"
-            minutes = options.minutes or row.minutes
-            cost = train(row.game, folder, "--minutes", minutes, *training_flags)
-            results = [measure(row, folder, options) | cost._asdict()]
+        folder = options.save_path or Path("runs/outside") / options.row
+        cost = train(row.game, folder, "--minutes", options.minutes or row.minutes, *training_flags)
+        results = [measure(row, folder, options) | cost._asdict()]
     show(results, options.json)
 
 

@@ -92,7 +92,7 @@ PAIRINGS = {
     "connect_four_9x4": Pairing(
         partial(Connect4Game, 9, 4), _open_spiel("connect_four(rows=9,columns=4)")
     ),
-    "gomoku": Pairing(GomokuGame, _open_spiel("mnk(m=9,n=9,k=5)")),
+    "gomoku": Pairing(GomokuGame, _open_spiel("gomoku(size=9)")),
     "gomoku_6x11": Pairing(partial(GomokuGame, 6, 11), _open_spiel("mnk(m=11,n=6,k=5)")),
     "hex": Pairing(HexGame, _open_spiel("hex(board_size=7)")),
     "hex_11": Pairing(partial(HexGame, 11), _open_spiel("hex(board_size=11)")),

@@ -19,6 +19,7 @@ from paxzero.base.compiler import jit
 from paxzero.base.functional import batched_policy
 from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
+from paxzero.training.precision import at_its_precision, suits_ynnpack
 from paxzero.training.reports import Metrics, Progress, Report, Started
 from paxzero.training.run import train
 from paxzero.training.state import new_state
@@ -71,8 +72,12 @@ def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
     def call_network(agent: Any, observation: jax.Array) -> Any:
         return batched_policy(agent.eval(), observation)[1]
 
+    def call_in_turn(agent: Any, observations: jax.Array) -> Any:
+        as_in_self_play = at_its_precision(settings, agent)
+        return jax.lax.map(lambda x: call_network(as_in_self_play, x), observations)
+
     rules = jit(lambda games: jax.lax.scan(play_rules, games, length=calls))
-    network = jit(lambda agent, inputs: jax.lax.map(lambda x: call_network(agent, x), inputs))
+    network = jit(call_in_turn, with_ynnpack=suits_ynnpack(settings, agent))
     _, observations = rules(games)
     seconds = {
         "rules": best_time(lambda: rules(games)),

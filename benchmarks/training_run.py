@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+# A benchmark and its training process share a GPU, so neither may claim it whole.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
 _TRAIN_AGENT = Path(__file__).resolve().parents[1] / "train_agent.py"
 
 

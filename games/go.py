@@ -1,6 +1,7 @@
 """Go by Tromp and Taylor's area scoring, with suicide and positional superko forbidden."""
 
 import functools
+from pathlib import Path
 from typing import Any, Self
 
 import jax
@@ -18,7 +19,7 @@ _WITH_CONVOLUTIONS = {
     "agent": "agents.resnet.ResNet",
     "num_games": 64,
     "moves_per_round": 8,
-    "rounds_per_iteration": 96,
+    "rounds_per_iteration": 128,
     "num_simulations": 4,
     "num_considered_actions": 4,
     "value_scale": 20,
@@ -26,7 +27,6 @@ _WITH_CONVOLUTIONS = {
     "opening_moves": 6,
     "exploration": 0.04,
     "td_lambda": 0.9,
-    "replay_size": 49152,
     "batch_size": 128,
     "sample_reuse": 1.25,
     "learning_rate": 0.004,
@@ -153,7 +153,7 @@ class GoGame(LetteredGame):
         return self._sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi
 
     def cell_targets(self) -> jax.Array:
-        """int8[size, size]: 1 on the mover's points and -1 on the other's, once the game is over."""
+        """int8[size, size]: once the game is over, 1 on the mover's points, -1 on the other's."""
         sides = (side.when(self.terminated) for side in unstack(self.shape, self.stones))
         return difference(*_reach(*sides))
 
@@ -242,6 +242,10 @@ class Go7x7(GoGame):
 class Go9x9(GoGame):
     def __init__(self, komi: float = 7.5) -> None:
         super().__init__(9, komi)
+
+    @property
+    def _shipped_model(self) -> Path | None:
+        return Path(__file__).with_name("_go_9x9.safetensors") if type(self) is Go9x9 else None
 
 
 class Go13x13(GoGame):

@@ -1,9 +1,12 @@
 """The yardsticks themselves."""
 
+from argparse import Namespace
+
 import pytest
 
 from brute_force import SMALL_GAMES, solve
-from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE
+from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in
+from outside_opponents import ROWS, measure
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.storage.models import open_model
@@ -39,3 +42,10 @@ def test_a_positions_file_round_trips_and_a_bad_row_is_named(tmp_path):
     path.write_text(path.read_text() + "\nb\t3\tWW\n")
     with pytest.raises(UserError, match="line 4"):
         read_positions(path)
+
+
+def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tmp_path):
+    model = save_stand_in(tmp_path / "kalah.pkl", ROWS["kalah"].game)
+    options = Namespace(simulations=0, rollouts=300, games=6, match_seed=0)
+    result = measure(ROWS["kalah"], model, options)
+    assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)

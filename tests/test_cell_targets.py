@@ -33,7 +33,7 @@ class OneLine(TableGame):
         super().__init__({s: (PLAYERS[s], {1: (following[s], 0)}) for s in range(5)})
 
     def cell_targets(self):
-        return jnp.where(self.state == END, FINAL, 9)
+        return jnp.where(self.state == END, FINAL, np.nan)
 
 
 class Forecaster(TableAgent):
@@ -45,7 +45,8 @@ class Forecaster(TableAgent):
         self.cells = jnp.asarray(signs * np.arctanh(forecast), jnp.float32)
 
     def with_cells(self, observations):
-        return *self(observations), self.cells[observations]
+        logits, values = self(observations)
+        return logits, values[:, None], self.cells[observations]
 
 
 @jit

@@ -152,6 +152,16 @@ BROKEN = {
         5,
     ),
     "shape": (Rule.SYMMETRIES, (".T.reshape(9)", ".T"), "keep the shapes", None),
+    "cells": (Rule.SELF_PLAY, method("cell_targets(self)", "2 * self.board"), "holds", 5),
+    "all left out": (
+        Rule.SELF_PLAY,
+        method(
+            "for_self_play(self)",
+            "self.replace_method(invalid_actions=lambda s: (s.board != 0) | (s.turn < 0))",
+        ),
+        "rules out every move",
+        1,
+    ),
     "notation": (
         Rule.NOTATION,
         method("format_action(self, action)", "'abcdefghi'[action]"),

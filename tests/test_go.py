@@ -97,16 +97,13 @@ def test_the_planes_are_what_plain_loops_give():
             reference.apply_action(last := action)
 
 
-def test_self_play_leaves_out_own_eyes_and_early_passes_and_pays_for_the_margin():
+def test_self_play_leaves_out_own_eyes_and_early_passes():
     def left_out(env):
         return np.flatnonzero(env.for_self_play().invalid_actions() & ~look(env)[0]).tolist()
 
     assert left_out(play_out(Go5x5(), [1, 24, 5, 23])[0]) == [0, PASS]
     assert left_out(play_out(Go5x5(), [1, 24, 5, PASS])[0]) == [0]
     assert left_out(play_out(Go5x5(), [1, 6, 5, PASS])[0]) == []  # a false eye
-    walls = [2, 3, 7, 8, 12, 13, 17, 18, 22, 23, 0, 4, 1, PASS, PASS]
-    rewards = [play_out(Go5x5(komi).for_self_play(), walls)[1][-1] for komi in (9, 5, 4.5, -9)]
-    assert -1 < rewards[0] < -0.5 and rewards[1] == 0 and 0.5 < rewards[2] < rewards[3] < 1
 
 
 def test_the_cell_targets_are_the_owners_for_the_player_to_move():

@@ -3,12 +3,14 @@
 import io
 import json
 import math
+import re
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
 
+from games.go import Go9x9
 from helpers import find_gnugo, save_stand_in
 from paxzero.evaluation.gtp_engine import GtpEngine
 from paxzero.frontends.gtp_clock import Clock
@@ -154,6 +156,18 @@ def test_sgf_is_loaded_up_to_a_move_and_analysed_move_by_move(gtp, cli, model):
 def test_a_record_that_cannot_be_followed_is_refused(cli, model, record, cause):
     Path("game.sgf").write_text(record)
     assert cause in cli("analyze", model, "--positions", "game.sgf").refusal()
+
+
+def test_without_a_model_the_shipped_one_plays(cli):
+    result = cli("gtp", "--num-simulations", 0, typed=io.TextIOWrapper(io.BytesIO(b"genmove b")))
+    assert "ships with" in result.err and re.fullmatch(r"= [C-G][3-7]\n\n", result.success())
+    assert Go9x9()._shipped_model.stat().st_size < 3e6
+
+
+def test_the_shipped_model_beats_random_moves_without_search(cli):
+    flags = ["--num-games", 16, "--num-simulations", 0, "--json"]
+    result = json.loads(cli("arena", Go9x9()._shipped_model, "random", *flags).success())
+    assert result["pairs"][0]["wins"] >= 15
 
 
 @needs_gnugo

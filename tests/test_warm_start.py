@@ -69,7 +69,13 @@ def test_a_convolutional_network_moves_to_a_larger_board_whole():
     changes = {"game_args": {"size": 7}}
     small, large, boards, report = grown(HEX, RESNET, SMALL_RESNET, changes, {"size": 5})
     assert "adapted: none" in report and "New: none" in report
-    # The corner cell sees only four cells far, so not the other edges.
+    # Without the board's mean, the corner cell sees too few cells far to reach the other edges.
+    small, large = (
+        net.replace(
+            blocks=[block.replace(of_board=block.of_board.silent()) for block in net.blocks]
+        )
+        for net in (small, large)
+    )
     on_five, on_seven = outputs(small, boards[:, :5, :5])[0], outputs(large, boards)[0]
     assert on_seven.shape == (32, 49)
     np.testing.assert_allclose(on_five[:, 0], on_seven[:, 0], atol=1e-5)

@@ -25,9 +25,11 @@ class Transition(NamedTuple):
     sign: jax.Array  # float32[B]: 1 if the mover moves again, else -1
 
 
-def start_positions(env: Enviroment, count: int) -> Positions:
+def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> Positions:
     """`count` new games."""
     env = reset_env(env)
+    if in_self_play and hasattr(env, "for_self_play"):
+        env = env.for_self_play()
     # A user's `jnp.array(0)` may turn into floats or another width on the first move.
     stepped = jax.eval_shape(lambda env: jax.tree.leaves(env_step(env, jnp.int32(0))[0]), env)
     leaves, structure = jax.tree.flatten(env)

@@ -13,6 +13,7 @@ from paxzero.evaluation.notation import draw_board, format_move, read_action
 from paxzero.evaluation.played_checks import check_playouts, check_reset
 from paxzero.evaluation.playouts import Facts, Player, Playouts
 from paxzero.evaluation.referee import Board, Referee
+from paxzero.evaluation.self_play_checks import check_cell_targets, check_moves_remain
 from paxzero.evaluation.symmetry_checks import check_symmetries
 from paxzero.evaluation.traced_checks import check_by_tracing, describe_error
 
@@ -37,6 +38,11 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
         findings += check_playouts(env, batches)
         findings += check_reset(env, player, batches[0])
         findings += check_symmetries(env, player, batches[0])
+        if hasattr(env, "cell_targets"):
+            findings += check_cell_targets(batches[0])
+        if hasattr(env, "for_self_play"):
+            restricted = Player(env, player.num_games, in_self_play=True)
+            findings += check_moves_remain(env, *_random_games(restricted, most_moves, 1, seed))
 
     speaker = _Speaker(env)
     if batches and not quick:

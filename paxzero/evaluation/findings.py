@@ -21,6 +21,7 @@ class Rule(Enum):
     PLAYER = "current_player is 0 or 1"
     FINITE = "observations are finite"
     SYMMETRIES = "symmetries carry positions, legal moves and results"
+    SELF_PLAY = "cell targets are in range, and self-play keeps a move"
     NOTATION = "moves and boards can be written and read"
 
 

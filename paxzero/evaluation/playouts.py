@@ -60,9 +60,9 @@ class Playouts(NamedTuple):
 class Player:
     """Plays `num_games` games at a time, and compiles the rules only once."""
 
-    def __init__(self, env: Enviroment, num_games: int) -> None:
+    def __init__(self, env: Enviroment, num_games: int, in_self_play: bool = False) -> None:
         self.num_games = num_games
-        self._start = jit(lambda: start_positions(env, num_games))()
+        self._start = jit(lambda: start_positions(env, num_games, in_self_play))()
         self._step = jit(_step)
 
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:

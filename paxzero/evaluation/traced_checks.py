@@ -25,6 +25,8 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
     "canonical_observation": lambda env: env.canonical_observation(),
     "invalid_actions": lambda env: env.invalid_actions(),
     "current_player": lambda env: env.current_player() if has_extra_turns(env) else 0,
+    "cell_targets": lambda env: hasattr(env, "cell_targets") and env.cell_targets(),
+    "for_self_play": lambda env: getattr(env, "for_self_play", env.copy)().invalid_actions(),
 }
 
 

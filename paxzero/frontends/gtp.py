@@ -15,10 +15,13 @@ from paxzero.frontends.opponent import open_opponent
 from paxzero.frontends.options import GtpOptions
 
 _LONGEST_LINE = 2**16
+_GAME_IF_NONE_IS_NAMED = "games.go.Go9x9"
 
 
 def main(options: GtpOptions) -> None:
     """Answer commands until `quit` or the end of the input."""
+    if not (options.model or options.game):
+        options = options.model_copy(update={"game": _GAME_IF_NONE_IS_NAMED})
     output = sys.stdout
     with contextlib.redirect_stdout(sys.stderr):  # whatever else prints is not protocol
         thinker, level, name = open_opponent(options)

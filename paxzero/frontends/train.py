@@ -61,6 +61,7 @@ def _supervise(settings: TrainSettings, requests: StopRequests) -> bool:
         return status == 0
     if status == 1:
         raise SystemExit(status)  # it has said why
+    print(file=sys.stderr)  # it has left its progress bar's line open
     if status == workers.LOST_CONTACT or any(map(workers.tells_of_lost_contact, lines)):
         raise UserError(
             "Another process of this run has died, never joined, or cannot be reached. Run the "

@@ -28,7 +28,7 @@ class CellMoves(NamedTuple):
 
 def num_cells(env: Enviroment, agent: pax.Module) -> int:
     """How many targets there are to learn: 0 unless the game and the agent both take part."""
-    if not (callable(getattr(env, "cell_targets", None)) and hasattr(agent, "with_cells")):
+    if not (hasattr(env, "cell_targets") and hasattr(agent, "with_cells")):
         return 0
     targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)
@@ -47,14 +47,14 @@ def call_with_cells(
 ) -> tuple[pax.Module, tuple[jax.Array, jax.Array, jax.Array]]:
     """As `batched_policy`, and logits [B, C] whose tanh forecasts the cells."""
     logits, values, cells = agent.with_cells(observations)
-    return agent, (logits, values, cells.reshape(len(cells), -1))
+    return agent, (logits, values.reshape(-1).astype(np.float32), cells.reshape(len(cells), -1))
 
 
 def after_move(after: Positions, ended: jax.Array, sign: jax.Array) -> CellMoves:
     """For one move in each game, so without the axis T."""
     final = jax.vmap(lambda env: env.cell_targets().reshape(-1))(after.env)
     ended, sign = ended[:, None], sign[:, None]
-    return CellMoves((ended * sign * final).astype(np.float16), ~ended * sign)
+    return CellMoves(jnp.where(ended, sign * final, 0).astype(np.float16), ~ended * sign)
 
 
 def are_settled(forecast: jax.Array, certainty: float) -> jax.Array:

@@ -58,7 +58,6 @@ _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
     "cell_weight": 0,
-    "settled_at": 1,
     "opening_exploration": 1,
     "exploration": 0,
     "exploration_sharpness": 1,

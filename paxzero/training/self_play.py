@@ -64,11 +64,7 @@ class _Noise(NamedTuple):
 
 def new_games(env: Enviroment, count: int) -> Games:
     """Before their first move."""
-    return Games(start_positions(_as_played(env), count), jnp.zeros(count, jnp.float32))
-
-
-def _as_played(env: Enviroment) -> Enviroment:
-    return env.for_self_play() if hasattr(env, "for_self_play") else env
+    return Games(start_positions(env, count, in_self_play=True), jnp.zeros(count, jnp.float32))
 
 
 def play_round(
@@ -84,7 +80,7 @@ def play_round(
     An `opponent` chooses one side's moves in the first few games. The targets stay the agent's.
     """
     agent, count = agent.eval(), len(games.reward)
-    restarted = start_positions(_as_played(env), count)
+    restarted = start_positions(env, count, in_self_play=True)
     has_cells = cell_targets.num_cells(env, agent) > 0
     textbook = settings.method == "textbook"
 
@@ -135,7 +131,8 @@ def play_round(
     if moves.cells is not None:
         _, (_, value, logits) = cell_targets.call_with_cells(agent, observe(games.positions))
         forecast = jnp.tanh(logits)
-        settled = cell_targets.are_settled(forecast, settings.settled_at) & (lengths[-1] == 0)
+        certainty = settings.settled_at if settings.cell_weight else 1  # else it means nothing
+        settled = cell_targets.are_settled(forecast, certainty) & (lengths[-1] == 0)
         moves = _cut_short(moves, settled, value)
         moves = moves._replace(cells=cell_targets.close_round(moves.cells, forecast, settled))
         result = games.reward + jnp.where(beginner_to_move(env, games.positions), value, -value)

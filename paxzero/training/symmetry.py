@@ -93,13 +93,10 @@ def _permutations(env: Enviroment) -> tuple[np.ndarray, np.ndarray] | None:
 def _augment_on_host(env: Enviroment, examples: Examples, bits: jax.Array) -> Examples:
     examples = jax.tree.map(np.array, examples)
     observation, legal, policy, _, cells = examples
+    numbers = np.arange(legal.shape[1], dtype=np.float32)
     for index, choice in enumerate(np.asarray(bits)):
-        if cells is not None:
-            padded = np.resize(cells[index].astype(np.float32), legal.shape[1])
-            forms = _forms(env, observation[index], padded)
-            cells[index] = forms[choice % len(forms)][1][: cells.shape[1]]
-        # A negative weight marks an illegal action, so that the mask moves with the policy.
-        forms = _forms(env, observation[index], np.where(legal[index], policy[index], -1))
-        observation[index], weights = forms[choice % len(forms)]
-        legal[index], policy[index] = weights >= 0, np.maximum(weights, 0)
+        forms = _forms(env, observation[index], numbers)
+        observation[index], moved = forms[choice % len(forms)]
+        for rows in jax.tree.leaves((legal, policy, cells)):
+            rows[index] = rows[index, moved[: rows.shape[1]].astype(int)]
     return examples
