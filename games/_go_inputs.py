@@ -31,13 +31,12 @@ def chain_planes(plus: Cells, minus: Cells, chains: Cells) -> list[jax.Array]:
     air = chains.neighbours(DIRECTIONS) - (plus | minus)
     liberties, sides_eyes = air.count(), (eyes(plus, minus), eyes(minus, plus))
     of_chains = (
-        1,
         *(liberties == count for count in (1, 2, 3)),
         jnp.minimum(liberties, 8) / 4,
         jnp.minimum(chains.count(), 16) / 8,
         jnp.minimum((air & union(sides_eyes)).count(), 2) / 2,
     )
-    return [*(stones * plane for plane in of_chains), _signed(*sides_eyes)]
+    return [stones, *(stones * plane for plane in of_chains), _signed(*sides_eyes)]
 
 
 def move_planes(plus: Cells, minus: Cells, chains: Cells, in_atari: jax.Array) -> list[jax.Array]:

@@ -167,7 +167,8 @@ class GoGame(LetteredGame):
         return self._planes(choose(is_black, mine, theirs), choose(is_black, theirs, mine), 1)
 
     def canonical_observation(self) -> jax.Array:
-        return self._planes(*unstack(self.shape, self.stones), self._sign())
+        mine, theirs = unstack(self.shape, self.stones)
+        return self._planes(mine, theirs, self._sign())
 
     def _planes(self, plus: Cells, minus: Cells, black: jax.Array | int) -> jax.Array:
         """`black` is 1 if Black's stones are `plus`, else -1."""

@@ -60,7 +60,7 @@ def after_move(after: Positions, ended: jax.Array, sign: jax.Array) -> CellMoves
 def are_settled(forecast: jax.Array, certainty: float) -> jax.Array:
     """bool[B]: the games to give up, by their `forecast` [B, C]."""
     may_stop = np.arange(len(forecast)) % _ONE_GAME_IN > 0
-    return may_stop & (jnp.abs(forecast).mean(-1) > certainty)
+    return (jnp.abs(forecast).mean(-1) > certainty) & may_stop
 
 
 def close_round(moves: CellMoves, forecast: jax.Array, settled: jax.Array) -> CellMoves:

@@ -133,8 +133,8 @@ def play_round(
         forecast = jnp.tanh(logits)
         certainty = settings.settled_at if settings.cell_weight else 1  # else it means nothing
         settled = cell_targets.are_settled(forecast, certainty) & (lengths[-1] == 0)
-        moves = _cut_short(moves, settled, value)
-        moves = moves._replace(cells=cell_targets.close_round(moves.cells, forecast, settled))
+        cells = cell_targets.close_round(moves.cells, forecast, settled)
+        moves = _cut_short(moves, settled, value)._replace(cells=cells)
         result = games.reward + jnp.where(beginner_to_move(env, games.positions), value, -value)
         lengths = lengths.at[-1].add(settled * games.positions.num_moves)
         results, games = results.at[-1].add(settled * result), restart(games, settled)
