@@ -1,7 +1,7 @@
 """Connect Four positions with every move's exact outcome: reads them, or makes them with bitbully.
 
-A file has a header and the tab-separated columns `set`, `moves` (columns 0-6 with spaces between)
-and `outcomes` (a letter a column: W wins, D draws, L loses, x is full).
+A file has a header and the columns `set`, `moves` (columns 0-6 with spaces between) and `outcomes`
+(a letter a column: W wins, D draws, L loses, x is full), between tabs, commas or semicolons.
 """
 
 import csv
@@ -31,18 +31,21 @@ class SolvedPosition(NamedTuple):
 
 
 def read_positions(path: Path) -> list[SolvedPosition]:
-    """The rows of a file."""
-    rows = list(csv.reader(read_text(path, 2**26).splitlines(), delimiter="\t"))
-    positions = []
-    for number, row in enumerate(rows, start=1):
-        cells = [cell.strip() for cell in row]
-        if not any(cells) or tuple(cell.lower() for cell in cells) == SolvedPosition._fields:
-            continue
-        if len(cells) != 3 or not re.fullmatch("[xLDW]{7}", cells[2]):
-            raise UserError(f"{path}, line {number}: expected set<TAB>moves<TAB>7 of W, D, L, x.")
-        positions.append(SolvedPosition(*cells))
+    """The rows under a file's header."""
+    positions, header = [], None
+    for number, line in enumerate(read_text(path, 2**26).splitlines(), start=1):
+        cells = [cell.strip(' "') for cell in re.split("[\t,;]", line)]
+        names = [cell.lower() for cell in cells]
+        if set(SolvedPosition._fields) <= set(names):
+            header = names
+        elif header and any(cells):
+            row = dict(zip(header, cells, strict=False))
+            position = SolvedPosition(*(row.get(name, "") for name in SolvedPosition._fields))
+            if not re.fullmatch("[xLDW]{7}", position.outcomes):
+                raise UserError(f"{path}, line {number}: the outcomes must be 7 of W, D, L and x.")
+            positions.append(position)
     if not positions:
-        raise UserError(f"{path} holds no position.")
+        raise UserError(f"{path} has no position under a header with set, moves and outcomes.")
     return positions
 
 

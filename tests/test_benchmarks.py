@@ -42,6 +42,8 @@ def test_a_positions_file_round_trips_and_a_bad_row_is_named(tmp_path):
     path.write_text(path.read_text() + "\nb\t3\tWW\n")
     with pytest.raises(UserError, match="line 4"):
         read_positions(path)
+    path.write_text('My positions\r\n\r\nOutcomes;note;Moves;set;\r\nLLDWDLx;;"3 3";a;\r\n')
+    assert read_positions(path) == positions
 
 
 def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tmp_path):

@@ -3,6 +3,7 @@
 import { byId, html, percent, svg } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const LEAST_SHARE = 0.015; // of the policy, for a move to be marked
 let lastPlace = null; // of the target that had the focus, which the next board's nearest one gets
 
 export function drawBoard({ view, text, legal }, canMove, onMove) {
@@ -31,10 +32,10 @@ export function markMoves(policy, hintedAction) {
   const most = policy?.reduce((a, b) => Math.max(a, b));
   for (const button of document.querySelectorAll("[data-action]")) {
     const action = Number(button.dataset.action);
-    const share = policy?.[action] ?? 0;
+    const share = policy?.[action] >= LEAST_SHARE ? policy[action] : 0;
     button.classList.toggle("hinted", action === hintedAction);
     button.style.setProperty("--heat", share && Math.sqrt(share / most));
-    if (button.place) button.replaceChildren(share >= 0.015 ? html("span", {}, percent(share)) : "");
+    if (button.place) button.replaceChildren(share ? html("span", {}, percent(share)) : "");
   }
 }
 
