@@ -46,10 +46,10 @@ def test_games_are_distinct_paired_and_the_same_for_a_seed(cli):
 
 def test_different_networks_and_plain_mcts_rank_as_they_should(cli):
     untrained = f"{ROOT}/tests/fixtures/connect_four_v1@0"
-    result = arena(cli, f"{SHIPPED}@0", "rollout:60", "random", untrained, "--num-games", 25)
+    result = arena(cli, f"{SHIPPED}@0", "rollout:60", "random", untrained, "--num-games", 45)
     best, rollout, random, _ = result["players"]
     assert best["elo_low"] > rollout["elo_high"] and rollout["elo_low"] > random["elo_high"]
-    assert [p["wins"] + p["draws"] + p["losses"] for p in result["pairs"]] == [25] * 6
+    assert [p["wins"] + p["draws"] + p["losses"] for p in result["pairs"]] == [45] * 6
 
 
 def test_all_iterations_are_rated_and_other_games_refused(cli, run):

@@ -64,9 +64,13 @@ class Thinker:
                 f"This game's trees hold at most {_MAX_TREE_BYTES // each:,} simulations."
             )
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
+        self._has_compiled = False
 
     def think(self, board: Board, effort: Effort) -> Thought:
-        """Search the board."""
+        """Search the board. The time to compile is not taken from the effort's."""
+        if not self._has_compiled:
+            self._has_compiled = True
+            self.think(board, Effort(1))
         deadline = time.monotonic() + effort.seconds
         end, done, count = int(min(effort.num_simulations + 1, self._size)), 0, 1
         new_tree, grow = _programs()
