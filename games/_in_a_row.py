@@ -12,15 +12,17 @@ from games._grid import MAX_SIDE, draw_cells
 from games._views import View, grid_view
 from paxzero.base.errors import check_range
 
-_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 @functools.cache
-def winning_lines(num_rows: int, num_cols: int, length: int) -> np.ndarray:
+def winning_lines(
+    num_rows: int, num_cols: int, length: int, directions: tuple[Direction, ...] = DIRECTIONS
+) -> np.ndarray:
     """float32[cells, lines]: 1 where a cell, in row-major order, lies on a line."""
     lines = []
     steps = np.arange(length)
-    for (down, right), row, col in itertools.product(_DIRECTIONS, range(num_rows), range(num_cols)):
+    for (down, right), row, col in itertools.product(directions, range(num_rows), range(num_cols)):
         rows, cols = row + down * steps, col + right * steps
         if rows[-1] < num_rows and 0 <= cols[-1] < num_cols:
             lines.append(rows * num_cols + cols)
@@ -57,7 +59,7 @@ class InARowGame(BuiltInGame):
     def _play(self, action: jax.Array) -> jax.Array:
         mine, theirs = unstack(self.shape, self.stones)
         mine |= self._target_cell(action, mine | theirs)
-        won = union(self._line_ends(mine, direction) for direction in _DIRECTIONS).any()
+        won = union(self._line_ends(mine, direction) for direction in DIRECTIONS).any()
         self.stones, self.player = stack(theirs, mine), 1 - self.player
         self.terminated = won | ~(~(mine | theirs)).any()
         return won

@@ -16,4 +16,5 @@ class GomokuGame(LetteredGame, InARowGame):
         super().__init__(num_rows, num_cols, line_length=5)
 
     def _settings(self) -> dict[str, Any]:
-        return FOR_A_SMALL_BOARD if self.num_actions() <= 81 else {}
+        with_threats = FOR_A_SMALL_BOARD | {"agent": "agents.gomoku_net.GomokuNet"}
+        return with_threats if self.num_actions() <= 81 else {}
