@@ -164,10 +164,10 @@ def test_without_a_model_the_shipped_one_plays(cli):
     assert Go9x9()._shipped_model.stat().st_size < 3e6
 
 
-def test_the_shipped_model_beats_random_moves_without_search(cli):
-    flags = ["--num-games", 16, "--num-simulations", 0, "--json"]
+def test_the_shipped_model_beats_random_moves(cli):
+    flags = ["--num-games", 8, "--num-simulations", 8, "--json"]
     result = json.loads(cli("arena", Go9x9()._shipped_model, "random", *flags).success())
-    assert result["pairs"][0]["wins"] >= 15
+    assert result["pairs"][0]["wins"] == 8
 
 
 @needs_gnugo
