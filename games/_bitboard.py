@@ -47,6 +47,16 @@ class Cells:
         return cls((rows, columns), words.astype(np.uint32).T)
 
     @classmethod
+    def of(cls, mask: jax.Array) -> "Cells":
+        """The cells where bool[rows, columns] is true."""
+        # A product is the fastest way to pack, and float32 holds half a word exactly.
+        shape, half = (mask.shape[0], mask.shape[1]), _WORD // 2
+        place, bit = np.divmod(np.arange(mask.size)[:, None], half)
+        worth = ((place == np.arange(2 * _num_words(shape))) << bit).astype(np.float32)
+        halves = jnp.matmul(mask.reshape(-1), worth, precision="highest").astype(jnp.uint32)
+        return cls(shape, jnp.unstack(halves[::2] | halves[1::2] << half))
+
+    @classmethod
     def each(cls, shape: Shape) -> "Cells":
         """One set for every cell of the grid, which holds that cell alone."""
         return cls.fixed(np.eye(shape[0] * shape[1], dtype=bool).reshape(-1, *shape))

@@ -4,6 +4,7 @@ import pytest
 
 from agents._connect_four_inputs import describe
 from agents.connect_four_net import ConnectFourNet
+from agents.gomoku_net import GomokuNet
 from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
 from games._in_a_row import winning_lines
@@ -20,6 +21,7 @@ SHAPES = [(), (4,), (3, 5), (3, 5, 2), (3, 2, 2, 2)]
     [
         *((kind, shape) for kind in (ResidualMLP, ResNet) for shape in SHAPES),
         *((ConnectFourNet, shape) for shape in [(6, 5), (3, 5), (1, 5)]),
+        (GomokuNet, (1, 5)),
     ],
 )
 def test_a_position_gets_the_same_answer_alone_and_in_a_batch(kind, shape):

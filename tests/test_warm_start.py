@@ -41,6 +41,7 @@ def grown(game, agent, agent_args, changes, game_args=None):
     [
         (TIC_TAC_TOE, MLP, SMALL_MLP, {"width": 13, "depth": 3}),
         (CONNECT_FOUR, FOUR_NET, SMALL_MLP, {"width": 13, "depth": 3}),
+        (HEX, "agents.hex_net.HexNet", SMALL_MLP, {"width": 13, "depth": 3}),
         (HEX, RESNET, SMALL_RESNET, {"channels": 7, "num_blocks": 2}),
         (CONNECT_FOUR, RESNET, SMALL_RESNET, {"channels": 7, "num_blocks": 2}),
     ],
