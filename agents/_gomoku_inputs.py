@@ -19,7 +19,8 @@ def describe(board: jax.Array) -> jax.Array:
     A line of five cells is open if one side alone has stones on it. The mover's seven planes come
     first. They count the directions in which an empty cell lies on: several open lines with one
     stone; any with two; several with two; any with three; several with three; any with four.
-    The last marks the cells where the third and fourth add up to a double threat.
+    The last marks the cells where the third and fourth add up to two or more, which is most often a
+    double threat.
     """
     stones = board.reshape(len(board), -1).astype(jnp.float32)
     some = several = jnp.zeros(stones.shape, jnp.int32)

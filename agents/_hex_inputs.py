@@ -9,8 +9,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, union
-from games.hex import DIRECTIONS
+from agents._cell_sets import at_least, for_both_sides
+from games._bitboard import ROUND_A_HEXAGON, Cells, union
 
 NUM_INPUT_PLANES, NUM_PLANES = 3, 18
 
@@ -23,24 +23,9 @@ def describe(boards: jax.Array) -> tuple[jax.Array, jax.Array]:
     """
     lines = np.indices(boards.shape[1:])
     near, far = (Cells.fixed(lines == line) for line in (0, boards.shape[1] - 1))
-    own, other = (
-        jax.vmap(jax.vmap(Cells.of))(jnp.stack([boards == side, boards == -side]))
-        for side in (1, -1)
-    )
-    sets = jax.vmap(jax.vmap(_one_side, (0, 0, None, None)))(own, other, near, far)
-    # Without the barrier, XLA would work each word out again for each of its cells.
-    sets = jax.lax.optimization_barrier(sets)
-    linked, planes = (jax.tree.map(_side_by_side, *cells) for cells in sets)
-    linked, planes = (
-        jax.vmap(jax.vmap(Cells.to_mask))(cells).astype(jnp.float32) for cells in (linked, planes)
-    )
+    linked, planes = for_both_sides(_one_side, boards, near, far)
     stones = boards.reshape(len(boards), 1, -1)
     return jnp.concatenate([stones, linked[:, :2] - linked[:, 2:]], 1, jnp.float32), planes
-
-
-def _side_by_side(*words: jax.Array) -> jax.Array:
-    """[B, 2 S] from S words [2, B]."""
-    return jnp.stack(words, axis=1).reshape(2 * len(words), -1).T
 
 
 def _one_side(own: Cells, other: Cells, near: Cells, far: Cells) -> tuple[list[Cells], list[Cells]]:
@@ -61,11 +46,8 @@ def _links(own: Cells, empty: Cells, edge: Cells) -> tuple[Cells, Cells]:
     """The cells linked to `edge`, and those that would be if the empty ones of them held stones."""
 
     def linked_to(stones: Cells) -> Cells:
-        touching = stones.neighbours(DIRECTIONS) | edge
-        once = twice = stones ^ stones
-        for direction in DIRECTIONS:
-            moved = (touching & empty).moved(direction)
-            once, twice = once | moved, twice | (once & moved)
+        touching = stones.neighbours(ROUND_A_HEXAGON) | edge
+        _, twice = at_least(2, ((touching & empty).moved(way) for way in ROUND_A_HEXAGON))
         return stones | touching | twice
 
     def spread(stones: Cells, _: None) -> tuple[Cells, Cells]:
@@ -81,7 +63,10 @@ def _links(own: Cells, empty: Cells, edge: Cells) -> tuple[Cells, Cells]:
 
 
 def _in_a_bridge(own: Cells, twin: Cells, edges: Cells) -> Cells:
-    """The cells that, like a `twin` beside them, touch the same two stones or stone and edge."""
+    """The cells that, like a `twin` beside them, touch the same two stones or stone and edge.
+
+    In a corner, either side's edge counts.
+    """
     board = own | ~own
-    ends = [own.moved(way) | (edges - board.moved(way)) for way in DIRECTIONS]
-    return union(ends[i - 2] & twin.moved(DIRECTIONS[i - 1]) & ends[i] for i in range(6))
+    ends = [own.moved(way) | (edges - board.moved(way)) for way in ROUND_A_HEXAGON]
+    return union(ends[i - 2] & twin.moved(ROUND_A_HEXAGON[i - 1]) & ends[i] for i in range(6))

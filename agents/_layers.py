@@ -29,6 +29,8 @@ def leaky_square(x: jax.Array) -> jax.Array:
 class BuiltInNetwork(pax.Module):
     """What the engine can ask of these networks beyond the public interface."""
 
+    _TIED_TO_ITS_BOARD = True
+
     def _grown_from(self, smaller: Self) -> Self:
         """This untrained network, changed to compute what the trained `smaller` one does."""
         raise NotImplementedError

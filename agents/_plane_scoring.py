@@ -8,6 +8,12 @@ import numpy as np
 
 from agents._layers import BuiltInNetwork
 from agents.mlp import ResidualMLP
+from paxzero.base.errors import UserError
+
+
+def unfit(need: str) -> UserError:
+    """For a game that the planes do not describe."""
+    return UserError(f"{need}. Give --agent agents.mlp.ResidualMLP, which fits any game.")
 
 
 class PlaneScoringNetwork(BuiltInNetwork):

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import jax
 
 from agents._gomoku_inputs import NUM_PLANES, describe
-from agents._plane_scoring import PlaneScoringNetwork
-from paxzero.base.errors import UserError
+from agents._plane_scoring import PlaneScoringNetwork, unfit
 
 
 class GomokuNet(PlaneScoringNetwork):
@@ -17,7 +16,7 @@ class GomokuNet(PlaneScoringNetwork):
         self, input_dims: Sequence[int], num_actions: int, width: int = 128, depth: int = 2
     ) -> None:
         if len(input_dims) != 2 or math.prod(input_dims) != num_actions:
-            raise UserError("GomokuNet needs a board with one action for each cell.")
+            raise unfit("GomokuNet needs a board with one action for each cell")
         super().__init__(num_actions, NUM_PLANES, num_actions, width, depth)
 
     def _for_batch(self, observations: jax.Array) -> tuple[jax.Array, jax.Array]:

@@ -6,8 +6,7 @@ import jax
 import jax.numpy as jnp
 
 from agents._hex_inputs import NUM_INPUT_PLANES, NUM_PLANES, describe
-from agents._plane_scoring import PlaneScoringNetwork
-from paxzero.base.errors import UserError
+from agents._plane_scoring import PlaneScoringNetwork, unfit
 
 
 class HexNet(PlaneScoringNetwork):
@@ -18,7 +17,7 @@ class HexNet(PlaneScoringNetwork):
     ) -> None:
         size = round(num_actions**0.5)
         if tuple(input_dims) != (size, size, 4) or size**2 != num_actions:
-            raise UserError("HexNet needs the observation and the actions of games.hex.HexGame.")
+            raise unfit("HexNet needs the observation and the actions of games.hex.HexGame")
         super().__init__(NUM_INPUT_PLANES * num_actions, NUM_PLANES, num_actions, width, depth)
 
     def _for_batch(self, observations: jax.Array) -> tuple[jax.Array, jax.Array]:

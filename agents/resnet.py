@@ -52,6 +52,8 @@ class ResNet(BuiltInNetwork):
     by row and a pass, and no weight depends on the board's size. `cell_actions` can deny that.
     """
 
+    _TIED_TO_ITS_BOARD = False
+
     def __init__(
         self,
         input_dims: Sequence[int],

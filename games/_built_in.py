@@ -1,5 +1,7 @@
 """What all built-in games have in common: turns, the end, and the price of an illegal action."""
 
+import inspect
+from pathlib import Path
 from typing import Any, Self
 
 import jax
@@ -63,7 +65,8 @@ class BuiltInGame(Enviroment):
         return self.player.astype(jnp.int32)
 
     def default_settings(self) -> dict[str, Any]:
-        is_checked = type(self).__module__ in (f"games.{name}" for name in _CHECKED)
+        file = getattr(inspect.getmodule(type(self)), "__file__", None)
+        is_checked = file in (str(Path(__file__).with_stem(name)) for name in _CHECKED)
         return {"skip_check": is_checked, **self._settings()}
 
     def _settings(self) -> dict[str, Any]:

@@ -5,9 +5,10 @@ import re
 import string
 from typing import Any
 
+import jax
 import numpy as np
 
-from games._built_in import BuiltInGame
+from games._built_in import FOR_A_SMALL_BOARD, BuiltInGame
 from games._views import View, grid_view
 
 MAX_SIDE = 32
@@ -81,6 +82,16 @@ class LetteredGame(BuiltInGame):
             for i, (number, line) in enumerate(zip(self._row_numbers(), lines, strict=True))
         )
         return "\n".join(line.rstrip() for line in (header, *rows, *self._captions()))
+
+    def _for_a_small_board(
+        self, agent: str, planes: tuple[int, ...], suits: bool = True
+    ) -> dict[str, Any]:
+        """With the game's own `agent`, unless a variant has other `planes` or other actions."""
+        if self.shape[0] * self.shape[1] > 81:
+            return {}
+        suits &= jax.eval_shape(self.canonical_observation).shape == (*self.shape, *planes)
+        suits &= self.num_actions() == LetteredGame.num_actions(self)
+        return FOR_A_SMALL_BOARD | ({"agent": agent} if suits else {})
 
     def _view(self, last_action: int | None) -> View:
         names = (self._row_numbers(), self._column_names())

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from games._built_in import FOR_A_SMALL_BOARD
 from games._grid import LetteredGame
 from games._in_a_row import InARowGame
 
@@ -16,5 +15,4 @@ class GomokuGame(LetteredGame, InARowGame):
         super().__init__(num_rows, num_cols, line_length=5)
 
     def _settings(self) -> dict[str, Any]:
-        with_threats = FOR_A_SMALL_BOARD | {"agent": "agents.gomoku_net.GomokuNet"}
-        return with_threats if self.num_actions() <= 81 else {}
+        return self._for_a_small_board("agents.gomoku_net.GomokuNet", (), self.line_length == 5)

@@ -6,12 +6,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, choose, difference, no_cells, stack, unstack
-from games._built_in import FOR_A_SMALL_BOARD
+from games._bitboard import ROUND_A_HEXAGON, Cells, choose, difference, no_cells, stack, unstack
 from games._grid import MAX_SIDE, Forms, LetteredGame
 from paxzero.base.errors import check_range
-
-DIRECTIONS = ((-1, 0), (-1, 1), (0, 1), (1, 0), (1, -1), (0, -1))  # once round a cell
 
 
 class HexGame(LetteredGame):
@@ -41,14 +38,14 @@ class HexGame(LetteredGame):
     def _play(self, action: jax.Array) -> jax.Array:
         mine, theirs, near, far = unstack(self.shape, self.cells)
         stone = Cells.each(self.shape).pick(action)
-        around, (rows, columns) = stone.neighbours(DIRECTIONS) & mine, np.indices(self.shape)
+        around, (rows, columns) = stone.neighbours(ROUND_A_HEXAGON) & mine, np.indices(self.shape)
 
         def reaches(joined: Cells, line: int) -> jax.Array:
             edge = choose(self.player == 0, Cells.fixed(rows == line), Cells.fixed(columns == line))
             return ((stone & edge) | (around & joined)).any()
 
         reaches_near, reaches_far = reaches(near, 0), reaches(far, self.shape[0] - 1)
-        joined = stone.when(reaches_near | reaches_far).flood(mine - (near | far), DIRECTIONS)
+        joined = stone.when(reaches_near | reaches_far).flood(mine - (near | far), ROUND_A_HEXAGON)
         near, far = near | joined.when(reaches_near), far | joined.when(reaches_far)
         self.cells, self.player = stack(theirs, mine | stone, near, far), 1 - self.player
         self.terminated = reaches_near & reaches_far
@@ -90,5 +87,5 @@ class HexGame(LetteredGame):
         return ["X joins top to bottom, and O left to right."]
 
     def _settings(self) -> dict[str, Any]:
-        with_links = FOR_A_SMALL_BOARD | {"agent": "agents.hex_net.HexNet"}
-        return with_links if self.num_actions() <= 81 else {}
+        # On 2x2 the observation does not say whose the edges are, which that network has to know.
+        return self._for_a_small_board("agents.hex_net.HexNet", (4,), self.shape[0] > 2)

@@ -44,9 +44,12 @@ def test_defaults_grow_with_the_devices_and_flags_do_not(monkeypatch):
     assert (settings.num_games, settings.batch_size) == (16 * 256, 100)
 
 
-@pytest.mark.parametrize("agent", [None, "agents.mlp.ResidualMLP", "agents.resnet.ResNet"])
+@pytest.mark.parametrize(
+    "agent", [None, "agents.mlp.ResidualMLP", "agents.resnet.ResNet", "agents.gomoku_net.GomokuNet"]
+)
 def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
-    network = build(CONNECT_FOUR, {}, agent, {})[2]
+    game = "games.gomoku.GomokuGame" if "gomoku" in str(agent) else CONNECT_FOUR
+    network = build(game, {"num_rows": 6, "num_cols": 7}, agent, {})[2]
     boards = np.random.default_rng(0).integers(-1, 2, (8, 6, 7), np.int8)
 
     def loss(network):

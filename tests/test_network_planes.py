@@ -7,6 +7,7 @@ import pytest
 
 from agents import _gomoku_inputs, _hex_inputs
 from agents.hex_net import HexNet
+from games.gomoku import GomokuGame
 from games.hex import HexGame
 from helpers import play_out
 from paxzero.base.compiler import jit
@@ -70,7 +71,7 @@ def hex_sets(board, axis):
     return np.int8([[at in members for at in sorted(cells)] for members in sets])
 
 
-@pytest.mark.parametrize("size", [3, 7])
+@pytest.mark.parametrize("size", [3, 8])
 def test_hex_s_planes(size):
     boards = random_boards((size, size))
     inputs, planes = map(np.asarray, jit(_hex_inputs.describe)(boards))
@@ -78,7 +79,7 @@ def test_hex_s_planes(size):
         mover, other = hex_sets(board, 0), hex_sets(-board, 1)
         np.testing.assert_array_equal(inputs[index], [board.ravel(), *(mover - other)[:2]])
         np.testing.assert_array_equal(planes[index], [*mover[2:], *other[2:]])
-    assert size != 7 or planes.any((0, 2)).all()
+    assert size != 8 or planes.any((0, 2)).all()
 
 
 def test_hex_s_network_answers_alike_whichever_edges_the_mover_has():
@@ -90,3 +91,22 @@ def test_hex_s_network_answers_alike_whichever_edges_the_mover_has():
     np.testing.assert_allclose(logits[0][order], logits[1], atol=1e-6)
     np.testing.assert_allclose(values[0], values[1], atol=1e-6)
     assert not np.allclose(logits[0], logits[1], atol=1e-4)
+
+
+def test_a_variant_keeps_its_game_s_network_only_if_that_fits():
+    class SmallHex(HexGame):
+        def __init__(self):
+            super().__init__(5)
+
+    class HexOfStonesAlone(HexGame):
+        def canonical_observation(self):
+            return super().canonical_observation()[..., 0]
+
+    class HexWithASwap(HexGame):
+        def num_actions(self):
+            return super().num_actions() + 1
+
+    assert HexGame().default_settings()["skip_check"]
+    assert SmallHex().default_settings() == HexGame().default_settings() | {"skip_check": False}
+    for env in (HexOfStonesAlone(), HexWithASwap(), GomokuGame().replace(line_length=4)):
+        assert env.default_settings()["agent"] == "agents.mlp.ResidualMLP"

@@ -96,6 +96,12 @@ def test_what_cannot_fit_is_refused(changes, cause):
         grown(CONNECT_TWO, MLP, SMALL_MLP, changes)
 
 
+def test_another_board_with_as_many_cells_is_refused():
+    wide, square = {"num_rows": 4, "num_cols": 9}, {"num_rows": 6, "num_cols": 6}
+    with pytest.raises(UserError, match=r"shape \(4, 9\), not \(6, 6\)"):
+        grown("games.gomoku.GomokuGame", MLP, SMALL_MLP, {"game_args": square}, wide)
+
+
 def test_a_user_s_network_is_copied_if_its_shapes_stay():
     with pytest.raises(UserError, match="name it with --agent"):
         grown(CONNECT_TWO, "toys.BatchNormAgent", {}, {})

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import jax
 import numpy as np
 
 from paxzero.base.blueprint import Blueprint, build
@@ -31,6 +32,10 @@ def warm_start(
         agent_args = {**before.agent_args, **given.agent_args}
         blueprint, env, fresh = build(game, game_args, before.agent, agent_args, given.seed)
         agent = _grow(fresh, model.agent)
+        # Its weights would fit a board of 4x9 as well as one of 6x6, and mean nothing there.
+        old, new = (jax.eval_shape(each.canonical_observation).shape for each in (model.env, env))
+        if old != new and getattr(agent, "_TIED_TO_ITS_BOARD", False):
+            raise UserError(f"its network learned on observations of shape {old}, not {new}")
     except UserError as error:
         reason = str(error).removesuffix(".")
         raise UserError(f"This run cannot begin from {model.source}: {reason}.") from None
