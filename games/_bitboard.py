@@ -16,7 +16,6 @@ from jax import lax
 Shape = tuple[int, int]
 Direction = tuple[int, int]  # rows down, columns to the right
 
-ROUND_A_SQUARE = tuple((y, x) for y in (-1, 0, 1) for x in (-1, 0, 1) if y or x)
 ROUND_A_HEXAGON = ((-1, 0), (-1, 1), (0, 1), (1, 0), (1, -1), (0, -1))  # in order
 
 _WORD = 32
@@ -126,15 +125,6 @@ class Cells:
     def neighbours(self, directions: Sequence[Direction]) -> "Cells":
         """The cells one step from any of these."""
         return union(self.moved(direction) for direction in directions)
-
-    def run(self, within: "Cells", direction: Direction) -> "Cells":
-        """The unbroken lines in `within` that begin one step from these, up to six cells long."""
-        pairs = within & within.moved(direction)
-        run = self.moved(direction) & within
-        run |= run.moved(direction) & within
-        for _ in range(2):
-            run |= run.moved(direction, 2) & pairs
-        return run
 
     def flood(self, within: "Cells", directions: Sequence[Direction]) -> "Cells":
         """These cells, and all those of `within` that steps through `within` lead to."""

@@ -6,18 +6,29 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import ROUND_A_SQUARE, Cells, choose, difference, union
+from games._bitboard import Cells, Direction, choose, difference, union
 from games._built_in import FOR_A_SMALL_BOARD
 from games._grid import LetteredGame
 
 _SHAPE = (8, 8)
 _PASS = 64
+_DIRECTIONS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 # Black's discs, White's, Black's moves and White's
 _START = (("d5", "e4"), ("d4", "e5"), ("d3", "c4", "f5", "e6"), ("e3", "f4", "c5", "d6"))
 
 
+def _run(start: Cells, discs: Cells, direction: Direction) -> Cells:
+    """The unbroken lines of `discs` that begin one step from `start`. None is longer than six."""
+    pairs = discs & discs.moved(direction)
+    run = start.moved(direction) & discs
+    run |= run.moved(direction) & discs
+    for _ in range(2):
+        run |= run.moved(direction, 2) & pairs
+    return run
+
+
 def _moves(mine: Cells, theirs: Cells) -> Cells:
-    return union(mine.run(theirs, way).moved(way) for way in ROUND_A_SQUARE) - (mine | theirs)
+    return union(_run(mine, theirs, way).moved(way) for way in _DIRECTIONS) - (mine | theirs)
 
 
 class OthelloGame(LetteredGame):
@@ -51,7 +62,7 @@ class OthelloGame(LetteredGame):
     def _play(self, action: jax.Array) -> jax.Array:
         mine, theirs, _, _ = self._cells()
         disc = Cells.each(_SHAPE).pick(action).when(action != _PASS)
-        runs = {way: disc.run(theirs, way) for way in ROUND_A_SQUARE}
+        runs = {way: _run(disc, theirs, way) for way in _DIRECTIONS}
         flipped = union(run.when((run.moved(way) & mine).any()) for way, run in runs.items())
         mine, theirs = mine | disc | flipped, theirs - flipped
         my_moves, their_moves = _moves(mine, theirs), _moves(theirs, mine)
