@@ -66,7 +66,7 @@ class BuiltInGame(Enviroment):
 
     def default_settings(self) -> dict[str, Any]:
         file = getattr(inspect.getmodule(type(self)), "__file__", None)
-        is_checked = file in (str(Path(__file__).with_stem(name)) for name in _CHECKED)
+        is_checked = file in [str(Path(__file__).with_stem(name)) for name in _CHECKED]
         return {"skip_check": is_checked, **self._settings()}
 
     def _settings(self) -> dict[str, Any]:
