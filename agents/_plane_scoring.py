@@ -1,4 +1,4 @@
-"""What the networks of Gomoku and Hex have in common."""
+"""What the networks of Gomoku, Hex and Othello have in common."""
 
 from typing import Self
 

@@ -7,7 +7,6 @@ import jax.numpy as jnp
 import numpy as np
 
 from games._bitboard import Cells, Direction, choose, difference, union
-from games._built_in import FOR_A_SMALL_BOARD
 from games._grid import LetteredGame
 
 _SHAPE = (8, 8)
@@ -90,7 +89,10 @@ class OthelloGame(LetteredGame):
         return jnp.append(~moves.to_mask(), moves.any())
 
     def _settings(self) -> dict[str, Any]:
-        return FOR_A_SMALL_BOARD
+        # Long random openings bring up the lopsided positions in which a side loses every disc.
+        openings = {"opening_moves": 16, "opening_exploration": 0.6, "exploration_sharpness": 0.2}
+        settings = self._for_a_small_board("agents.othello_net.OthelloNet", (3,))
+        return settings | openings | {"td_lambda": 1.0}
 
     def _lines(self) -> list[dict[str, Any]]:
         return []

@@ -47,6 +47,7 @@ TRAIN = f"train --game {CONNECT_TWO}"
         (f"{TRAIN} --agent agents.connect_four_net.ConnectFourNet", "one action for each column"),
         (f"{TRAIN} --agent agents.gomoku_net.GomokuNet", "one action for each cell"),
         (f"{TRAIN} --agent agents.hex_net.HexNet", "the actions of games.hex.HexGame"),
+        (f"{TRAIN} --agent agents.othello_net.OthelloNet", "needs Othello's board"),
         (f"{TRAIN} --agent agents.mlp.MLP", f"Did you mean {MLP}?"),
         (f"train --game {CONNECT_FOUR} --game-args num_rows=0", "num_rows must be from 1 to 32"),
         ("train --game games.conect_two.Connect2Game", f"Did you mean {CONNECT_TWO}?"),

@@ -1,14 +1,15 @@
-"""The planes of Gomoku's and Hex's networks, against plain loops over the cells."""
+"""The planes of Gomoku's, Hex's and Othello's networks, against plain loops over the cells."""
 
 import itertools
 
 import numpy as np
 import pytest
 
-from agents import _gomoku_inputs, _hex_inputs
+from agents import _gomoku_inputs, _hex_inputs, _othello_inputs
 from agents.hex_net import HexNet
 from games.gomoku import GomokuGame
 from games.hex import HexGame
+from games.othello import OthelloGame
 from helpers import play_out
 from paxzero.base.compiler import jit
 
@@ -91,6 +92,48 @@ def test_hex_s_network_answers_alike_whichever_edges_the_mover_has():
     np.testing.assert_allclose(logits[0][order], logits[1], atol=1e-6)
     np.testing.assert_allclose(values[0], values[1], atol=1e-6)
     assert not np.allclose(logits[0], logits[1], atol=1e-4)
+
+
+def turned_by(discs, move, side):
+    """The cells of Othello's `discs` that a move of `side` turns."""
+    if discs[move]:
+        return []
+    turned = []
+    for down, right in set(itertools.product((-1, 0, 1), repeat=2)) - {(0, 0)}:
+        ray = [(move[0] + i * down, move[1] + i * right) for i in range(1, 9)]
+        run = list(itertools.takewhile(lambda at: discs.get(at) == -side, ray))
+        turned += run * (discs.get(ray[len(run)]) == side)
+    return turned
+
+
+def othello_planes(discs, move):
+    turned = turned_by(discs, move, 1)
+    if not turned:
+        return [0] * 6
+    after = discs | dict.fromkeys([move, *turned], 1)
+    mine, left = [at for at in after if after[at] == 1], list(after.values()).count(-1)
+    replies = (at for at in after if len(turned_by(after, at, -1)) == len(mine))
+    fatal = any(np.linalg.matrix_rank(np.subtract(mine, at)) == 1 for at in replies)
+    return [*(left <= most for most in (0, 1, 2, 4)), fatal, len(turned) / 4]
+
+
+def test_othello_s_planes_and_alarms():
+    generator = np.random.default_rng(0)
+    lopsided = -np.int8(generator.random((120, 64)) < np.linspace(0.1, 0.7, 120)[:, None])
+    for few in range(3):
+        lopsided[np.arange(40 * few, 120), generator.integers(64, size=120 - 40 * few)] = 1
+    trap, _ = play_out(OthelloGame(), [26, 20, 45, 34, 18, 42, 50, 19, 21])
+    played = np.asarray(trap.canonical_observation())[..., 0].ravel()
+    boards = np.float32([*random_boards(64), *lopsided, *-lopsided[:40], played])
+    alarms, planes = map(np.asarray, jit(_othello_inputs.describe)(boards))
+    for index, board in enumerate(boards):
+        discs = dict(zip(np.ndindex(8, 8), board.tolist(), strict=True))
+        wanted = np.transpose([othello_planes(discs, move) for move in discs])
+        np.testing.assert_array_equal(planes[index], wanted)
+        few = [sum(board == side) <= n for side in (1, -1) for n in (1, 2, 3, 4, 5, 6, 8, 10)]
+        trapped = 0 < wanted[4].sum() == np.count_nonzero(wanted[5])
+        assert alarms[index].tolist() == [*few, wanted[0].any(), trapped]
+    assert planes.any((0, 2)).all() and alarms.any(0).all() and alarms[-1, -1]
 
 
 def test_a_variant_keeps_its_game_s_network_only_if_that_fits():
