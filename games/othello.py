@@ -1,6 +1,6 @@
 """Othello."""
 
-from typing import Any, Self
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -40,7 +40,6 @@ class OthelloGame(LetteredGame):
     shape = _SHAPE
     _CAN_PASS = True
     _STYLE = "discs"
-    _FEWER_MOVES_IN_SELF_PLAY = False
 
     # The words of the mover's discs, the other's, and the moves of each. Were they stacked, XLA
     # would not vectorise the long chain of operations that leads to them.
@@ -48,7 +47,6 @@ class OthelloGame(LetteredGame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.in_self_play = False
         self.reset()
 
     def reset(self) -> None:
@@ -70,13 +68,7 @@ class OthelloGame(LetteredGame):
         self.words = [cells.words for cells in (theirs, mine, their_moves, my_moves)]
         self.player = 1 - self.player
         self.terminated = ~(my_moves | their_moves).any()
-        lead = (mine.count() - theirs.count()) / (mine | theirs).count()
-        result = (jnp.sign(lead) + lead) / 2 if self.in_self_play else jnp.sign(lead)
-        return self.terminated * result
-
-    def for_self_play(self) -> Self:
-        """Half of the reward is the lead in discs, so that losing them all costs the most."""
-        return self.replace(in_self_play=True)
+        return self.terminated * jnp.sign(mine.count() - theirs.count())
 
     def observation(self) -> jax.Array:
         mine, theirs, my_moves, their_moves = self._cells()

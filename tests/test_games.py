@@ -106,19 +106,6 @@ def test_othello_s_shortest_game_ends_without_a_pass():
     assert rewards == [0] * 8 + [1] and env.is_terminated() and "X 13, O 0." in env.render()
 
 
-def test_othello_pays_for_the_lead_in_self_play_alone():
-    generator = np.random.default_rng(0)
-    plain, in_self_play = OthelloGame(), OthelloGame().for_self_play()
-    while not plain.is_terminated():
-        action = generator.choice(np.flatnonzero(~np.asarray(plain.invalid_actions())))
-        plain, result = env_step(plain, action)
-        in_self_play, reward = env_step(in_self_play, action)
-        assert reward == 0 or plain.is_terminated()
-    discs = -np.asarray(plain.canonical_observation())[..., 0]
-    assert result == np.sign(discs.sum()) != 0
-    assert reward == pytest.approx((result + discs.sum() / np.count_nonzero(discs)) / 2)
-
-
 def test_othello_s_symmetries_keep_its_rules_also_where_they_move_the_start():
     env, _ = play_text(OthelloGame(), "f5 d6 c3 d3 c4")
     forms = env.symmetries(np.asarray(env.canonical_observation()), np.arange(65))

@@ -116,7 +116,7 @@ def play_round(
         carry = jnp.where(ended, 0, trust * sign)
         cells = cell_targets.after_move(after, ended, sign) if has_cells else None
         # The network must also learn to shun the legal moves that self-play leaves out.
-        legal |= hasattr(env, "for_self_play") and getattr(env, "_FEWER_MOVES_IN_SELF_PLAY", True)
+        legal |= hasattr(env, "for_self_play")
         moves = Moves(observe(positions), legal, result.policy, result.value, offset, carry, cells)
         total = reward_so_far + jnp.where(beginner, reward, -reward)
         going_on = restart(Games(after, total), ended)
