@@ -10,7 +10,7 @@ import numpy as np
 from agents._othello_inputs import NUM_ALARMS, NUM_PLANES, SIDE, describe
 from agents._plane_scoring import PlaneScoringNetwork, unfit
 
-# Alarms are rare, and at the size of the other inputs weight decay would erase what they teach.
+# The last two alarms are rare, and a larger input lets the network learn more from each case.
 _LOUDNESS = np.array([1] * 16 + [8] * 2, np.float32)
 
 
