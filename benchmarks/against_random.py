@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.arena.quick_match import play_match
 from paxzero.base.compiler import jit
 from paxzero.base.settings import ModelOptions
-from paxzero.evaluation.match import play_match
 from paxzero.storage.models import open_model
 from side_by_side import show
 from training_run import train

@@ -17,13 +17,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from open_spiel_bot import choose_move
+from paxzero.arena.gtp_engine import GtpEngine
+from paxzero.arena.matches import play_games
+from paxzero.arena.players import Concession, EnginePlayer, History, Player, SearchPlayer
+from paxzero.arena.standings import sum_up
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import ModelOptions
-from paxzero.evaluation.arena import play_games
-from paxzero.evaluation.gtp_engine import GtpEngine
-from paxzero.evaluation.players import Concession, EnginePlayer, History, Player, SearchPlayer
-from paxzero.evaluation.standings import sum_up
-from paxzero.frontends.arena import with_progress
+from paxzero.cli.arena import with_progress
 from paxzero.storage.models import open_model
 from side_by_side import show
 from training_run import train

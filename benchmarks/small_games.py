@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from brute_force import SMALL_GAMES, solve
+from paxzero.analysis.analyst import Analyst
 from paxzero.base.settings import ModelOptions
-from paxzero.evaluation.analysis import Analyst
-from paxzero.evaluation.notation import WrittenPosition, set_up
+from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.storage.models import open_model
 from training_run import train
 

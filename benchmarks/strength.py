@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from paxzero.analysis.analyst import Analyst
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.evaluation.analysis import Analyst
-from paxzero.evaluation.notation import WrittenPosition, set_up, split_moves
+from paxzero.boards.notation import WrittenPosition, set_up, split_moves
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from solved_positions import SolvedPosition, make_positions, read_positions, write_positions

@@ -14,14 +14,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.blueprint import build
 from paxzero.base.compiler import jit
 from paxzero.base.functional import batched_policy
 from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
+from paxzero.runs.reports import Metrics, Progress, Report, Started
+from paxzero.runs.run import train
+from paxzero.storage.blueprint import build
 from paxzero.training.precision import at_its_precision, suits_ynnpack
-from paxzero.training.reports import Metrics, Progress, Report, Started
-from paxzero.training.run import train
 from paxzero.training.state import new_state
 from paxzero.training.trainer import Trainer
 from side_by_side import best_times

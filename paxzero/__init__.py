@@ -22,4 +22,4 @@ IMPORTED_AT = time.monotonic()  # a command's --minutes count from here, before 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'paxzero' has no attribute {name!r}")
-    return getattr(importlib.import_module("paxzero.frontends.api"), name)
+    return getattr(importlib.import_module("paxzero.api"), name)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from paxzero.evaluation.arena import Game, pairings, play_games
-from paxzero.evaluation.players import Player, RandomPlayer, SearchPlayer
-from paxzero.evaluation.ratings import Rating
-from paxzero.evaluation.standings import sum_up
+from paxzero.arena.matches import Game, pairings, play_games
+from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
+from paxzero.arena.ratings import Rating
+from paxzero.arena.standings import sum_up
 from paxzero.storage.models import Model
 
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from paxzero.arena.ratings import Rating
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND
-from paxzero.evaluation.ratings import Rating
 from paxzero.experiments.ranking import Matches, rate_models
 from paxzero.storage.model_files import read_model
 from paxzero.storage.models import Model, build_models, vouching_for

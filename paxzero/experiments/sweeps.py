@@ -14,12 +14,12 @@ from paxzero.base.errors import UserError
 from paxzero.base.lanes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.experiments.specs import Spec
+from paxzero.runs import workers
+from paxzero.runs.budget import is_spent
 from paxzero.storage import files
 from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import read_state
-from paxzero.training import workers
-from paxzero.training.budget import is_spent
 
 LOG_NAME = "train.log"
 _SPEC_NAME = "spec.json"

@@ -1,1 +1,1 @@
-"""Run folders, pickles, orbax exports and the model loader."""
+"""Run folders, pickles, exports and the model loader."""

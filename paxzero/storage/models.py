@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from paxzero.base.blueprint import Blueprint, build, checked_game
 from paxzero.base.classes import import_class, is_built_in_or_local
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import ModelOptions
 from paxzero.storage import files, pickles
+from paxzero.storage.blueprint import Blueprint, build, checked_game
 from paxzero.storage.model_files import ModelPath, StoredModel, read_model
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.weights import load_weights

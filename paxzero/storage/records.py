@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field, JsonValue
 
-from paxzero.base.blueprint import Blueprint
+from paxzero.storage.blueprint import Blueprint
 
 
 class RunRecord(Blueprint):

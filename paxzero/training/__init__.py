@@ -1,1 +1,1 @@
-"""Self-play, replay, the learner and the loop that joins them."""
+"""The algorithm: self-play, targets, the replay buffer and the learner."""

@@ -11,11 +11,11 @@ import numpy as np
 from jax.experimental.multihost_utils import broadcast_one_to_all
 from threadpoolctl import ThreadpoolController
 
+from paxzero.arena.quick_match import play_match
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.evaluation.match import play_match
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.training import learner, programs

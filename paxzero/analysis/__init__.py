@@ -1,0 +1,1 @@
+"""Searching a position and choosing a move."""

@@ -1,0 +1,94 @@
+"""A model's opinion of positions, from the noise-free search."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paxzero.base.game import Enviroment
+from paxzero.base.lanes import Lanes
+from paxzero.base.pax_bridge import pax
+from paxzero.boards.notation import format_move
+from paxzero.boards.referee import Board, Referee, stack
+from paxzero.search.bounds import moves_to_end
+from paxzero.search.puct import puct_search
+from paxzero.search.result import SearchResult
+from paxzero.search.tree import node_bytes
+from paxzero.storage.models import Model
+
+_LARGEST_BATCH = 256
+TREE_BUDGET_BYTES = 256 * 2**20
+
+
+class Analysis(NamedTuple):
+    """One position, for its player to move. Lists have an entry for each action."""
+
+    action: int | None  # None once the game is over
+    move: str | None
+    value: float  # the rewards still to come; once the game is over, its result
+    policy: list[float]
+    visits: list[int]
+    ends_within: int | None  # moves of both players, if the search proved a win or a loss
+
+
+def to_analysis(board: Board, result: SearchResult) -> Analysis:
+    """From the search of that one board."""
+    visits = result.visits.tolist()
+    if not board.legal.any():
+        return Analysis(
+            None, None, board.reward_of(board.player), [0.0] * len(visits), visits, None
+        )
+    action = int(result.action)
+    return Analysis(
+        action=action,
+        move=format_move(board, action),
+        value=float(result.value) + 0.0,
+        policy=result.policy.tolist(),
+        visits=visits,
+        ends_within=moves_to_end(float(result.lower), float(result.upper)),
+    )
+
+
+def batch_size_for(env: Enviroment, num_simulations: int, num_positions: int) -> int:
+    """As many of the positions as are worth searching together, and fit in memory."""
+    tree_bytes = node_bytes(env) * (num_simulations + 1)
+    return max(min(num_positions, _LARGEST_BATCH, TREE_BUDGET_BYTES // tree_bytes), 1)
+
+
+def search_boards(
+    agent: pax.Module, boards: Sequence[Board], num_simulations: int, batch_size: int
+) -> Iterator[SearchResult]:
+    """One result for each board, in order, as NumPy arrays with no batch axis."""
+    search = _search(num_simulations, batch_size)
+    for first in range(0, len(boards), batch_size):
+        batch = boards[first : first + batch_size]
+        rows: Any = zip(*search(agent, stack(batch, batch_size)), strict=True)
+        for board, result in zip(batch, map(SearchResult._make, rows), strict=False):
+            yield with_legal_action(board, result)
+
+
+def with_legal_action(board: Board, result: SearchResult) -> SearchResult:
+    """A network whose outputs overflow would otherwise get to play anything."""
+    first_legal: Any = np.argmax(board.legal)
+    return result if board.legal[result.action] else result._replace(action=first_legal)
+
+
+@functools.lru_cache(maxsize=16)
+def _search(num_simulations: int, batch_size: int) -> Lanes:
+    """Networks of one shape share a compiled program."""
+    return Lanes(lambda agent, batch: puct_search(agent.eval(), batch, num_simulations), batch_size)
+
+
+class Analyst:
+    """Searches batches of positions with one model."""
+
+    def __init__(self, model: Model, num_simulations: int, num_positions: int = 1) -> None:
+        """`num_positions`, the most that will be analysed together, sizes the batch."""
+        self.referee = Referee(model.env, batch_size_for(model.env, num_simulations, num_positions))
+        self._agent, self._num_simulations = model.agent, num_simulations
+
+    def analyze(self, boards: Sequence[Board]) -> Iterator[Analysis]:
+        """One analysis for each board, in order."""
+        results = search_boards(self._agent, boards, self._num_simulations, self.referee.batch_size)
+        return map(to_analysis, boards, results)

@@ -1,0 +1,137 @@
+"""The search of one position, for a count of simulations or for a time, with its tree to read."""
+
+import functools
+import math
+import time
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, to_analysis, with_legal_action
+from paxzero.base.compiler import jit
+from paxzero.base.errors import UserError
+from paxzero.base.pax_bridge import pax
+from paxzero.boards.referee import Board, Referee, stack
+from paxzero.search.bounds import moves_to_end
+from paxzero.search.puct import choose_by_puct, conclude
+from paxzero.search.result import SearchResult
+from paxzero.search.tree import Growth, Origin, Record, Tree, add_nodes, node_bytes, plant
+from paxzero.storage.models import Model
+
+_USUAL_NODES = 2**18
+_MAX_TREE_BYTES = 8 * 2**30
+_SECONDS_A_SLICE = 0.03  # between looks at the clock
+_WIDTHS = (5, 3, 2, *[1] * 9)  # how many moves are read off at each depth
+
+
+class Effort(NamedTuple):
+    """The search ends at whichever limit comes first, or when its tree is full."""
+
+    num_simulations: float = math.inf
+    seconds: float = math.inf
+
+
+class Branch(NamedTuple):
+    """A searched move, for the player who makes it."""
+
+    action: int
+    visits: int
+    value: float
+    ends_within: int | None  # moves of both players, this one included, if won or lost for sure
+    replies: list["Branch"]  # the best first
+
+    def line(self) -> list[int]:
+        """The actions that the search expects from here on."""
+        return [self.action, *(self.replies[0].line() if self.replies else ())]
+
+
+class Thought(NamedTuple):
+    """What a search found."""
+
+    analysis: Analysis
+    branches: list[Branch]  # the chosen move first; none without simulations
+
+
+class Thinker:
+    """Every effort runs through one compiled program."""
+
+    def __init__(self, model: Model, most_simulations: int = 0) -> None:
+        self.model, self.referee = model, Referee(model.env, 1)
+        self.most_simulations, each = most_simulations, node_bytes(model.env)
+        if most_simulations * each > _MAX_TREE_BYTES:
+            raise UserError(
+                f"This game's trees hold at most {_MAX_TREE_BYTES // each:,} simulations."
+            )
+        self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
+        self._has_compiled = False
+
+    def think(self, board: Board, effort: Effort) -> Thought:
+        """Search the board. The time to compile is not taken from the effort's."""
+        if not self._has_compiled:
+            self._has_compiled = True
+            self.think(board, Effort(1))
+        deadline = time.monotonic() + effort.seconds
+        end, done, count = int(min(effort.num_simulations + 1, self._size)), 0, 1
+        new_tree, grow = _programs()
+        growth = new_tree(stack([board], 1), self._size, None)
+        while done < end:
+            began, upto = time.monotonic(), min(done + count, end)
+            growth, result, is_solved = grow(self.model.agent, growth, done, upto)
+            result, is_solved = jax.device_get((result, is_solved))
+            seconds, left = time.monotonic() - began, deadline - time.monotonic()
+            if is_solved or (left < 0 and upto > 1):
+                break
+            affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
+            done, count = upto, max(round(affordable), 1)
+        result = with_legal_action(board, SearchResult._make(leaf[0] for leaf in result))
+        analysis = to_analysis(board, result)
+        branches = _TreeReader(growth.tree, upto).branches(analysis.action)
+        return Thought(analysis, branches)
+
+
+@functools.cache
+def _programs() -> tuple[Any, Any]:
+    """To plant a tree, and to grow it. All thinkers share them."""
+
+    def grow(
+        agent: pax.Module, growth: Growth, first: Any, end: Any
+    ) -> tuple[Growth, SearchResult, jax.Array]:
+        growth = add_nodes(agent.eval(), growth, first, end, choose_by_puct)
+        return growth, conclude(growth.tree.root, end - 1), growth.leaf.root_action[0] < 0
+
+    return jit(plant, static_argnums=1), jit(grow, donate_argnums=1)
+
+
+class _TreeReader:
+    """The first `size` nodes of a batch's only tree."""
+
+    def __init__(self, tree: Tree, size: int) -> None:
+        self._root = np.stack(tree.root.records, -1)[:, 0]
+        self._records = np.asarray(tree.records)[:size, 0]
+        self._origins = Origin(*np.asarray(tree.origins)[:size, 0].T)
+
+    def branches(self, chosen: int | None, node: int = 0, depth: int = 0) -> list[Branch]:
+        records = Record(*(self._records[node] if node else self._root).T)
+        certain = np.where(
+            records.upper < -0.99, records.upper, (records.lower > 0.99) * records.lower
+        )
+        tried = np.flatnonzero(records.visits).tolist()
+        tried.sort(key=lambda a: (a == chosen, certain[a], records.visits[a], records.value[a]))
+        width = _WIDTHS[depth] if depth < len(_WIDTHS) else 0
+        return [
+            Branch(
+                action=action,
+                visits=int(records.visits[action]),
+                value=float(records.value[action]),
+                ends_within=moves_to_end(
+                    float(records.lower[action]), float(records.upper[action])
+                ),
+                replies=self.branches(None, self._child(node, action), depth + 1),
+            )
+            for action in tried[::-1][:width]
+        ]
+
+    def _child(self, node: int, action: int) -> int:
+        origins = self._origins
+        return 1 + int(np.argmax(((origins.parent == node) & (origins.action == action))[1:]))

@@ -1,0 +1,126 @@
+"""The functions that `import paxzero` offers. They print nothing."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from paxzero.analysis.analyst import Analysis, Analyst, search_boards
+from paxzero.base.compiler import jit
+from paxzero.base.errors import UserError, check_range
+from paxzero.base.game import Enviroment
+from paxzero.base.positions import legal_actions
+from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
+from paxzero.boards import position_files
+from paxzero.boards.notation import (
+    WrittenPosition,
+    history_of,
+    set_up,
+    split_moves,
+    write_moves,
+)
+from paxzero.boards.referee import Referee, stack
+from paxzero.runs import run
+from paxzero.storage import models
+from paxzero.storage.blueprint import checked_game
+from paxzero.storage.model_files import ModelPath
+from paxzero.storage.models import Model
+from paxzero.storage.orbax_trees import load as load
+from paxzero.storage.orbax_trees import save as save
+
+Moves = str | Sequence[str | int]
+"""Text such as "3 3 4", or a list of moves in the game's notation and of actions."""
+
+
+class Position(NamedTuple):
+    """What `load_position` gives."""
+
+    env: Enviroment
+    moves: list[str]
+
+
+def train(game: str | None = None, **settings: Any) -> Path:
+    """Start or resume a run with the settings of `paxzero train`, and return its folder."""
+    values = {"game": game, **settings}
+    values = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in values.items()}
+    given = TrainSettings.parse(values, as_flags=False)
+    return run.train(given, lambda _: None, lambda: False, time.monotonic()).folder
+
+
+def open_model(model: ModelPath | Model, **named: Any) -> Model:
+    """A MODEL's `env`, `agent` (in evaluation mode) and `iteration`.
+
+    `named` may hold `game`, `agent`, `game_args` and `agent_args`, as the flags do.
+    """
+    if not isinstance(model, Model):
+        model = models.open_model(model, ModelOptions.parse(named, as_flags=False))
+        model = model._replace(agent=model.agent.eval())
+    return model
+
+
+def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 800) -> Analysis:
+    """The model's opinion of the position after `moves`, with the fields of `analyze --json`."""
+    check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
+    analyst = Analyst(open_model(model), num_simulations)
+    return next(analyst.analyze(set_up(analyst.referee, [_written(moves)])))
+
+
+def load_policy(
+    model: ModelPath | Model, num_simulations: int = 0, **named: Any
+) -> Callable[[Any, Enviroment, Any], int]:
+    """A function `(observation, env, rng)` that gives the model's move, which is always legal.
+
+    It reads the position from `env`, and draws nothing from `rng`. Only `env` is needed.
+    """
+    check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
+    opened = open_model(model, **named)
+    start, legal_in = Referee(opened.env, 1).start, jit(legal_actions)
+    templates, structure = jax.tree.flatten(start.env)
+
+    def policy(observation: Any, env: Enviroment, rng: Any = None) -> int:
+        leaves = jax.tree.leaves(env)
+        same_shapes = list(map(np.shape, leaves)) == list(map(np.shape, templates))
+        if not isinstance(env, type(start.env)) or not same_shapes:
+            raise UserError(f"The env is not one game of {opened.blueprint.describe_game()}.")
+        arrays = (
+            np.asarray(leaf, like.dtype) for leaf, like in zip(leaves, templates, strict=True)
+        )
+        board = start._replace(env=jax.tree.unflatten(structure, arrays))
+        board = board._replace(legal=np.asarray(legal_in(stack([board], 1)))[0])
+        if not board.legal.any():
+            raise UserError("The game is over, so there is no move to choose.")
+        return int(next(search_boards(opened.agent, [board], num_simulations, 1)).action)
+
+    return policy
+
+
+def save_position(
+    path: ModelPath,
+    game: str,
+    moves: Moves,
+    game_args: Mapping[str, Any] | None = None,
+    force: bool = False,
+) -> None:
+    """Write the position after `moves` as .json, or a Go game as .sgf."""
+    blueprint, env = checked_game(game, game_args or {})
+    history, ending = history_of(Referee(env, 1), _written(moves)), position_files.Ending()
+    position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
+
+
+def load_position(path: ModelPath, game: str | None = None) -> Position:
+    """Read and check a JSON position. Name its `game` unless that is built in or your own."""
+    source = Path(path).expanduser()
+    record = position_files.read_record(source)
+    _, env = checked_game(models.agreed_class("game", record.game, game, source), record.game_args)
+    history = history_of(Referee(env, 1), record.position(source))
+    return Position(jax.device_put(history[-1].env), write_moves(history))
+
+
+def _written(moves: Moves) -> WrittenPosition:
+    if isinstance(moves, str):
+        return WrittenPosition(split_moves(moves), "moves")
+    return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], "moves")

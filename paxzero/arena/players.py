@@ -1,0 +1,106 @@
+"""Whoever can take a side in the arena."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from paxzero.analysis.analyst import batch_size_for, search_boards
+from paxzero.arena.gtp_engine import GtpEngine
+from paxzero.arena.rollouts import Rollouts
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.boards.notation import format_move, parse_move
+from paxzero.boards.referee import Board
+
+History = Sequence[Board]
+
+_BATCH_SIZE = 64  # larger ones are hardly faster, and mostly padding near the games' ends
+
+
+class Concession(NamedTuple):
+    """A loss without a move."""
+
+    illegal_move: str | None = None  # None for a resignation
+
+
+class Player:
+    """Chooses moves for many games at once."""
+
+    name: str
+    always_the_same = False  # does a position decide its move?
+    one_game_at_a_time = False
+
+    def choose(
+        self, games: Sequence[History], generator: np.random.Generator
+    ) -> Sequence[int | Concession]:
+        """A legal action in each game."""
+        raise NotImplementedError
+
+
+class RandomPlayer(Player):
+    """Any legal move, each as likely."""
+
+    name = "random"
+
+    def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
+        return [int(generator.choice(np.flatnonzero(game[-1].legal))) for game in games]
+
+
+class SearchPlayer(Player):
+    """A network with the noise-free search or, for no `agent`, plain MCTS."""
+
+    def __init__(self, name: str, agent: pax.Module | None, num_simulations: int) -> None:
+        self.name, self.always_the_same = name, agent is not None
+        self._agent, self._num_simulations = agent, num_simulations
+
+    def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
+        agent = Rollouts(int(generator.integers(2**32))) if self._agent is None else self._agent
+        boards = [game[-1] for game in games]
+        batch_size = batch_size_for(boards[0].env, self._num_simulations, _BATCH_SIZE)
+        results = search_boards(agent, boards, self._num_simulations, batch_size)
+        return [int(result.action) for result in results]
+
+
+class EnginePlayer(Player):
+    """A GTP engine. Moves are in the game's own notation, and the first player is Black."""
+
+    one_game_at_a_time = True
+
+    def __init__(self, name: str, engine: GtpEngine, env: Enviroment) -> None:
+        self.name, self._engine = name, engine
+        self._played: list[str] | None = None
+        rows, columns = getattr(env, "shape", (0, 1))
+        if rows != columns:
+            raise UserError(f"GTP engines need a square board, which {type(env).__name__} lacks.")
+        engine.ask(f"boardsize {rows}")
+        if hasattr(env, "komi"):
+            engine.ask(f"komi {env.komi:g}")
+
+    def choose(
+        self, games: Sequence[History], generator: np.random.Generator
+    ) -> list[int | Concession]:
+        return [self._choose(game) for game in games]
+
+    def _choose(self, game: History) -> int | Concession:
+        moves = [
+            f"{'bw'[before.player]} {format_move(before, after.last_action or 0)}"
+            for before, after in itertools.pairwise(game)
+        ]
+        if self._played is None or moves[: len(self._played)] != self._played:
+            self._engine.ask("clear_board")
+            self._played = []
+        for move in moves[len(self._played) :]:
+            self._engine.ask(f"play {move}")
+        colour, self._played = "bw"[game[-1].player], None
+        answer = self._engine.ask(f"genmove {colour}")
+        if answer.lower() == "resign":
+            return Concession()
+        try:
+            action = parse_move(game[-1], answer)
+        except UserError:
+            return Concession(answer[:40])
+        self._played = [*moves, f"{colour} {format_move(game[-1], action)}"]
+        return action

@@ -1,0 +1,1 @@
+"""Single positions with their history: notation, position files and SGF."""

@@ -1,0 +1,174 @@
+"""Positions as people write and see them: moves in the game's notation, and its picture."""
+
+import collections
+import contextlib
+import inspect
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.boards.referee import Board, Referee, can_hand_over
+from paxzero.storage.trees import named_leaves
+
+HAND_OVER = "--"  # in a list of moves: the other player moves next
+_MOST_MOVES_LISTED = 30
+
+
+class WrittenPosition(NamedTuple):
+    """A list of moves that has not been checked yet."""
+
+    moves: list[str]
+    origin: str  # where the user wrote it, for messages
+    state: Mapping[str, Any] | None = None  # what a file says that they lead to
+    move_starts: Sequence[int] = ()  # in a game record: the entries that its players chose
+
+
+def split_moves(text: str) -> list[str]:
+    """The moves in one line. Quotes and semicolons, which spreadsheets add, separate too."""
+    moves = re.findall(r'[^\s,;"]+', text)
+    return moves[1:] if moves and moves[0].lower() == "start" else moves
+
+
+def parse_move(board: Board, text: str) -> int:
+    """The legal action that `text` names."""
+    if not board.legal.any():
+        raise UserError(f"{text[:40]!r} comes after the end of the game.")
+    action = read_action(board, text)
+    if action is None or not 0 <= action < len(board.legal):
+        raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
+    if not board.legal[action]:
+        raise UserError(f"{text!r} is not legal here. {list_legal_moves(board)}")
+    return action
+
+
+def read_action(board: Board, text: str) -> int | None:
+    """The action that `text` names, legal or not. None if it names none."""
+    return _read_action(_speaker(board), text)
+
+
+def format_move(board: Board, action: int) -> str:
+    """Text that `parse_move` reads as `action`, also if the game only defines how to parse."""
+    env = _speaker(board)
+    guesses = (env.format_action(action), str(action + 1))
+    return next((text for text in guesses if _read_action(env, text) == action), f"@{action}")
+
+
+def list_legal_moves(board: Board) -> str:
+    """A sentence that names the moves that can be played."""
+    actions = np.flatnonzero(board.legal).tolist()
+    names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
+    return f"Legal moves: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
+
+
+def draw_board(board: Board) -> str:
+    """The game's own picture, whether its `render` returns it or prints it."""
+    render = jax.device_put(board.env).render
+    marks_last_move = "last_action" in inspect.signature(render).parameters
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        returned = render(last_action=board.last_action) if marks_last_move else render()
+    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
+
+
+def _speaker(board: Board) -> Enviroment:
+    """The game, with the JAX arrays that a notation of its own may expect. They take time."""
+    kind = type(board.env)
+    is_plain = all(
+        getattr(kind, m) is getattr(Enviroment, m) for m in ("parse_action", "format_action")
+    )
+    return board.env if is_plain else jax.device_put(board.env)
+
+
+def _read_action(env: Enviroment, text: str) -> int | None:
+    try:
+        return int(text[1:] if re.fullmatch(r"@\d+", text) else env.parse_action(text))
+    except (ValueError, LookupError, TypeError, AssertionError):
+        return None
+
+
+def write_moves(history: Sequence[Board]) -> list[str]:
+    """The moves that lead from each board of a game to the next."""
+    return [
+        HAND_OVER if after.last_action is None else format_move(before, after.last_action)
+        for before, after in itertools.pairwise(history)
+    ]
+
+
+def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:
+    """The board after each list of moves. Raises UserError for a move that cannot be played."""
+    return collections.deque(_play_through(referee, positions), maxlen=1)[0]
+
+
+def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
+    """The board at the start and after each move."""
+    return [boards[0] for boards in _play_through(referee, [position])]
+
+
+def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Iterator[list[Board]]:
+    """One list, brought up to date with each further move."""
+    boards = [referee.start] * len(positions)
+    unfinished = list(range(len(positions)))
+    for ply in itertools.count():
+        yield boards
+        unfinished = [i for i in unfinished if ply < len(positions[i].moves)]
+        if not unfinished:
+            break
+        moving = []
+        for i in unfinished:
+            if positions[i].moves[ply] == HAND_OVER and can_hand_over(boards[i].env):
+                boards[i] = referee.hand_over(boards[i])
+            else:
+                moving.append(i)
+        actions = [_action_at(ply, boards[i], positions[i]) for i in moving]
+        for i, board in zip(
+            moving, referee.play([boards[i] for i in moving], actions), strict=True
+        ):
+            boards[i] = board
+    for board, position in zip(boards, positions, strict=True):
+        if position.state is not None:
+            _check_state(board, position.state, position.origin)
+
+
+def _action_at(ply: int, board: Board, position: WrittenPosition) -> int:
+    try:
+        return parse_move(board, position.moves[ply])
+    except UserError as error:
+        raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
+
+
+def state_of(board: Board) -> dict[str, Any]:
+    """The game's arrays by name, as nested lists."""
+    return {name: np.asarray(leaf).tolist() for name, leaf in named_leaves(board.env).items()}
+
+
+def _check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:
+    real = state_of(board)
+    for name in real | dict(claimed):
+        if name not in real or name not in claimed:
+            problem = "is missing" if name in real else "is no part of this game's state"
+        elif _is_close(claimed[name], real[name]):
+            continue
+        else:
+            problem = f"is {claimed[name]!s:.100}, but the moves lead to {real[name]!s:.100}"
+        raise UserError(
+            f"{origin} is not consistent: in its state, {name:.80} {problem}. Remove the state to "
+            "go by the moves alone."
+        )
+
+
+def _is_close(claimed: Any, real: Any) -> bool:
+    if isinstance(real, list):
+        same_length = isinstance(claimed, list) and len(claimed) == len(real)
+        return same_length and all(map(_is_close, claimed, real))
+    if isinstance(real, float) and not math.isfinite(real):
+        return claimed is None  # JSON has no such numbers
+    if isinstance(real, float) and isinstance(claimed, float):
+        return math.isclose(claimed, real, rel_tol=1e-4, abs_tol=1e-6)  # another CPU's rounding
+    return claimed == real

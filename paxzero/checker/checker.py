@@ -1,0 +1,147 @@
+"""Tests a game's class against the rules that training relies on."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import jax
+import numpy as np
+
+from paxzero.base.functional import reset_env
+from paxzero.base.game import Enviroment
+from paxzero.boards.notation import draw_board, format_move, read_action
+from paxzero.boards.referee import Board, Referee
+from paxzero.checker.findings import Finding, Rule, Verdict
+from paxzero.checker.played_checks import check_playouts, check_reset
+from paxzero.checker.playouts import Facts, Player, Playouts
+from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
+from paxzero.checker.symmetry_checks import check_symmetries
+from paxzero.checker.traced_checks import check_by_tracing, describe_error
+
+_LONGEST_GAME = 2000
+_BATCH_BYTES = 64 * 2**20
+_MOST_BATCHES = 64
+_SECONDS_FOR_BATCHES = 2
+_MOST_MOVES_SHOWN = 60
+
+
+def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
+    """Trace the game's methods, then play random games. `quick` plays one batch, and no more."""
+    env = reset_env(env)
+    findings = list(check_by_tracing(env))
+    checked, batches = list(Rule), []
+    if blocked := {finding.rule for finding in findings} & {Rule.COMPILES, Rule.FIXED_SHAPES}:
+        checked = checked[: checked.index(blocked.pop()) + 1]
+    else:
+        most_moves = min(env.max_num_steps(), _LONGEST_GAME)
+        player = Player(env, _batch_size(env, most_moves))
+        batches = _random_games(player, most_moves, 1 if quick else _MOST_BATCHES, seed)
+        findings += check_playouts(env, batches)
+        findings += check_reset(env, player, batches[0])
+        findings += check_symmetries(env, player, batches[0])
+        if hasattr(env, "cell_targets"):
+            findings += check_cell_targets(batches[0])
+        if hasattr(env, "for_self_play"):
+            restricted = Player(env, player.num_games, in_self_play=True)
+            findings += check_moves_remain(env, *_random_games(restricted, most_moves, 1, seed))
+
+    speaker = _Speaker(env)
+    if batches and not quick:
+        findings += speaker.check(batches[0].moves(batches[0].moved[:, 0].sum(), 0))
+    findings = _plainest(findings)
+    return Verdict(
+        findings,
+        [speaker.describe(finding) for finding in findings],
+        checked,
+        num_games=sum(games.actions.shape[1] for games in batches),
+        num_moves=sum(int(games.moved.sum()) for games in batches),
+    )
+
+
+def _batch_size(env: Enviroment, most_moves: int) -> int:
+    observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
+    move_bytes = observation.size * observation.dtype.itemsize + env.num_actions()
+    return int(np.clip(_BATCH_BYTES // (move_bytes * most_moves), 4, 128))
+
+
+def _random_games(player: Player, most_moves: int, most_batches: int, seed: int) -> list[Playouts]:
+    generator = np.random.default_rng(seed)
+
+    def choose(ply: int, facts: Facts) -> np.ndarray:
+        return np.argmax(facts.legal * (1 + generator.random(facts.legal.shape)), axis=1)
+
+    batches = [player.play(choose, most_moves)]
+    deadline = time.monotonic() + _SECONDS_FOR_BATCHES
+    while len(batches) < most_batches and time.monotonic() < deadline:
+        games = player.play(choose, most_moves)
+        # Only the first batch's positions are needed again.
+        batches.append(
+            games._replace(facts=games.facts._replace(canonical=None), final=batches[0].final)
+        )
+    return batches
+
+
+def _plainest(findings: Sequence[Finding]) -> list[Finding]:
+    """For each rule the gravest finding, and of those the one with the fewest moves."""
+
+    def rank(finding: Finding) -> tuple[int, int]:
+        return ("failure", "warning", "note").index(finding.severity), len(finding.moves or ())
+
+    by_rule = ([finding for finding in findings if finding.rule is rule] for rule in Rule)
+    return [min(found, key=rank) for found in by_rule if found]
+
+
+class _Speaker:
+    """Uses the game's own notation, which may itself be broken."""
+
+    def __init__(self, env: Enviroment) -> None:
+        self._env = env
+        self._referee: Referee | None = None
+
+    def check(self, actions: Sequence[int]) -> Iterator[Finding]:
+        """Draw some of a game's boards, and read back its moves."""
+        for ply, board in enumerate(self._boards(actions)):
+            moves, method = tuple(actions[:ply]), "render"
+            try:
+                draw_board(board)
+                method = "format_action or parse_action"
+                if ply == len(actions):
+                    return
+                text, action = format_move(board, actions[ply]), actions[ply]
+                written = jax.device_put(board.env).format_action(action)
+            except Exception as error:
+                yield Finding(Rule.NOTATION, describe_error(method, error), moves)
+                return
+            writes_its_own = type(self._env).format_action is not Enviroment.format_action
+            if writes_its_own and text != written:
+                read = read_action(board, written)
+                detail = (
+                    f"Action {action} is written {written!r}, which parse_action reads as {read}."
+                )
+                yield Finding(Rule.NOTATION, detail, moves)
+                return
+
+    def describe(self, finding: Finding) -> str:
+        """The rule, what is wrong, and the moves that show it."""
+        lines = [f"{finding.rule.value}. {finding.detail}"]
+        if finding.moves is not None:
+            shown = finding.moves[:_MOST_MOVES_SHOWN]
+            if finding.rule is Rule.NOTATION:
+                names = [f"@{action}" for action in shown]
+            else:
+                names = self._names(shown)
+            more = f" ... ({len(finding.moves)} in all)" if shown != finding.moves else ""
+            lines.append(f"Moves: {' '.join(names) or 'start'}{more}")
+        return "\n".join(lines)
+
+    def _names(self, actions: Sequence[int]) -> list[str]:
+        try:
+            return list(map(format_move, self._boards(actions), actions))
+        except Exception:  # the check of the notation reports it
+            return [f"@{action}" for action in actions]
+
+    def _boards(self, actions: Sequence[int]) -> Iterator[Board]:
+        """The start, and the board after each action."""
+        self._referee = referee = self._referee or Referee(self._env, 1)
+        yield (board := referee.start)
+        for action in actions:
+            yield (board := referee.play([board], [action])[0])

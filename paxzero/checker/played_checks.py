@@ -1,0 +1,185 @@
+"""The checks on what happens in random games."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+
+import jax
+import numpy as np
+
+from paxzero.base.functional import reset_env
+from paxzero.base.game import Enviroment
+from paxzero.checker.findings import Finding, Rule, Severity
+from paxzero.checker.playouts import Player, Playouts
+from paxzero.checker.traced_checks import leaf_names
+
+_ROUNDING = 1e-4
+_MOST_RESETS = 48
+_ENOUGH_GAMES = 30
+
+
+def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
+    """A rule may be named several times, by a different game each time."""
+    for games in batches:
+        yield from _check_positions(env, games)
+        yield from _check_rewards(games)
+    yield from _check_acceptance(env, batches)
+    yield from _check_ends(env, batches)
+    yield from _check_results(batches)
+
+
+def check_reset(env: Enviroment, player: Player, games: Playouts) -> Iterator[Finding]:
+    """Reset some of `games` in their middle and some at their end, uncompiled as callers do."""
+    lengths = games.moved.sum(0)
+    index = np.arange(len(lengths))
+    stops = np.where(index % 2, lengths, np.minimum(1 + index // 2, lengths))
+    actions = np.concatenate([games.actions, [index]])
+    stopped = player.play(lambda ply, _: np.where(ply < stops, actions[ply], -1), stops.max())
+    for game in sorted(index[:_MOST_RESETS], key=stops.__getitem__):
+        played = jax.device_put(jax.tree.map(operator.itemgetter(game), stopped.final))
+        restored = jax.tree.leaves(reset_env(played))
+        for name, new, old in zip(leaf_names(env), jax.tree.leaves(env), restored, strict=True):
+            if not np.array_equal(new, old, equal_nan=True):
+                detail = f"reset does not bring {name} back."
+                yield Finding(Rule.RESET, detail, games.moves(stops[game], game))
+                return
+
+
+def _check_positions(env: Enviroment, games: Playouts) -> Iterator[Finding]:
+    facts = games.facts
+    if facts.terminated[0].any():
+        yield Finding(Rule.LEGAL_MOVE, "The game is over before its first move.", ())
+    # The cap ends a game whatever it says of itself.
+    before_cap = _plies(games) < env.max_num_steps()
+    if place := games.first(~facts.terminated & ~facts.legal.any(-1) & before_cap):
+        yield Finding(
+            Rule.LEGAL_MOVE,
+            "is_terminated is false, but every action is invalid. End the game here, or give a "
+            "pass its own action.",
+            games.moves(*place),
+        )
+    if place := games.first(~np.isin(facts.player, (0, 1)) & ~facts.terminated):
+        yield Finding(Rule.PLAYER, f"It gives {facts.player[place]}.", games.moves(*place))
+    if place := games.first(~facts.finite & ~facts.terminated):
+        detail = "canonical_observation holds NaN or infinity."
+        yield Finding(Rule.FINITE, detail, games.moves(*place))
+
+
+def _check_rewards(games: Playouts) -> Iterator[Finding]:
+    reward = np.where(games.moved, games.facts.reward, 0)
+    if place := games.first(~(np.abs(reward) <= 1 + _ROUNDING)):
+        detail = f"The last move pays {reward[place]:g}. Scale rewards to between -1 and 1."
+        yield Finding(Rule.REWARDS, detail, games.moves(*place))
+        return
+    # The search takes 1 for the best there is, so no stretch up to the end may add up to more.
+    to_come = np.cumsum((reward * _mover(games))[::-1], axis=0)[::-1]
+    too_much = np.abs(to_come) > 1 + _ROUNDING
+    if end := games.first(too_much.any(0) & (_plies(games) == games.moved.sum(0))):
+        place = int(too_much[:, end[1]].argmax()), end[1]
+        yield Finding(
+            Rule.REWARDS,
+            f"From move {max(place[0], 1)} on, one player's rewards less the other's add up to "
+            f"{abs(to_come[place]):g}. Scale them so that this is never more than 1.",
+            games.moves(*end),
+        )
+
+
+def _plies(games: Playouts) -> np.ndarray:
+    return np.arange(len(games.reached))[:, None]
+
+
+def _mover(games: Playouts) -> np.ndarray:
+    """[T + 1, G]: 1 where the one who began made the move that led here, else -1."""
+    signs = np.where(games.moved, games.facts.sign, 1)
+    return np.cumprod(signs, axis=0) * signs
+
+
+def _check_acceptance(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
+    """A refused move shows as one that leaves the board alone, where it usually changes it.
+
+    An action that ever leaves the board alone at no cost may well be a pass, and is excused.
+    """
+
+    def actions_where(test: Callable[[Playouts], np.ndarray]) -> np.ndarray:
+        found = np.zeros(env.num_actions(), bool)
+        for games in batches:
+            found[games.actions[(games.moved & test(games))[1:]]] = True
+        return found
+
+    def report(
+        actions: np.ndarray, test: Callable[[Playouts], np.ndarray], what: str, is_sure: bool
+    ) -> Iterator[Finding]:
+        for games in batches:
+            chosen = np.pad(actions[games.actions], ((1, 0), (0, 0)))
+            if place := games.first(chosen & test(games)):
+                detail = f"invalid_actions allows the last move, but it {what}."
+                severity: Severity = "failure" if is_sure else "warning"
+                yield Finding(Rule.ACCEPTED, detail, games.moves(*place), severity)
+
+    def by_measure(same: Callable[[Playouts], np.ndarray], is_board: bool) -> Iterator[Finding]:
+        acts = actions_where(lambda games: ~same(games))
+        excused = actions_where(lambda games: same(games) & ~_forfeits(games))
+        loses = "ends the game with a loss, and leaves the board as it was"
+        yield from report(acts & ~excused, lambda g: same(g) & _forfeits(g), loses, is_sure=True)
+        if is_board:
+            # One action that always loses may be a resignation, and one that idles a pass.
+            useless, idle = actions_where(same) & ~acts & ~excused, acts & excused
+            yield from report(useless, same, loses, is_sure=useless.sum() > 1)
+            yield from report(acts, lambda g: g.facts.is_the_same, "changes nothing", is_sure=True)
+            yield from report(idle & (idle.sum() > 1), same, "leaves the board alone", False)
+
+    yield from by_measure(lambda games: games.facts.looks_the_same, is_board=True)
+    # An observation that shows whose turn it is changes even with a refused move.
+    yield from by_measure(lambda games: games.facts.same_arrays, is_board=False)
+
+
+def _forfeits(games: Playouts) -> np.ndarray:
+    return games.facts.terminated & (games.facts.reward < 0)
+
+
+def _check_ends(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
+    cap = env.max_num_steps()
+    last = [(games, games.reached[-1] & ~games.facts.terminated[-1]) for games in batches]
+    going = [(games, mask) for games, mask in last if (mask & games.facts.legal[-1].any(-1)).any()]
+    if not going:
+        return
+    games, mask = going[0]
+    share = sum(mask.sum() for _, mask in going) / sum(len(mask) for _, mask in last)
+    if len(games.actions) < cap:
+        detail = f"{share:.0%} of random games are still going after {len(games.actions)} moves."
+        yield Finding(Rule.ENDS, detail, severity="warning" if share > 0.5 else "note")
+        return
+    yield Finding(
+        Rule.ENDS,
+        f"{100 * share:.3g}% of random games are still going at max_num_steps, {cap}, and count "
+        "as draws. Raise the cap or, if that is the rule, make is_terminated say so.",
+        games.moves(cap, int(mask.argmax())),
+        "failure" if share > 0.5 else "warning",
+    )
+
+
+def _check_results(batches: Sequence[Playouts]) -> Iterator[Finding]:
+    ends = [games.moved & games.facts.terminated for games in batches]
+    final = np.concatenate([b.facts.reward[end] for b, end in zip(batches, ends, strict=True)])
+    if not len(final):
+        return
+    totals = np.concatenate([np.sum(b.facts.reward * _mover(b), 0, where=b.moved) for b in batches])
+    winners = np.sign(totals[np.abs(totals) > _ROUNDING])
+    if not any(games.facts.reward[games.moved].any() for games in batches):
+        detail = "No move of any game paid a reward, so there is nothing to learn."
+        yield Finding(Rule.RESULTS, detail, severity="warning")
+    elif final.min() < 0 >= final.max():
+        games = next(b for b in batches if b.first(b.moved & _forfeits(b)))
+        yield Finding(
+            Rule.RESULTS,
+            "Every game that has a winner is lost by the last mover. If that is not the rule, "
+            "step pays the wrong player: the reward is for the one who has just moved.",
+            games.moves(*games.first(games.moved & _forfeits(games)) or (0, 0)),
+            "warning",
+        )
+    elif len(winners) >= _ENOUGH_GAMES and abs(winners.mean()) == 1:
+        yield Finding(
+            Rule.RESULTS,
+            f"The {'first' if winners[0] > 0 else 'second'} player wins every game that has a "
+            "winner. The reward must be for the one who has just moved, whichever that is.",
+            severity="warning",
+        )

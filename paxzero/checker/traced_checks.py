@@ -1,0 +1,92 @@
+"""The checks that need no game to be played, only its methods traced."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+import paxzero
+from paxzero.base.errors import UserError
+from paxzero.base.functional import env_step, replicate
+from paxzero.base.game import Enviroment
+from paxzero.base.positions import has_extra_turns
+from paxzero.base.shapes import check_game
+from paxzero.checker.findings import Finding, Rule
+
+_METHODS: dict[str, Callable[[Any], Any]] = {
+    "num_actions": lambda env: env.num_actions(),
+    "max_num_steps": lambda env: env.max_num_steps(),
+    "step": lambda env: env_step(env, jnp.int32(0)),
+    "is_terminated": lambda env: env.is_terminated(),
+    "observation": lambda env: env.observation(),
+    "canonical_observation": lambda env: env.canonical_observation(),
+    "invalid_actions": lambda env: env.invalid_actions(),
+    "current_player": lambda env: env.current_player() if has_extra_turns(env) else 0,
+    "cell_targets": lambda env: hasattr(env, "cell_targets") and env.cell_targets(),
+    "for_self_play": lambda env: getattr(env, "for_self_play", env.copy)().invalid_actions(),
+}
+
+
+def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
+    """Games can be played out unless a finding is about compiling or shapes."""
+    results = {}
+    for name, method in _METHODS.items():
+        try:
+            jax.eval_shape(lambda env, method=method: jax.vmap(method)(replicate(env, 2)), env)
+            results[name] = jax.eval_shape(method, env)
+        except Exception as error:
+            yield Finding(Rule.COMPILES, describe_error(name, error))
+            return
+    try:
+        check_game(env)
+    except UserError as error:
+        yield Finding(Rule.FIXED_SHAPES, str(error))
+        return
+
+    plain, canonical = results["observation"].shape, results["canonical_observation"].shape
+    if plain != canonical:
+        detail = f"observation has shape {plain}, and canonical_observation {canonical}."
+        yield Finding(Rule.FIXED_SHAPES, detail)
+    if results["current_player"].shape:
+        yield Finding(Rule.FIXED_SHAPES, "current_player must give a scalar.")
+    if isinstance(getattr(type(env), "current_player", None), property):
+        detail = "It is a property, so it is ignored and turns alternate. Make it a plain method."
+        yield Finding(Rule.PLAYER, detail, severity="warning")
+    stepped = jax.eval_shape(lambda env: jax.tree.leaves(_METHODS["step"](env)[0]), env)
+    for name, before, after in zip(leaf_names(env), jax.tree.leaves(env), stepped, strict=True):
+        if jnp.result_type(before) != after.dtype:
+            yield Finding(
+                Rule.FIXED_DTYPES,
+                f"{name} is {jnp.result_type(before)} after reset and {after.dtype} after step. "
+                "Give it its dtype in reset, or keep it with astype in step.",
+            )
+
+
+def leaf_names(env: Enviroment) -> list[str]:
+    """The attribute, such as self.board, that holds each of the game's leaves."""
+    owners = {
+        id(leaf): f"self.{name}"
+        for name in env.pytree_attributes
+        for leaf in jax.tree.leaves(getattr(env, name))
+    }
+    return [owners[id(leaf)] for leaf in jax.tree.leaves(env)]
+
+
+def describe_error(method: str, error: Exception) -> str:
+    """An exception from the game's own code, with the lines of that code that led to it."""
+    libraries = [Path(module.__path__[0]) for module in (paxzero, jax)]
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not any(Path(frame.filename).is_relative_to(folder) for folder in libraries)
+        and "site-packages" not in frame.filename
+    ]
+    reason = str(error).strip().split("\n")[0]
+    text = f"{method} raises {type(error).__name__}: {reason}\n"
+    text += "".join(traceback.format_list(frames))
+    if isinstance(error, jax.errors.JAXTypeError | jax.errors.JAXIndexError):
+        text += "Compiled code cannot hand an array to `if`, int() or NumPy: use jnp.where and jnp."
+    return text.rstrip()

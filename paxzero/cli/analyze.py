@@ -1,0 +1,57 @@
+"""`paxzero analyze`."""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+
+from paxzero.analysis.analyst import Analysis, Analyst
+from paxzero.base.errors import UserError
+from paxzero.boards.notation import WrittenPosition, draw_board, history_of, set_up, split_moves
+from paxzero.boards.position_files import Ending, read_positions, write_game
+from paxzero.boards.referee import Board
+from paxzero.cli.options import AnalyzeOptions
+from paxzero.play.text import describe_outlook, describe_policy
+from paxzero.storage.models import open_model
+
+
+def main(options: AnalyzeOptions) -> None:
+    """Check every position first, then print their analyses in order."""
+    if options.positions is not None and (options.moves is not None or options.save):
+        raise UserError(f"Give --positions or {'--save' if options.save else '--moves'}, not both.")
+    output = sys.stdout
+    # Whatever a user's game prints must not end up among the results.
+    with contextlib.redirect_stdout(sys.stderr):
+        model = open_model(options.model, options)
+        positions = [WrittenPosition(split_moves(options.moves or ""), "--moves")]
+        if options.positions:
+            model, positions = read_positions(Path(options.positions).expanduser(), model)
+        analyst = Analyst(model, options.num_simulations, len(positions))
+        if options.save:
+            path, history = Path(options.save).expanduser(), history_of(analyst.referee, *positions)
+            write_game(path, model.blueprint, history, Ending(), options.force)
+        boards = set_up(analyst.referee, positions)
+        for position, board, analysis in zip(
+            positions, boards, analyst.analyze(boards), strict=True
+        ):
+            if options.as_json:
+                print(json.dumps(analysis._asdict()), file=output)
+                continue
+            if len(positions) == 1:
+                print(draw_board(board), file=output)
+            name = " ".join(position.moves) or "start"
+            if position.move_starts:  # of a whole game's record
+                played = [i for i in position.move_starts if i < len(position.moves)]
+                name = (
+                    f"after move {len(played)}, {position.moves[played[-1]]}" if played else "start"
+                )
+            print(f"{name}: {_describe(board, analysis)}", file=output)
+
+
+def _describe(board: Board, analysis: Analysis) -> str:
+    if analysis.action is None:
+        winner = "the first player won" if board.reward > 0 else "the second player won"
+        return f"the game is over, {winner if board.reward else 'drawn'}"
+    policy = describe_policy(board, analysis)
+    outlook = f"value {analysis.value:+.2f}, {describe_outlook(board, analysis)}"
+    return f"best move {analysis.move}, {outlook}; policy {policy}"

@@ -1,0 +1,21 @@
+"""`paxzero export`."""
+
+from pathlib import Path
+
+from paxzero.cli.options import ExportOptions
+from paxzero.storage.exporting import export
+
+
+def main(options: ExportOptions) -> None:
+    """Write the model in another form."""
+    out = Path(options.out).expanduser()
+    export(
+        options.model,
+        options,
+        out,
+        form=options.format,
+        all_iterations=options.all_iterations,
+        with_state=options.with_state,
+        force=options.force,
+    )
+    print(f"Exported {options.model} to {out}")

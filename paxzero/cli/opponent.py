@@ -1,0 +1,45 @@
+"""Finds the model that `play`, `serve` and `gtp` play with."""
+
+from pathlib import Path
+
+from paxzero.analysis.thinking import Thinker
+from paxzero.base.errors import UserError
+from paxzero.cli.command_lines import command_line
+from paxzero.cli.options import OpponentOptions
+from paxzero.play.levels import Level, choose_level
+from paxzero.storage.blueprint import game_class, new_game
+from paxzero.storage.models import open_model
+from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
+
+_GAME_IF_NONE_IS_NAMED = "games.connect_four.Connect4Game"
+
+
+def open_opponent(options: OpponentOptions) -> tuple[Thinker, Level, str]:
+    """The model, its level, and words that say which model it is."""
+    path, is_shipped = (options.model, False) if options.model else _find_model(options)
+    model = open_model(path, options)
+    name = f"the model that ships with paxzero ({path})" if is_shipped else str(model.source)
+    level = choose_level(options.level, options.num_simulations, options.seconds)
+    return Thinker(model, options.num_simulations or 0), level, name
+
+
+def _find_model(options: OpponentOptions) -> tuple[str, bool]:
+    """The game's default run, or the only run if no game is named; else a shipped model."""
+    if options.game is None:
+        candidates = sorted(DEFAULT_PARENT.glob("*"))
+    else:
+        game_class(options.game)  # a misspelled game is not an untrained one
+        candidates = [default_run_path(options.game)]
+    runs = [str(path) for path in candidates if RunFolder(path).iterations()]
+    if len(runs) > 1:
+        raise UserError(f"Choose a run with --model: {', '.join(runs)}.")
+    if runs:
+        return runs[0], False
+    game = options.game or _GAME_IF_NONE_IS_NAMED
+    shipped: Path | None = getattr(new_game(game, options.game_args)[1], "_shipped_model", None)
+    if shipped is None:
+        raise UserError(
+            f"There is no trained model in {default_run_path(game)}. Name one with --model, or "
+            f"train one with: {command_line('train', '--game', game)}"
+        )
+    return str(shipped), True

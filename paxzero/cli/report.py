@@ -1,0 +1,38 @@
+"""`paxzero report`."""
+
+import sys
+from pathlib import Path
+
+from paxzero.cli.arena import with_progress
+from paxzero.cli.options import ReportOptions
+from paxzero.experiments.ranking import Matches
+from paxzero.experiments.report_page import BEGINNING, render_page
+from paxzero.experiments.run_summary import add_ratings, read_runs
+from paxzero.storage import files
+
+
+def main(options: ReportOptions) -> None:
+    """Rate some iterations of each run, and write the page."""
+    out = Path(options.out).expanduser()
+    replace = options.force or _is_a_report(out)
+    files.check_free(out, replace)
+    runs = read_runs([Path(name).expanduser() for name in options.runs])
+    matches = Matches(options.num_games, options.num_simulations, options.seed, with_progress)
+    notes = add_ratings(runs, options.game, options.agent, matches) if options.num_games else []
+    for note in notes:
+        print(f"Warning: {note}", file=sys.stderr)
+    how_rated = (
+        f"One fit over the iterations shown, with 95% intervals; 0 is their mean. Pairs played "
+        f"{options.num_games} games at {options.num_simulations} simulations a move."
+    )
+    page = render_page(runs, how_rated, notes)
+    with files.new_file(out, replace) as file:
+        file.write(page.encode(errors="replace"))
+    print(f"Wrote {out}")
+
+
+def _is_a_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with files.explaining_os_errors("read", path), path.open("rb") as file:
+        return file.read(len(BEGINNING)) == BEGINNING.encode()

@@ -1,0 +1,101 @@
+"""`paxzero run`."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from paxzero.base.errors import UserError
+from paxzero.base.settings import ModelOptions
+from paxzero.cli.arena import with_progress
+from paxzero.cli.options import RunOptions
+from paxzero.cli.signals import Stopped, stop_requests
+from paxzero.experiments import sweeps
+from paxzero.experiments.ranking import Matches, TrialResult, rank_trials
+from paxzero.experiments.specs import read_spec
+from paxzero.play.tables import draw_table
+from paxzero.storage.models import open_model
+from paxzero.storage.run_folder import DEFAULT_PARENT
+
+
+def main(options: RunOptions) -> None:
+    """Train what is left to train, and print the ranking. Progress goes to standard error."""
+    spec = read_spec(Path(options.spec_file).expanduser(), options.name)
+    default = spec.trials[0].runs[0].save_path or DEFAULT_PARENT / re.sub(r"[^\w-]", "_", spec.name)
+    parent = Path(options.save_path or default).expanduser()
+    runs = sweeps.plan_runs(spec, parent, options.mode)
+    gpus = re.findall(r"[^\s,]+", options.gpus or "")
+    if gpus:
+        os.environ["CUDA_VISIBLE_DEVICES"] = gpus[0]  # for the rating games
+    with contextlib.redirect_stdout(sys.stderr):
+        failed = [] if options.mode == "eval" else _train(runs, gpus, options)
+        good = [run for run in runs if run.folder.path not in failed]
+        results = [] if options.mode == "test" else _rank(good, failed, options)
+    if options.as_json:
+        trials = [result._asdict() for result in results]
+        print(json.dumps({"trials": trials, "failed": [str(path) for path in failed]}))
+    elif results:
+        print(_as_text(results, spec.name))
+        print(f"\nThe runs are in {runs[0].folder.path.parent}.")
+    elif not failed:
+        print(f"The spec trains. The run is in {runs[0].folder.path}.")
+    if failed:
+        raise UserError(
+            f"{len(failed)} of {len(runs)} runs have no result: "
+            f"{', '.join(path.name for path in failed)}. The reasons are above."
+        )
+
+
+def _train(runs: list[sweeps.Run], gpus: list[str], options: RunOptions) -> list[Path]:
+    """The folders of the runs that failed."""
+    if options.mode != "train":
+        sweeps.clear(runs)
+    numbers, failed = {run.folder.path: n for n, run in enumerate(runs, start=1)}, []
+    with stop_requests() as requests:
+        jobs = options.jobs or len(gpus) or 1
+        for run, text, has_failed in sweeps.train_runs(runs, jobs, gpus, requests.received):
+            print(
+                f"[{numbers[run.folder.path]}/{len(runs)}] {run.folder.path.name} {text}",
+                flush=True,
+            )
+            failed += [run.folder.path] * has_failed
+    if requests.received():
+        print("Run the same command again to resume.")
+        raise Stopped(requests.signal_number)
+    return failed
+
+
+def _rank(runs: list[sweeps.Run], failed: list[Path], options: RunOptions) -> list[TrialResult]:
+    """Adds the runs that have no model to `failed`."""
+    entries = []
+    for trial, settings, folder in runs:
+        try:
+            sweeps.check_unchanged(sweeps.Run(trial, settings, folder))
+            named = ModelOptions(game=settings.game, agent=settings.agent)
+            entries.append((trial, settings.seed, open_model(folder.path, named)))
+        except UserError as error:
+            print(f"{folder.path.name} cannot be rated: {error}")
+            failed.append(folder.path)
+    matches = Matches(options.num_games, options.num_simulations, options.seed, with_progress)
+    return rank_trials(entries, matches)
+
+
+def _as_text(results: list[TrialResult], spec_name: str) -> str:
+    tables = []
+    for game, group in itertools.groupby(results, key=lambda result: result.game):
+        rows = [
+            (
+                result.trial or spec_name,
+                f"{result.elo:+z.0f}",
+                f"{result.elo_low:+z.0f} to {result.elo_high:+z.0f}",
+                "" if result.deviation is None else f"{result.deviation:.0f}",
+                " ".join(f"{elo:+z.0f}" for elo in result.by_seed.values()),
+            )
+            for result in group
+        ]
+        header = ("trial", "Elo", "95% interval", "sd over seeds", "by seed")
+        tables.append(f"{game}\n{draw_table(header, rows, '<>>><')}")
+    return "\n\n".join(tables)

@@ -1,0 +1,37 @@
+"""`paxzero serve`."""
+
+import logging
+import socket
+
+from paxzero.base.errors import UserError
+from paxzero.base.extras import import_extra
+from paxzero.cli.opponent import open_opponent
+from paxzero.cli.options import ServeOptions
+
+
+def main(options: ServeOptions) -> None:
+    """Serve the page until a signal comes."""
+    import_extra("flask", "paxzero serve")
+    from werkzeug.serving import make_server
+
+    from paxzero.play.web.app import create_app
+    from paxzero.play.web.lobby import Lobby
+
+    host = options.host.strip("[]")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, options.port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen at {host}, port {options.port}: {error.strerror}. Choose another "
+            "--port or --host."
+        ) from None
+    with listener:
+        thinker, level, name = open_opponent(options)
+        app = create_app(Lobby(thinker, level, options.seed), host)
+        logging.getLogger("werkzeug").setLevel(logging.WARNING)
+        port = listener.getsockname()[1]
+        server = make_server(host, port, app, threaded=True, fd=listener.fileno())
+        address = f"[{host}]" if ":" in host else host
+        print(f"Playing {name} at http://{address}:{port}/  (Ctrl-C stops)", flush=True)
+        server.serve_forever()

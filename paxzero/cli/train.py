@@ -1,0 +1,140 @@
+"""`paxzero train`: shows training's reports as a progress bar and a log."""
+
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+import paxzero
+from paxzero.base.errors import UserError
+from paxzero.base.settings import TrainSettings
+from paxzero.cli.command_lines import command_line
+from paxzero.cli.signals import Stopped, StopRequests, stop_requests
+from paxzero.runs import workers
+from paxzero.runs.reports import Metrics, Note, Outcome, Progress, Report, ShouldStop, Started
+
+
+def main(settings: TrainSettings) -> None:
+    """Train, and end by saying where the model is."""
+    with stop_requests() as requests:
+        if settings.coordinator or settings.cluster:
+            finished = _supervise(settings, requests)
+        else:
+            finished = train_and_show(settings, requests.received)
+    if not finished:
+        raise Stopped(requests.signal_number or signal.SIGTERM)  # perhaps another process's
+
+
+def train_and_show(settings: TrainSettings, should_stop: ShouldStop) -> bool:
+    """False if it stopped on request."""
+    from paxzero.runs.run import train  # loads JAX, which a supervisor does without
+
+    display = _Display()
+    try:
+        outcome = train(settings, display.show, should_stop, paxzero.IMPORTED_AT)
+    finally:
+        display.close()
+    if not outcome.finished and outcome.settings.save_interval:
+        print("Run the same command again to resume.")
+    if outcome.model:
+        print(f"The model is in {outcome.folder} (newest: {outcome.model.name}).")
+        print(f"Play against it: {_play_command(outcome)}")
+    elif outcome.finished:
+        print(f"No model was saved, as --save-interval is 0. The log is in {outcome.folder}.")
+    return outcome.finished
+
+
+def _supervise(settings: TrainSettings, requests: StopRequests) -> bool:
+    """JAX aborts a process that loses its peers, so a parent stays behind to explain."""
+    with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
+        log = Path(scratch) / "native.log"
+        worker = workers.Worker(settings, native_log=str(log))
+        while (status := worker.status(wait_seconds=0.2)) is None:
+            if requests.received():
+                worker.ask_to_stop()
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+    if status in (0, workers.STOPPED):
+        return status == 0
+    if status == 1:
+        raise SystemExit(status)  # it has said why
+    print(file=sys.stderr)  # it has left its progress bar's line open
+    if status == workers.LOST_CONTACT or any(map(workers.tells_of_lost_contact, lines)):
+        raise UserError(
+            "Another process of this run has died, never joined, or cannot be reached. Run the "
+            "same commands again to resume from the last checkpoint."
+        )
+    raise UserError("\n".join([f"Training crashed, with status {status}.", *lines[-30:]]))
+
+
+def _play_command(outcome: Outcome) -> str:
+    from paxzero.base.classes import is_built_in_or_local
+
+    settings = outcome.settings
+    trusted = is_built_in_or_local(str(settings.agent))
+    naming_agent = [] if trusted else ["--agent", settings.agent]
+    return command_line("play", "--game", settings.game, *naming_agent, "--model", outcome.folder)
+
+
+class _Display:
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._first = (0.0, 0)  # the time and the positions when the bar appeared
+
+    def show(self, report: Report) -> None:
+        match report:
+            case Note(text):
+                tqdm.write(text)
+            case Started(settings, folder, devices, num_weights):
+                limits = [f"{settings.num_iterations} iterations"] * bool(settings.num_iterations)
+                limits += [f"{settings.minutes:g} minutes"] if settings.minutes else []
+                tqdm.write(
+                    f"Training {settings.agent} ({num_weights:,} weights) on {settings.game}\n"
+                    f"for {' or '.join(limits)} on {devices}, into {folder}. Compiling..."
+                )
+            case Progress():
+                self._advance(report)
+            case Metrics():
+                tqdm.write(_describe(report))
+        sys.stdout.flush()  # for a log file that is being watched, or outlives a kill
+
+    def _advance(self, progress: Progress) -> None:
+        if self._bar is None:
+            self._first = (time.monotonic(), progress.num_positions)
+            self._bar = tqdm(
+                total=1,
+                initial=progress.fraction,
+                bar_format="{percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}",
+                mininterval=0.2 if sys.stderr.isatty() else 10,
+                miniters=0,
+                smoothing=0,
+                dynamic_ncols=True,
+            )
+            return
+        began, positions_before = self._first
+        speed = (progress.num_positions - positions_before) / (time.monotonic() - began)
+        self._bar.set_postfix_str(f"{speed:,.0f} positions/s", refresh=False)
+        self._bar.n = progress.fraction  # adding up differences could overshoot the total
+        self._bar.update(0)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _describe(metrics: Metrics) -> str:
+    line = (
+        f"iteration {metrics.iteration:>3}  policy loss {metrics.policy_loss:.4f}  "
+        f"value loss {metrics.value_loss:.4f}"
+    )
+    if metrics.score_vs_random is not None:
+        line += f"  scores {metrics.score_vs_random:.0%} vs random"
+    if metrics.score_vs_earlier is not None:
+        line += f", {metrics.score_vs_earlier:.0%} vs iteration {metrics.earlier_iteration}"
+    if metrics.score_vs_best is not None:
+        passed = metrics.best_iteration == metrics.iteration
+        line += f"  {'passes' if passed else 'fails'} the gate with {metrics.score_vs_best:.0%}"
+    return line

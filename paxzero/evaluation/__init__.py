@@ -1,1 +1,0 @@
-"""Using a trained agent: analysis and matches."""

@@ -1,0 +1,165 @@
+"""The routes, and who may use them."""
+
+import ipaddress
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+import flask
+from flask import request
+from pydantic import Field
+from werkzeug.exceptions import BadRequest, Conflict, Forbidden, HTTPException
+from werkzeug.utils import secure_filename
+
+from paxzero.base.errors import UserError
+from paxzero.base.settings import Options
+from paxzero.boards.notation import parse_move
+from paxzero.play.web.lobby import SERVED, Lobby
+from paxzero.play.web.views import describe_analysis, describe_game
+
+MAX_UPLOAD_BYTES = 256 * 2**20
+_MAX_JSON_BYTES = 2**18
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+Body = TypeVar("Body", bound=Options)
+
+
+class _NewGame(Options):
+    model: str = SERVED
+    human: Literal[0, 1] = 0
+    moves: list[str] = Field(default=[], max_length=5000)
+
+
+class _Move(Options):
+    action: int = Field(strict=True, ge=0, lt=2**31)
+
+
+class _Reply(Options):
+    level: str | None = None
+
+
+def create_app(lobby: Lobby, host: str) -> flask.Flask:
+    """`host` is the address that the server listens at."""
+    app = flask.Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = _MAX_JSON_BYTES
+    app.before_request(lambda: _refuse_strangers(host))
+    app.after_request(_with_headers)
+    app.register_error_handler(UserError, lambda error: ({"error": str(error)}, 400))
+    app.register_error_handler(
+        HTTPException, lambda error: ({"error": error.description}, error.code)
+    )
+
+    @app.get("/")
+    def page() -> flask.Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/api/setup")
+    def setup() -> dict[str, Any]:
+        model = _describe_model(lobby, SERVED, lobby.served.model.source.name)
+        return {"model": model, "levels": list(lobby.levels), "level": lobby.default_level}
+
+    @app.post("/api/games")
+    def new_game() -> tuple[dict[str, Any], int]:
+        body = _body(_NewGame)
+        with lobby.game(key := lobby.new_game(body.model, body.human, body.moves)) as game:
+            return {"id": key, **describe_game(game)}, 201
+
+    @app.post("/api/games/<key>/move")
+    def move(key: str) -> dict[str, Any]:
+        with lobby.game(key) as game:
+            if game.is_over() or game.board.player != game.human:
+                raise Conflict("It is not your turn.")
+            game.play(parse_move(game.board, f"@{_body(_Move).action}"))
+            return describe_game(game)
+
+    @app.post("/api/games/<key>/reply")
+    def reply(key: str) -> dict[str, Any]:
+        with lobby.game(key) as game:
+            if game.is_over() or game.board.player == game.human:
+                raise Conflict("It is not the agent's turn.")
+            game.level = lobby.level(_body(_Reply).level or lobby.default_level)
+            game.play(game.choose().action)
+            return describe_game(game)
+
+    @app.post("/api/games/<key>/undo")
+    def undo(key: str) -> dict[str, Any]:
+        with lobby.game(key) as game:
+            if not game.undo():
+                raise Conflict("You have no move to take back.")
+            return describe_game(game)
+
+    @app.get("/api/games/<key>/analysis")
+    def analysis(key: str) -> dict[str, Any]:
+        with lobby.game(key) as game:
+            return describe_analysis(game)
+
+    @app.post("/api/models")
+    def upload() -> tuple[dict[str, Any], int]:
+        request.max_content_length = MAX_UPLOAD_BYTES
+        # Its ending says what it is. The first letter keeps that if the rest is not ASCII.
+        shown = request.args.get("name", "model.zip")[-100:]
+        with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
+            path = Path(scratch) / secure_filename(f"m{shown}")
+            with path.open("wb") as file:
+                shutil.copyfileobj(request.stream, file)
+            try:
+                key = lobby.add_model(path)
+            except UserError as error:
+                raise BadRequest(str(error).replace(str(path), shown)) from None
+        return _describe_model(lobby, key, shown), 201
+
+    @app.post("/api/models/<key>/score")
+    def score(key: str) -> dict[str, Any]:
+        return lobby.score(key)
+
+    return app
+
+
+def _describe_model(lobby: Lobby, key: str, name: str) -> dict[str, str]:
+    return {"id": key, "name": name, "game": lobby.thinker(key).model.blueprint.describe_game()}
+
+
+def _body(kind: type[Body]) -> Body:
+    try:
+        values = request.get_json(force=True, silent=True) if request.get_data() else {}
+    except RecursionError:
+        values = None
+    if not isinstance(values, dict):
+        raise BadRequest("The body must be a JSON object.")
+    return kind.parse(values, as_flags=False)
+
+
+def _refuse_strangers(host: str) -> None:
+    """Any page that the user visits can send requests here, also under a name that it controls."""
+    try:
+        name = urlsplit(f"//{request.headers.get('Host', '')}").hostname or ""
+    except ValueError:
+        name = ""
+    own_names = {host.lower(), "localhost", "127.0.0.1", "::1"}
+    if name not in own_names and not (host in ("0.0.0.0", "::") and _is_an_address(name)):
+        raise Forbidden("This server does not answer to that host name.")
+    own_origin = f"http://{request.headers['Host']}"
+    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if request.headers.get("Origin", own_origin) != own_origin or (
+        from_elsewhere and request.path != "/"
+    ):
+        raise Forbidden("Requests from another origin are refused.")
+
+
+def _is_an_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def _with_headers(response: flask.Response) -> flask.Response:
+    response.headers.update(_HEADERS)
+    return response

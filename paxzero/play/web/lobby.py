@@ -1,0 +1,113 @@
+"""The models and the games that a server holds. The least recently used make way for new ones."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from werkzeug.exceptions import NotFound
+
+from paxzero.analysis.thinking import Effort, Thinker
+from paxzero.arena.matches import play_games
+from paxzero.arena.players import SearchPlayer
+from paxzero.arena.standings import sum_up
+from paxzero.base.errors import UserError
+from paxzero.boards.notation import WrittenPosition
+from paxzero.play.game_in_progress import GameInProgress
+from paxzero.play.levels import LEVELS, Level
+from paxzero.storage.models import open_other_model
+
+SERVED = "served"
+_MOST_GAMES, _MOST_UPLOADS = 200, 8
+_SCORING_GAMES, _SCORING_SIMULATIONS = 40, 32
+
+Item = TypeVar("Item")
+
+
+class _Shelf(Generic[Item]):
+    def __init__(self, kind: str, capacity: int) -> None:
+        self._kind, self._capacity = kind, capacity
+        self._items: OrderedDict[str, Item] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def put(self, item: Item) -> str:
+        with self._lock:
+            self._items[key := secrets.token_urlsafe(12)] = item
+            if len(self._items) > self._capacity:
+                self._items.popitem(last=False)
+            return key
+
+    def get(self, key: str) -> Item:
+        with self._lock:
+            if key not in self._items:
+                raise NotFound(f"The server does not have this {self._kind}, or no longer does.")
+            self._items.move_to_end(key)
+            return self._items[key]
+
+
+class _Table(NamedTuple):
+    game: GameInProgress
+    lock: Any
+
+
+class Lobby:
+    """Safe for several threads."""
+
+    def __init__(self, served: Thinker, level: Level, seed: int | None) -> None:
+        self.served, self._seed = served, seed
+        self.levels = LEVELS if level in LEVELS.values() else LEVELS | {"custom": level}
+        self.default_level = next(name for name in self.levels if self.levels[name] == level)
+        self._uploads = _Shelf[Thinker]("model", _MOST_UPLOADS)
+        self._tables = _Shelf[_Table]("game", _MOST_GAMES)
+        self._heavy_work = threading.Lock()
+        served.think(served.referee.start, Effort(1))  # compiles
+
+    def thinker(self, key: str) -> Thinker:
+        return self.served if key == SERVED else self._uploads.get(key)
+
+    def level(self, name: str) -> Level:
+        if name not in self.levels:
+            raise UserError(f"The levels are {', '.join(self.levels)}.")
+        return self.levels[name]
+
+    def new_game(self, model: str, human: int, moves: list[str]) -> str:
+        """Its key."""
+        game = GameInProgress(
+            self.thinker(model), self.level(self.default_level), human, self._seed
+        )
+        game.set_up(WrittenPosition(moves, "moves"))
+        return self._tables.put(_Table(game, threading.Lock()))
+
+    @contextmanager
+    def game(self, key: str) -> Iterator[GameInProgress]:
+        """For one request at a time."""
+        game, lock = self._tables.get(key)
+        with lock:
+            yield game
+
+    def add_model(self, path: Path) -> str:
+        """Its key. The file is not needed afterwards."""
+        with self._heavy_work:
+            model = open_other_model(path, self.served.model.blueprint)
+            return self._uploads.put(Thinker(model, self.served.most_simulations))
+
+    def score(self, key: str) -> dict[str, Any]:
+        """A model's results against the served one, and its lead in Elo."""
+        model, served = self.thinker(key).model, self.served.model
+        if not model.blueprint.is_same_game(served.blueprint):
+            raise UserError(
+                f"That model plays {model.blueprint.describe_game()}, and the served one "
+                f"{served.blueprint.describe_game()}."
+            )
+        players = [SearchPlayer("", m.agent, _SCORING_SIMULATIONS) for m in (model, served)]
+        with self._heavy_work:
+            ratings, pairs = sum_up(
+                players, play_games(served.env, players, _SCORING_GAMES, seed=0)
+            )
+        # Each of two players is half of the difference away from their mean.
+        lead = {name: 2 * elo for name, elo in ratings[0]._asdict().items()}
+        counts = {name: getattr(pairs[0], name) for name in ("wins", "draws", "losses")}
+        return {**counts, **lead, "simulations": _SCORING_SIMULATIONS}

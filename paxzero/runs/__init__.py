@@ -1,0 +1,1 @@
+"""A run's life: its settings, budget, resuming, checkpoints and trackers."""

@@ -1,0 +1,115 @@
+"""Chooses the settings that the user left open."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import PER_COMMAND, TrainSettings
+from paxzero.storage.blueprint import Blueprint, game_defaults
+from paxzero.training.replay import position_bytes
+
+# By a bound on the number of different games, in bits. A small game can afford to be
+# explored almost at random, which reaches the positions that good play never would.
+_SMALL_GAME = {
+    "num_iterations": 15,
+    "num_games": 256,
+    "moves_per_round": 8,
+    "rounds_per_iteration": 8,
+    "replay_size": 16384,
+    "batch_size": 512,
+    "num_simulations": 12,
+    "num_considered_actions": 12,
+    "opening_exploration": 0.9,
+    "exploration": 0.5,
+    "exploration_sharpness": 0,
+}
+_TINY_GAME = {
+    **_SMALL_GAME,
+    "num_iterations": 6,
+    "num_games": 64,
+    "rounds_per_iteration": 4,
+    "replay_size": 2048,
+    "batch_size": 256,
+}
+_LARGE_GAME = {
+    "num_iterations": 30,
+    "num_games": 128,
+    "num_simulations": 16,
+    "num_considered_actions": 8,
+    "rounds_per_iteration": 4,
+    "replay_size": 32768,
+    "batch_size": 512,
+}
+_SETTINGS_BY_BITS: list[tuple[float, Mapping[str, Any]]] = [
+    (12, _TINY_GAME),
+    (48, _SMALL_GAME),
+    (400, {"num_iterations": 30}),
+    (math.inf, _LARGE_GAME),
+]
+_REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
+_GROWING = ("num_games", "batch_size", "replay_size")
+_CPUS_A_GPU_IS_WORTH = 8
+_TEXTBOOK = {
+    "num_simulations": 48,
+    "td_lambda": 1,
+    "cell_weight": 0,
+    "opening_exploration": 1,
+    "exploration": 0,
+    "exploration_sharpness": 1,
+}
+
+
+def resolve_settings(
+    given: TrainSettings,
+    inherited: Mapping[str, Any],
+    blueprint: Blueprint,
+    env: Enviroment,
+    agent: pax.Module,
+) -> TrainSettings:
+    """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
+    bits = env.max_num_steps() * math.log2(env.num_actions())
+    values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
+    own = game_defaults(env)
+    fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
+    values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
+    values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)))
+    flags = given.model_dump(exclude_unset=True, exclude_none=True)
+    method_before = inherited.get("method", own.method)
+    method = flags.get("method", method_before)
+    # One method's settings do not suit the other.
+    dropped = {*PER_COMMAND, *(_TEXTBOOK if method != method_before else ())}
+    values = _merged(
+        values,
+        _TEXTBOOK if method == "textbook" else {},
+        {name: value for name, value in inherited.items() if name not in dropped},
+        flags,
+        blueprint.model_dump(),
+    )
+    values |= {name: None for name in ("opponent", "wandb") if values.get(name) == "none"}
+    settings, count = TrainSettings.parse(values), jax.device_count()
+    if settings.keep_every and not settings.save_interval:
+        raise UserError("--save-interval 0 saves nothing, so there is nothing for --keep-every.")
+    even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
+    return settings.model_copy(update=even)
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, and a budget replaces the whole of an earlier one."""
+    values: dict[str, Any] = {}
+    for layer in layers:
+        if "minutes" in layer or "num_iterations" in layer:
+            values.update(minutes=None, num_iterations=None)
+        values.update(layer)
+    return values
+
+
+def _for_the_devices(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Each device gets as much work as one alone would."""
+    factor = jax.device_count() * (1 if jax.default_backend() == "cpu" else _CPUS_A_GPU_IS_WORTH)
+    settings = TrainSettings.parse(values)
+    return {**values, **{name: factor * getattr(settings, name) for name in _GROWING}}

@@ -1,0 +1,80 @@
+"""Whom the newest network meets beside itself: in self-play, at the gate, and to be measured."""
+
+import jax
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
+from paxzero.runs.reports import Metrics
+from paxzero.storage import pickles
+from paxzero.storage.model_files import read_model
+from paxzero.storage.models import build_model, vouching_for
+from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.state_file import Counters
+from paxzero.storage.weights import load_weights
+from paxzero.training import cluster
+from paxzero.training.trainer import Trainer
+
+PAST = "past"
+_POOL_SIZE = 20
+
+
+def first_opponent(settings: TrainSettings, agent: pax.Module) -> pax.Module | None:
+    """What --opponent names. A pool holds only the agent itself at first."""
+    if settings.opponent in (None, PAST):
+        return agent if settings.opponent else None
+    stored = read_model(settings.opponent)
+    model = build_model(stored, vouching_for(settings.game, settings.agent, stored.record))
+    if not model.blueprint.is_same_game(settings):
+        raise UserError(
+            f"The --opponent {model.source} plays {model.blueprint.describe_game()}, which is not "
+            "this run's game with this run's arguments."
+        )
+    return model.agent
+
+
+class Opponents:
+    """All processes call it together."""
+
+    def __init__(self, settings: TrainSettings, trainer: Trainer, folder: RunFolder) -> None:
+        self._settings, self._trainer, self._folder = settings, trainer, folder
+
+    def choose(self, iteration: int) -> None:
+        """Draw the next iteration's opponent from the pool, if there is one."""
+        if self._settings.opponent == PAST:
+            generator = np.random.default_rng([self._settings.seed, iteration, 1])
+            pool = self._folder.iterations()[-_POOL_SIZE:]
+            drawn = self._load(generator.choice(pool)) if pool else None
+            self._trainer.face(self._trainer.agent if drawn is None else drawn)
+
+    def evaluate(
+        self, metrics: Metrics, counters: Counters, last: bool, key: np.ndarray
+    ) -> Metrics:
+        """Add the scores that are due, and let the weights through the gate if they pass."""
+        trainer, interval, iteration = (
+            self._trainer,
+            self._settings.eval_interval,
+            metrics.iteration,
+        )
+        if self._settings.gate:
+            score = cluster.from_leader(trainer.score(trainer.state.best, key))
+            if score >= self._settings.gate:
+                trainer.promote()
+                counters.best_iteration = iteration
+            metrics = metrics._replace(score_vs_best=score, best_iteration=counters.best_iteration)
+        if not interval or not (last or iteration == 1 or iteration % interval == 0):
+            return metrics
+        metrics = metrics._replace(score_vs_random=trainer.score(None, key))
+        halfway = max((n for n in self._folder.iterations() if n <= iteration // 2), default=0)
+        if (earlier := self._load(halfway)) is None:
+            return metrics
+        score = trainer.score(earlier, ~key)
+        return metrics._replace(score_vs_earlier=score, earlier_iteration=halfway)
+
+    def _load(self, iteration: int) -> pax.Module | None:
+        path = self._folder.weights_path(iteration)
+        try:
+            return load_weights(jax.device_get(self._trainer.agent), pickles.read(path)[0], path)
+        except UserError:
+            return None  # a run need not hold all its earlier iterations

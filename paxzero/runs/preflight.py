@@ -1,0 +1,26 @@
+"""The quick part of the game checker, which runs before training."""
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.settings import TrainSettings
+from paxzero.checker.checker import check_rules
+from paxzero.checker.findings import Rule
+
+# The engine widens dtypes by itself, and scores a game that is cut off as a draw.
+_HARMLESS = (Rule.FIXED_DTYPES, Rule.ENDS)
+
+
+def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]:
+    """The warnings. Raises UserError for a fault that would spoil the run."""
+    if settings.skip_check:
+        return []
+    verdict, warnings = check_rules(env, quick=True), []
+    for finding, text in zip(verdict.findings, verdict.texts, strict=True):
+        if finding.severity == "failure" and finding.rule not in _HARMLESS:
+            raise UserError(
+                f"{settings.game} breaks the rule that {text}\n`paxzero check-game` tests more. "
+                "To train all the same, give --skip-check."
+            )
+        if finding.severity != "note":
+            warnings.append(f"Warning, on the rule that {text}")
+    return warnings

@@ -1,0 +1,143 @@
+"""One training command, from its checks to its outcome."""
+
+import platform
+import subprocess
+from contextlib import ExitStack
+from importlib import metadata
+from typing import Any
+
+import jax
+
+import paxzero
+from paxzero.base.errors import UserError
+from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
+from paxzero.runs.budget import Budget, is_spent
+from paxzero.runs.loop import Loop
+from paxzero.runs.memory import check_memory
+from paxzero.runs.opponents import first_opponent
+from paxzero.runs.preflight import check_before_training
+from paxzero.runs.reports import Listener, Note, Outcome, ShouldStop, Started
+from paxzero.runs.resume import Start, choose_folder, find_start, new_run
+from paxzero.runs.trackers import tracked
+from paxzero.storage import files
+from paxzero.storage.blueprint import Blueprint
+from paxzero.storage.model_files import read_model
+from paxzero.storage.records import RunRecord
+from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.trees import named_leaves
+from paxzero.storage.weights import fingerprint
+from paxzero.training import cluster, state
+from paxzero.training.devices import describe_devices
+from paxzero.training.precision import uses_bfloat16
+from paxzero.training.trainer import Trainer
+
+_RECORDED_PACKAGES = ("jax", "jaxlib", "numpy", "optax", "pax3")
+
+
+def train(
+    given: TrainSettings, report: Listener, should_stop: ShouldStop, started: float
+) -> Outcome:
+    """Start or resume a run. `started` is the `time.monotonic()` from which minutes count."""
+    if given.resume_from and given.init_from:
+        raise UserError(
+            "Give --resume-from to continue a run or --init-from to begin one, not both."
+        )
+    with cluster.joined(given), ExitStack() as held:
+        with cluster.failing_together():
+            resumed = read_model(given.resume_from, with_state=True) if given.resume_from else None
+            folder = choose_folder(given, resumed)
+            if cluster.is_leader():
+                held.enter_context(folder.locked())
+            start = find_start(given, resumed, folder)
+        settings, counters = start.settings, start.counters
+        cluster.check_same(_facts(start))
+        if is_spent(settings, counters.iteration, counters.seconds):
+            advice = (
+                f"{start.source} has {counters.iteration} iterations and "
+                f"{counters.seconds / 60:.2f} minutes behind it, so there is nothing left to do. "
+                "To train on, give a larger --num-iterations or --minutes."
+            )
+            if start.damaged or not folder.iterations():
+                raise UserError(advice)
+            report(Note(advice))
+            return Outcome(settings, folder.path, folder.newest_weights(), finished=True)
+        with cluster.failing_together():
+            trainer = _prepare(start, folder, report)
+        if cluster.is_leader():
+            report = held.enter_context(tracked(settings, folder, report))
+        loop = Loop(settings, counters, trainer, folder, report)
+        del start, resumed  # with the saved state, which the devices hold by now
+        finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
+        return Outcome(settings, folder.path, folder.newest_weights(), finished)
+
+
+def check_settings(given: TrainSettings) -> None:
+    """Build what a new run would, and refuse what it would. Nothing is compiled or written."""
+    start = new_run(given)
+    check_memory(start.settings, start.env, start.agent)
+    first_opponent(start.settings, start.agent)
+
+
+def _facts(start: Start) -> dict[str, Any]:
+    """What all processes must have in common."""
+    settings = start.settings.model_dump(exclude=set(PER_COMMAND))
+    return {
+        "the versions of paxzero and JAX": f"{paxzero.__version__}, {jax.__version__}",
+        "the iteration that they find in the run folder": start.counters.iteration,
+        "whether they find its training state": start.state is not None,
+        **{flag(name): value for name, value in settings.items()},
+        "whether they use bfloat16 (give --precision)": uses_bfloat16(start.settings, start.agent),
+        "their first weights": fingerprint(named_leaves(start.agent))[:16],
+    }
+
+
+def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
+    """Check, restore the state, compile, and bring the folder in line with the start."""
+    settings, env, agent = start.settings, start.env, start.agent
+    check_memory(settings, env, agent)
+    opponent = first_opponent(settings, agent)
+    for warning in check_before_training(settings, env):
+        report(Note(warning))
+    num_weights = sum(leaf.size for leaf in jax.tree.leaves(agent.parameters()))
+    devices = describe_devices() + " in bfloat16" * uses_bfloat16(settings, agent)
+    report(Started(settings, folder.path, devices, num_weights))
+    for note in start.notes:
+        report(Note(note))
+    initial = state.new_state(settings, env, agent)
+    if start.state:
+        initial, unfit = state.from_arrays(initial, start.state.arrays)
+        if unfit:
+            report(Note(f"The saved {' and '.join(unfit)} do not fit this run, and start anew."))
+    trainer = Trainer(settings, env, agent, initial, opponent)
+    if cluster.is_leader():
+        for iteration in start.damaged:
+            report(
+                Note(f"Kept the damaged iteration {iteration} as {folder.set_aside(iteration)}.")
+            )
+        folder.discard_unfinished(max(folder.iterations(), default=0))
+        files.write_record(folder.record_path, _record(start))
+    trainer.wait_until_it_can_play()
+    return trainer
+
+
+def _record(start: Start) -> RunRecord:
+    settings = start.settings.model_dump()
+    blueprint = {name: settings.pop(name) for name in Blueprint.model_fields}
+    versions = {"paxzero": paxzero.__version__, "python": platform.python_version()}
+    return RunRecord(
+        **blueprint,
+        seed=start.settings.seed,
+        settings=settings,
+        resumed_from_sha256=start.resumed_from_sha256,
+        versions=versions | {name: metadata.version(name) for name in _RECORDED_PACKAGES},
+        git_commit=_git_commit(),
+    )
+
+
+def _git_commit() -> str | None:
+    """Of the repository that the command runs in, which is where a user's game lives."""
+    try:
+        command = ["git", "rev-parse", "HEAD"]
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None

@@ -1,0 +1,144 @@
+"""Whole training commands: what they learn, say and record."""
+
+import json
+import time
+
+import psutil
+import pytest
+
+import paxzero
+from brute_force import SMALL_GAMES, solve
+from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics
+from paxzero.base.settings import TrainSettings
+from paxzero.runs import budget, loop
+from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.reports import Metrics
+from paxzero.runs.run import train
+from paxzero.storage.blueprint import build
+from small_games import count_mistakes
+
+
+def test_connect_two_is_learned_perfectly_with_no_flags(cli):
+    result = cli("train", "--game", CONNECT_TWO)
+    assert count_mistakes(CONNECT_TWO, "runs/Connect2Game", 0) == 0
+    *log, where, how = result.success().splitlines()
+    assert "runs/Connect2Game" in where and f"--game {CONNECT_TWO} --model runs/Connect2Game" in how
+    assert "policy loss" in log[-1] and "vs random" in log[-1]
+    assert "100%" in result.err and "left" in result.err and "positions/s" in result.err
+
+
+def test_tic_tac_toe_is_learned_with_no_flags(cli, tmp_path):
+    cli("train", "--game", TIC_TAC_TOE).success()
+    assert len(solve(SMALL_GAMES[TIC_TAC_TOE])) == 4520
+    assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 0) <= 45
+    assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 32) == 0
+    assert read_metrics(tmp_path / "runs/TicTacToeGame")[-1]["score_vs_random"] > 0.85
+
+
+def test_the_textbook_method_learns_too(cli):
+    cli("train", "--game", CONNECT_TWO, "--method", "textbook", "--eval-interval", 0).success()
+    out = cli("analyze", "runs/Connect2Game", "--num-simulations", 0, "--json").success()
+    assert json.loads(out)["action"] in (1, 2) and json.loads(out)["value"] > 0.8
+
+
+def test_a_run_records_everything(reference_run):
+    record = json.loads((reference_run / "run.json").read_text())
+    assert (record["format_version"], record["game"], record["agent"]) == (1, CONNECT_TWO, MLP)
+    assert record["agent_args"] == {"width": 16, "depth": 1} and record["seed"] == 0
+    assert {*record["settings"], *record} >= {*TrainSettings.model_fields, "git_commit"}
+    assert record["versions"]["pax3"] == "0.5.9"
+    metrics = read_metrics(reference_run)
+    assert [(m["iteration"], m["positions"]) for m in metrics] == [(n, 64 * n) for n in range(1, 5)]
+    assert [m["score_vs_random"] is not None for m in metrics] == [True, False, False, True]
+    assert metrics[-1]["earlier_iteration"] == 2
+    assert metrics[-1]["learning_rate"] < record["settings"]["learning_rate"] / 5
+
+
+def test_another_seed_gives_other_weights(cli, reference_run, tmp_path):
+    cli("train", *QUICK, "--num-iterations", 4, "--seed", 1, "--save-path", "other").success()
+    name = "model_iteration_1.pkl"
+    assert (tmp_path / "other" / name).read_bytes() != (reference_run / name).read_bytes()
+
+
+class Clock:
+    """Stands in for the time module. A quarter of a second passes whenever it is read."""
+
+    def __init__(self, now):
+        self.now = now
+
+    def monotonic(self):
+        self.now += 0.25
+        return self.now
+
+
+def test_minutes_count_start_up_and_earlier_commands(cli, monkeypatch, tmp_path):
+    def train_for(minutes, start_up):
+        clock = Clock(paxzero.IMPORTED_AT + start_up)
+        monkeypatch.setattr(budget, "time", clock)
+        monkeypatch.setattr(loop, "time", clock)
+        out = cli("train", *QUICK, "--minutes", minutes, "--save-path", "run").success()
+        return out, clock.now - paxzero.IMPORTED_AT, read_metrics(tmp_path / "run")
+
+    _, seconds, metrics = train_for(1, start_up=20)
+    assert 55 < seconds < 62 and metrics[0]["seconds"] > 20
+    rates = [m["learning_rate"] for m in metrics]
+    assert rates[2:] == sorted(rates[2:], reverse=True) and rates[-1] < max(rates) / 4
+
+    out, _, again = train_for(1, start_up=0)
+    assert "nothing left to do" in out and again == metrics
+    _, seconds, extended = train_for(1.5, start_up=0)
+    assert 25 < seconds < 32 and len(extended) > len(metrics)
+
+
+def test_minutes_too_few_for_start_up_still_leave_a_model(cli, tmp_path):
+    cli("train", *QUICK, "--minutes", 0.0001, "--save-path", "run").success()
+    assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [32]
+
+
+def test_a_resnet_trains_on_one_move_with_a_large_batch(cli, tmp_path):
+    cli(
+        *("train", "--game", CONNECT_FOUR, "--game-args", "num_rows=3,num_cols=5"),
+        *("--agent", "agents.resnet.ResNet", "--agent-args", '{"channels": 16, "num_blocks": 1}'),
+        *("--num-games", 1, "--moves-per-round", 1, "--rounds-per-iteration", 8),
+        *("--batch-size", 512, "--num-iterations", 2, "--eval-interval", 0),
+    ).success()
+    assert len(read_metrics(tmp_path / "runs/Connect4Game")) == 2
+    out = cli("analyze", "runs/Connect4Game", "--num-simulations", 0, "--json").success()
+    assert len(json.loads(out)["policy"]) == 5
+
+
+def test_memory_levels_off(tmp_path):
+    resident = []
+
+    def watch(report):
+        if isinstance(report, Metrics):
+            resident.append(psutil.Process().memory_info().rss)
+
+    settings = TrainSettings(
+        game=CONNECT_TWO,
+        save_path=str(tmp_path),
+        num_iterations=30,
+        rounds_per_iteration=1,
+        replay_size=100_000,  # 4 MB, so that a copy kept at each iteration would show
+        eval_interval=0,
+    )
+    train(settings, watch, lambda: False, time.monotonic())
+    assert len(resident) == 30 and resident[-1] - resident[9] < 30e6
+
+
+@pytest.mark.parametrize(
+    ("given", "inherited", "wanted"),
+    [
+        ({}, {"minutes": 9, "num_iterations": None}, {"minutes": 9, "num_iterations": None}),
+        ({"method": "textbook"}, {"method": "gumbel", "td_lambda": 0.7}, {"td_lambda": 1}),
+        ({"method": "textbook"}, {"method": "textbook", "td_lambda": 0.9}, {"td_lambda": 0.9}),
+        ({"minutes": 2}, {}, {"minutes": 2, "num_iterations": None}),
+        ({"minutes": 2, "num_iterations": 3}, {}, {"minutes": 2, "num_iterations": 3}),
+        ({"num_games": 3}, {"num_games": 5, "seed": 7}, {"num_games": 3, "seed": 7}),
+        ({"num_iterations": 3}, {"minutes": 9}, {"minutes": None, "num_iterations": 3}),
+    ],
+)
+def test_flags_come_before_the_resumed_run_and_defaults(given, inherited, wanted):
+    blueprint, env, agent = build(CONNECT_TWO, {}, None, {})
+    settings = resolve_settings(TrainSettings(**given), inherited, blueprint, env, agent)
+    assert settings.model_dump(include=set(wanted)) == wanted
