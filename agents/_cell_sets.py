@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import jax
 import jax.numpy as jnp
 
-from games._bitboard import Cells
+from paxzero.kit.bitboards import Cells
 
 
 def for_both_sides(

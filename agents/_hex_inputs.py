@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from agents._cell_sets import at_least, for_both_sides
-from games._bitboard import ROUND_A_HEXAGON, Cells, union
+from paxzero.kit.bitboards import ROUND_A_HEXAGON, Cells, union
 
 NUM_INPUT_PLANES, NUM_PLANES = 3, 18
 

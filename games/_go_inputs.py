@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, Shape, union
+from paxzero.kit.bitboards import Cells, Shape, union
 
 DIRECTIONS = ((-1, 0), (0, -1), (0, 1), (1, 0))
 _DIAGONALS = ((-1, -1), (-1, 1), (1, -1), (1, 1))

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 
 from games._built_in import FOR_A_SMALL_BOARD, BuiltInGame
-from games._views import View, grid_view
+from paxzero.kit.views import View, grid_view
 
 MAX_SIDE = 32
 

@@ -6,11 +6,11 @@ import itertools
 import jax
 import numpy as np
 
-from games._bitboard import Cells, Direction, difference, no_cells, stack, union, unstack
 from games._built_in import BuiltInGame
 from games._grid import MAX_SIDE, draw_cells
-from games._views import View, grid_view
 from paxzero.base.errors import check_range
+from paxzero.kit.bitboards import Cells, Direction, difference, no_cells, stack, union, unstack
+from paxzero.kit.views import View, grid_view
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 

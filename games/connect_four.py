@@ -6,10 +6,10 @@ from typing import Any
 import jax
 import numpy as np
 
-from games._bitboard import Cells
 from games._grid import Forms
 from games._in_a_row import InARowGame
-from games._views import View, grid_view
+from paxzero.kit.bitboards import Cells
+from paxzero.kit.views import View, grid_view
 
 
 class Connect4Game(InARowGame):

@@ -8,11 +8,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 from games._built_in import FOR_A_SMALL_BOARD
 from games._go_inputs import DIRECTIONS, as_observation, chain_planes, eyes, move_planes
 from games._grid import LetteredGame
 from paxzero.base.errors import check_range
+from paxzero.kit.bitboards import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 
 # The network is the whole cost, so few simulations a move buy many games.
 _WITH_CONVOLUTIONS = {

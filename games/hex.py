@@ -6,9 +6,17 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import ROUND_A_HEXAGON, Cells, choose, difference, no_cells, stack, unstack
 from games._grid import MAX_SIDE, Forms, LetteredGame
 from paxzero.base.errors import check_range
+from paxzero.kit.bitboards import (
+    ROUND_A_HEXAGON,
+    Cells,
+    choose,
+    difference,
+    no_cells,
+    stack,
+    unstack,
+)
 
 
 class HexGame(LetteredGame):

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from games._built_in import FOR_A_SMALL_BOARD, BuiltInGame
-from games._views import View
+from paxzero.kit.views import View
 
 _PITS = 6
 _STORE = _PITS

@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._bitboard import Cells, Direction, choose, difference, union
 from games._grid import LetteredGame
+from paxzero.kit.bitboards import Cells, Direction, choose, difference, union
 
 _SHAPE = (8, 8)
 _PASS = 64

@@ -12,10 +12,10 @@ from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
 from paxzero.checker.findings import Finding, Rule, Verdict
 from paxzero.checker.played_checks import check_playouts, check_reset
-from paxzero.checker.playouts import Facts, Player, Playouts
 from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
 from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.checker.traced_checks import check_by_tracing, describe_error
+from paxzero.study.playouts import Facts, Player, Playouts
 
 _LONGEST_GAME = 2000
 _BATCH_BYTES = 64 * 2**20

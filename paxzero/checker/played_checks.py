@@ -9,8 +9,8 @@ import numpy as np
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule, Severity
-from paxzero.checker.playouts import Player, Playouts
 from paxzero.checker.traced_checks import leaf_names
+from paxzero.study.playouts import Player, Playouts
 
 _ROUNDING = 1e-4
 _MOST_RESETS = 48

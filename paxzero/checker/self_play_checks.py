@@ -8,7 +8,7 @@ import numpy as np
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule
-from paxzero.checker.playouts import Playouts
+from paxzero.study.playouts import Playouts
 
 
 def check_cell_targets(games: Playouts) -> Iterator[Finding]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule
-from paxzero.checker.playouts import Facts, Player, Playouts
 from paxzero.checker.traced_checks import describe_error
+from paxzero.study.playouts import Facts, Player, Playouts
 
 _MOST_POSITIONS = 200
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games._bitboard import Cells, stack, unstack
+from paxzero.kit.bitboards import Cells, stack, unstack
 
 grids = st.builds(
     lambda rows, columns, seed: np.random.default_rng(seed).random((rows, columns)) < 0.6,
