@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.game import Enviroment
+from paxzero.base.networks import quickest_form
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, legal_actions, predict, start_positions
 
@@ -31,7 +32,9 @@ def play_match(
     Against a network, each pair of games shares a short random opening, or all would be alike.
     """
     # Side by side, so that the network is compiled only once
-    both = jax.tree.map(lambda *pair: jnp.stack(pair), agent.eval(), opponent.eval())
+    both = jax.tree.map(
+        lambda *pair: jnp.stack(pair), quickest_form(agent), quickest_form(opponent)
+    )
     opening_moves = jnp.where(opponent_is_random, 0, min(1 + env.max_num_steps() // 12, 6))
 
     def play_move(match: _Match) -> _Match:

@@ -1,6 +1,7 @@
-"""The base class of every game."""
+"""The contract between a game and the engine: the base class, and every optional method."""
 
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Protocol, Self
 
 import jax
 import numpy as np
@@ -82,3 +83,43 @@ class Enviroment(pax.Module):
     def default_settings(self) -> dict[str, Any]:
         """Training settings that suit this game. Flags take precedence."""
         return {}
+
+
+class OptionalHooks(Protocol):
+    """Methods that a game has only if it defines them. `has_hook` says whether it does."""
+
+    def current_player(self) -> jax.Array:
+        """0 or 1, for a game with extra turns. Without it, turns alternate."""
+
+    def cell_features(self) -> jax.Array:
+        """[rows, columns, features]: further inputs for the default network, in the mover's view."""
+
+    def action_features(self) -> jax.Array:
+        """[num_actions, features]: what each action would do, for the default network."""
+
+    def cell_targets(self) -> jax.Array:
+        """What each cell of a finished game has come to, from -1 to 1 for the player to move.
+
+        Without it, only the game's result is learned.
+        """
+
+    def for_self_play(self) -> Self:
+        """A copy whose `invalid_actions` also rules out pointless moves, for self-play alone."""
+
+    def board_view(self, last_action: int | None) -> dict[str, Any]:
+        """The board for the browser, as `paxzero.kit.View` describes it. Without it, text is shown."""
+
+    def with_turn_handed_over(self) -> Self:
+        """The same board with the other player to move, which Go records and GTP need."""
+
+    def shipped_model(self) -> Path | None:
+        """A trained model that `play` and `serve` use where there is no run."""
+
+
+HOOKS = tuple(name for name in vars(OptionalHooks) if not name.startswith("_"))
+
+
+def has_hook(env: Enviroment, name: str) -> bool:
+    """Does the game's class define this optional method? An array of that name does not count."""
+    method = getattr(type(env), name, None)
+    return callable(method) and method is not getattr(Enviroment, name, None)

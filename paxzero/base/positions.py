@@ -5,9 +5,12 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.functional import batched_policy, env_step, replicate, reset_env, select_tree
-from paxzero.base.game import Enviroment
+from paxzero.base.functional import env_step, replicate, reset_env, select_tree
+from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.networks import Context, StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
+
+MASKED = -1e30  # the logit of an action that is not allowed
 
 
 class Positions(NamedTuple):
@@ -28,7 +31,7 @@ class Transition(NamedTuple):
 def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> Positions:
     """`count` new games."""
     env = reset_env(env)
-    if in_self_play and hasattr(env, "for_self_play"):
+    if in_self_play and has_hook(env, "for_self_play"):
         env = env.for_self_play()
     # A user's `jnp.array(0)` may turn into floats or another width on the first move.
     stepped = jax.eval_shape(lambda env: jax.tree.leaves(env_step(env, jnp.int32(0))[0]), env)
@@ -54,8 +57,36 @@ def observe(positions: Positions) -> jax.Array:
 
 
 def has_extra_turns(env: Enviroment) -> bool:
-    """Does it define `current_player()`? A user's own array may well go by the same name."""
-    return callable(getattr(type(env), "current_player", None))
+    """Can a player move twice in a row?"""
+    return has_hook(env, "current_player")
+
+
+def seats(positions: Positions) -> jax.Array:
+    """int8[B]: 0 or 1, the player to move."""
+    if not has_extra_turns(positions.env):
+        return (positions.num_moves % 2).astype(jnp.int8)
+    return jax.vmap(lambda env: env.current_player())(positions.env).astype(jnp.int8)
+
+
+def own_features(positions: Positions) -> tuple[jax.Array | None, jax.Array | None]:
+    """The game's float32[B, cells * features] and float32[B, A, features], or None for either."""
+
+    def features(hook: str, *shape: int) -> jax.Array | None:
+        if not has_hook(positions.env, hook):
+            return None
+        found = jax.vmap(lambda env: jnp.asarray(getattr(env, hook)(), jnp.float32))(positions.env)
+        return found.reshape(len(found), *shape, -1)
+
+    return features("cell_features"), features("action_features", positions.env.num_actions())
+
+
+def context_for(agent: pax.Module, positions: Positions, legal: jax.Array | None) -> Context | None:
+    """What the agent is told beside the observation, if it takes more."""
+    if not isinstance(agent, StructuredNetwork):
+        return None
+    # Where self-play allows fewer moves than real play, a network must not come to rely on them.
+    told = None if has_hook(positions.env, "for_self_play") else legal
+    return Context(told, seats(positions), *own_features(positions))
 
 
 def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
@@ -85,7 +116,7 @@ def select_positions(pred: jax.Array, a: Positions, b: Positions) -> Positions:
 
 def mask_logits(logits: jax.Array, allowed: jax.Array) -> jax.Array:
     """Logits [..., A] that give the other actions no weight, and stay finite if none is allowed."""
-    return jnp.where(allowed, logits.astype(jnp.float32), -1e30)
+    return jnp.where(allowed, logits.astype(jnp.float32), MASKED)
 
 
 class Judge(pax.Module):
@@ -103,6 +134,6 @@ def predict(
     if isinstance(agent, Judge):
         logits, values = agent.judge(positions, legal)
     else:
-        _, (logits, values) = batched_policy(agent, observe(positions))
-    values = values.reshape(-1).astype(jnp.float32)
+        context = context_for(agent, positions, legal)
+        _, (logits, values, _) = call_network(agent, observe(positions), context)
     return mask_logits(logits, legal), jnp.where(legal.any(-1), values, 0.0)

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 
 from paxzero.base.errors import UserError
 from paxzero.base.functional import batched_policy, env_step
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.pax_bridge import pax
 
 
@@ -32,6 +32,13 @@ def check_game(env: Enviroment) -> None:
         for method in ("observation", "canonical_observation", "invalid_actions"):
             if not hasattr(result := getattr(env, method)(), "shape"):
                 raise UserError(f"{name}.{method} must give an array, not {type(result).__name__}.")
+        if has_hook(env, "action_features"):
+            shape = jnp.shape(env.action_features())
+            if shape[:1] != (env.num_actions(),):
+                raise UserError(
+                    f"{name}.action_features must give an array of shape ({env.num_actions()}, "
+                    f"features), with a row for each action, not {shape}."
+                )
         for attribute in vars(stepped):
             if not attribute.endswith("_pytree_attributes") and layout(env, attribute) != layout(
                 stepped, attribute

@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
 from paxzero.checker.findings import Finding, Rule, Verdict
@@ -15,10 +15,8 @@ from paxzero.checker.played_checks import check_playouts, check_reset
 from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
 from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.checker.traced_checks import check_by_tracing, describe_error
-from paxzero.study.playouts import Facts, Player, Playouts
+from paxzero.study.playouts import GameRunner, Playouts
 
-_LONGEST_GAME = 2000
-_BATCH_BYTES = 64 * 2**20
 _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
 _MOST_MOVES_SHOWN = 60
@@ -32,17 +30,16 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
     if blocked := {finding.rule for finding in findings} & {Rule.COMPILES, Rule.FIXED_SHAPES}:
         checked = checked[: checked.index(blocked.pop()) + 1]
     else:
-        most_moves = min(env.max_num_steps(), _LONGEST_GAME)
-        player = Player(env, _batch_size(env, most_moves))
-        batches = _random_games(player, most_moves, 1 if quick else _MOST_BATCHES, seed)
+        runner = GameRunner(env)
+        batches = _random_games(runner, 1 if quick else _MOST_BATCHES, seed)
         findings += check_playouts(env, batches)
-        findings += check_reset(env, player, batches[0])
-        findings += check_symmetries(env, player, batches[0])
-        if hasattr(env, "cell_targets"):
+        findings += check_reset(env, runner, batches[0])
+        findings += check_symmetries(env, runner, batches[0])
+        if has_hook(env, "cell_targets"):
             findings += check_cell_targets(batches[0])
-        if hasattr(env, "for_self_play"):
-            restricted = Player(env, player.num_games, in_self_play=True)
-            findings += check_moves_remain(env, *_random_games(restricted, most_moves, 1, seed))
+        if has_hook(env, "for_self_play"):
+            restricted = GameRunner(env, in_self_play=True)
+            findings += check_moves_remain(env, *_random_games(restricted, 1, seed))
 
     speaker = _Speaker(env)
     if batches and not quick:
@@ -57,22 +54,12 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
     )
 
 
-def _batch_size(env: Enviroment, most_moves: int) -> int:
-    observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
-    move_bytes = observation.size * observation.dtype.itemsize + env.num_actions()
-    return int(np.clip(_BATCH_BYTES // (move_bytes * most_moves), 4, 128))
-
-
-def _random_games(player: Player, most_moves: int, most_batches: int, seed: int) -> list[Playouts]:
+def _random_games(runner: GameRunner, most_batches: int, seed: int) -> list[Playouts]:
     generator = np.random.default_rng(seed)
-
-    def choose(ply: int, facts: Facts) -> np.ndarray:
-        return np.argmax(facts.legal * (1 + generator.random(facts.legal.shape)), axis=1)
-
-    batches = [player.play(choose, most_moves)]
+    batches = [runner.play_randomly(generator)]
     deadline = time.monotonic() + _SECONDS_FOR_BATCHES
     while len(batches) < most_batches and time.monotonic() < deadline:
-        games = player.play(choose, most_moves)
+        games = runner.play_randomly(generator)
         # Only the first batch's positions are needed again.
         batches.append(
             games._replace(facts=games.facts._replace(canonical=None), final=batches[0].final)

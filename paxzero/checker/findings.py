@@ -9,6 +9,7 @@ Severity = Literal["failure", "warning", "note"]
 class Rule(Enum):
     """What must hold for every game, in the order in which it is checked."""
 
+    NAMES = "optional methods are spelled right"
     COMPILES = "the rules compile and vmap"
     FIXED_SHAPES = "shapes stay fixed"
     FIXED_DTYPES = "dtypes stay fixed"

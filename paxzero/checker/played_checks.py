@@ -10,7 +10,7 @@ from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule, Severity
 from paxzero.checker.traced_checks import leaf_names
-from paxzero.study.playouts import Player, Playouts
+from paxzero.study.playouts import GameRunner, Playouts
 
 _ROUNDING = 1e-4
 _MOST_RESETS = 48
@@ -27,13 +27,13 @@ def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
     yield from _check_results(batches)
 
 
-def check_reset(env: Enviroment, player: Player, games: Playouts) -> Iterator[Finding]:
+def check_reset(env: Enviroment, runner: GameRunner, games: Playouts) -> Iterator[Finding]:
     """Reset some of `games` in their middle and some at their end, uncompiled as callers do."""
     lengths = games.moved.sum(0)
     index = np.arange(len(lengths))
     stops = np.where(index % 2, lengths, np.minimum(1 + index // 2, lengths))
     actions = np.concatenate([games.actions, [index]])
-    stopped = player.play(lambda ply, _: np.where(ply < stops, actions[ply], -1), stops.max())
+    stopped = runner.play(lambda ply, _: np.where(ply < stops, actions[ply], -1), stops.max())
     for game in sorted(index[:_MOST_RESETS], key=stops.__getitem__):
         played = jax.device_put(jax.tree.map(operator.itemgetter(game), stopped.final))
         restored = jax.tree.leaves(reset_env(played))

@@ -8,7 +8,7 @@ import numpy as np
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule
 from paxzero.checker.traced_checks import describe_error
-from paxzero.study.playouts import Facts, Player, Playouts
+from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _MOST_POSITIONS = 200
 
@@ -17,7 +17,7 @@ class _BadFormError(Exception):
     pass
 
 
-def check_symmetries(env: Enviroment, player: Player, games: Playouts) -> Iterator[Finding]:
+def check_symmetries(env: Enviroment, runner: GameRunner, games: Playouts) -> Iterator[Finding]:
     """Replay some of `games` through every form that leaves the start as it is."""
     try:
         start = games.facts.canonical[0, 0]
@@ -32,9 +32,9 @@ def check_symmetries(env: Enviroment, player: Player, games: Playouts) -> Iterat
             )
         yield from _compare_with_known_positions(env, games, len(forms), fixing)
         # Several rounds only where a game has more forms than a batch has games
-        for first in range(0, len(fixing), player.num_games):
-            images = _Images(env, games, fixing[first : first + player.num_games], player.num_games)
-            player.play(images.follow, len(games.actions) + 1)
+        for first in range(0, len(fixing), runner.num_games):
+            images = _Images(env, games, fixing[first : first + runner.num_games], runner.num_games)
+            runner.play(images.follow, len(games.actions) + 1)
             yield from images.findings
     except _BadFormError as error:
         yield Finding(Rule.SYMMETRIES, str(error))

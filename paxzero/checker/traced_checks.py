@@ -1,5 +1,6 @@
 """The checks that need no game to be played, only its methods traced."""
 
+import difflib
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ import jax.numpy as jnp
 import paxzero
 from paxzero.base.errors import UserError
 from paxzero.base.functional import env_step, replicate
-from paxzero.base.game import Enviroment
+from paxzero.base.game import HOOKS, Enviroment, has_hook
 from paxzero.base.positions import has_extra_turns
 from paxzero.base.shapes import check_game
 from paxzero.checker.findings import Finding, Rule
@@ -25,13 +26,16 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
     "canonical_observation": lambda env: env.canonical_observation(),
     "invalid_actions": lambda env: env.invalid_actions(),
     "current_player": lambda env: env.current_player() if has_extra_turns(env) else 0,
-    "cell_targets": lambda env: hasattr(env, "cell_targets") and env.cell_targets(),
+    "cell_targets": lambda env: has_hook(env, "cell_targets") and env.cell_targets(),
+    "cell_features": lambda env: has_hook(env, "cell_features") and env.cell_features(),
+    "action_features": lambda env: has_hook(env, "action_features") and env.action_features(),
     "for_self_play": lambda env: getattr(env, "for_self_play", env.copy)().invalid_actions(),
 }
 
 
 def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
     """Games can be played out unless a finding is about compiling or shapes."""
+    yield from _check_names(env)
     results = {}
     for name, method in _METHODS.items():
         try:
@@ -63,6 +67,17 @@ def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
                 f"{name} is {jnp.result_type(before)} after reset and {after.dtype} after step. "
                 "Give it its dtype in reset, or keep it with astype in step.",
             )
+
+
+def _check_names(env: Enviroment) -> Iterator[Finding]:
+    """A misspelled optional method would be ignored without a word."""
+    known = [*HOOKS, *(name for name in vars(Enviroment) if not name.startswith("_"))]
+    unused = [name for name in known if not has_hook(env, name)]
+    own = (name for name in dir(type(env)) if name not in known and not hasattr(Enviroment, name))
+    for name in (name for name in own if has_hook(env, name)):
+        if meant := difflib.get_close_matches(name.lower(), unused, n=1, cutoff=0.85):
+            detail = f"The engine does not call {name}. Did you mean {meant[0]}?"
+            yield Finding(Rule.NAMES, detail, severity="warning")
 
 
 def leaf_names(env: Enviroment) -> list[str]:

@@ -1,5 +1,6 @@
-"""Batches of games played out under observation, for the checker."""
+"""Plays batches of games and records all about them, for the study and the checker."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,9 +15,14 @@ from paxzero.base.positions import (
     advance,
     has_extra_turns,
     observe,
+    own_features,
+    seats,
     select_positions,
     start_positions,
 )
+
+_LONGEST_GAME = 2000
+_BATCH_BYTES = 64 * 2**20
 
 
 class Facts(NamedTuple):
@@ -25,7 +31,10 @@ class Facts(NamedTuple):
     legal: Any  # bool[G, A], as the game has it, finished or not
     terminated: Any  # bool[G]
     player: Any  # [G]: what current_player gives, else 0
+    seat: Any  # int8[G], of the player to move
     canonical: Any  # [G, ...]
+    cell_features: Any  # float32[G, cells * features], which may be none
+    action_features: Any  # float32[G, A, features]
     finite: Any  # bool[G]: are all numbers in the canonical observation?
     reward: Any  # float32[G]
     sign: Any  # float32[G]: 1 if the mover moves again, else -1
@@ -47,6 +56,10 @@ class Playouts(NamedTuple):
         """bool[T + 1, G]: where the facts about a move mean something."""
         return self.reached & (np.arange(len(self.reached)) > 0)[:, None]
 
+    def at(self, ply: int) -> Facts:
+        """After so many moves."""
+        return Facts(*(fact[ply] for fact in self.facts))
+
     def first(self, found: np.ndarray) -> tuple[int, int] | None:
         """The ply and the game of the earliest position that was reached and is `found`."""
         places = np.argwhere(found & self.reached).tolist()
@@ -57,27 +70,53 @@ class Playouts(NamedTuple):
         return tuple(self.actions[:ply, game].tolist())
 
 
-class Player:
-    """Plays `num_games` games at a time, and compiles the rules only once."""
+class GameRunner:
+    """Plays `num_games` games at a time. All runners of a game share one compiled step."""
 
-    def __init__(self, env: Enviroment, num_games: int, in_self_play: bool = False) -> None:
-        self.num_games = num_games
-        self._start = jit(lambda: start_positions(env, num_games, in_self_play))()
-        self._step = jit(_step)
+    def __init__(self, env: Enviroment, in_self_play: bool = False) -> None:
+        observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
+        self.move_bytes = observation.size * observation.dtype.itemsize + env.num_actions()
+        self.most_moves = min(env.max_num_steps(), _LONGEST_GAME)
+        self.num_games = int(np.clip(_BATCH_BYTES // (self.move_bytes * self.most_moves), 4, 128))
+        self._start = _compiled(start_positions, (1, 2))(env, self.num_games, in_self_play)
+
+    def start(self) -> tuple[Positions, Facts]:
+        """New games."""
+        return self.step(self._start, np.zeros(self.num_games), np.zeros(self.num_games, bool))
+
+    def step(
+        self, positions: Positions, actions: np.ndarray, moving: np.ndarray
+    ) -> tuple[Positions, Facts]:
+        """Play int[G] `actions` in the games that are `moving`."""
+        positions, facts = _compiled(_step)(positions, actions.astype(np.int32), moving)
+        return positions, Facts(*map(np.asarray, facts))
+
+    def operations_per_move(self) -> float:
+        """By XLA's count, which unlike a time is the same in every run."""
+        arguments = np.zeros(self.num_games, np.int32), np.zeros(self.num_games, bool)
+        cost = _compiled(_step).lower(self._start, *arguments).cost_analysis() or {}
+        return cost.get("flops", 0) / self.num_games
+
+    def play_randomly(self, generator: np.random.Generator) -> Playouts:
+        """Each legal move is as likely as any other."""
+
+        def choose(ply: int, facts: Facts) -> np.ndarray:
+            luck = generator.random(facts.legal.shape, np.float32)
+            return np.argmax(facts.legal * (1 + luck), axis=1)
+
+        return self.play(choose, self.most_moves)
 
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:
         """`choose(ply, facts)` gives int[G] actions, with -1 for a game that is to stop."""
-        action = np.zeros(self.num_games, np.int32)
-        positions, facts = self._step(self._start, action, action > 0)
-        history, actions, reached = [jax.device_get(facts)], [], [np.ones(self.num_games, bool)]
+        positions, facts = self.start()
+        history, actions, reached = [facts], [], [np.ones(self.num_games, bool)]
         for ply in range(most_moves):
-            facts = history[-1]
             action = choose(ply, facts).astype(np.int32)
             going = reached[-1] & ~facts.terminated & facts.legal.any(-1) & (action >= 0)
             if not going.any():
                 break
-            positions, facts = self._step(positions, action.clip(0), going)
-            history.append(jax.device_get(facts))
+            positions, facts = self.step(positions, action.clip(0), going)
+            history.append(facts)
             actions.append(action)
             reached.append(going)
         return Playouts(
@@ -86,6 +125,11 @@ class Player:
             np.array(reached),
             jax.device_get(positions.env),
         )
+
+
+@functools.cache
+def _compiled(function: Callable[..., Any], static: tuple[int, ...] = ()) -> Any:
+    return jit(function, static_argnums=static)
 
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
@@ -107,4 +151,14 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
         }
 
     described = jax.vmap(describe)(before.env, after.env)
-    return after, Facts(canonical=observe(after), reward=reward, sign=sign, **described)
+    cells, by_action = own_features(after)
+    nothing = jnp.zeros((*described["legal"].shape, 0))
+    return after, Facts(
+        seat=seats(after),
+        canonical=observe(after),
+        cell_features=nothing[:, 0] if cells is None else cells,
+        action_features=nothing if by_action is None else by_action,
+        reward=jnp.where(moving, reward, 0),
+        sign=sign,
+        **described,
+    )

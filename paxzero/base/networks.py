@@ -1,0 +1,69 @@
+"""How the engine calls a network, and what it tells those that take more than the observation."""
+
+from typing import Any, NamedTuple, Self
+
+import jax
+
+from paxzero.base.pax_bridge import pax
+
+
+class Context(NamedTuple):
+    """What else is known about B positions with A actions. None stands for not known."""
+
+    legal: Any = None  # bool[B, A]
+    seat: Any = None  # int8[B]: 0 or 1, the player to move
+    cell_features: Any = None  # float32[B, cells * features], from the game's own method
+    action_features: Any = None  # float32[B, A, features], likewise
+    hidden: Any = None  # bool[B]: in training, the examples that must do without `legal`
+
+
+class StructuredNetwork(pax.Module):
+    """Is built from the structure that random play found, and is called with a `Context`."""
+
+    structure_json: str
+
+    @staticmethod
+    def sizes_for(structure: Any) -> dict[str, int]:
+        """The arguments that suit a game with this `Structure`, unless the user gives others."""
+        raise NotImplementedError
+
+    def in_context(
+        self, observations: jax.Array, context: Context
+    ) -> tuple[jax.Array, jax.Array, jax.Array]:
+        """Logits [B, A], values [B], and logits [B, cells] for the game's cell targets."""
+        raise NotImplementedError
+
+    def guess_seat(self, observation: jax.Array) -> jax.Array:
+        """0 or 1: the player who is likelier to be moving in one position."""
+        raise NotImplementedError
+
+    def without_averaging(self) -> Self:
+        """This network, looking at a position as it is and not in each of its symmetric forms."""
+        raise NotImplementedError
+
+    def for_many_calls(self) -> Self:
+        """This network, with the work that is the same for every position done beforehand."""
+        raise NotImplementedError
+
+
+def quickest_form(agent: pax.Module) -> pax.Module:
+    """The network in evaluation mode, as self-play uses it."""
+    return (agent.without_averaging() if isinstance(agent, StructuredNetwork) else agent).eval()
+
+
+@pax.pure
+def call_network(
+    agent: pax.Module, observations: jax.Array, context: Context | None, with_cells: bool = False
+) -> tuple[pax.Module, tuple[jax.Array, jax.Array, Any]]:
+    """The agent after the call, with its logits [B, A], float32[B] values and cell logits [B, C].
+
+    The last are None unless they are asked for.
+    """
+    if isinstance(agent, StructuredNetwork):
+        logits, values, cells = agent.in_context(observations, context or Context())
+    elif with_cells:
+        logits, values, cells = agent.with_cells(observations)
+    else:
+        logits, values = agent(observations, batched=True)
+    cells = cells.reshape(len(cells), -1) if with_cells else None
+    return agent, (logits, values.reshape(-1).astype("float32"), cells)
