@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._in_a_row import winning_lines
+from paxzero.kit.grids import line_incidence
 
 _SECOND = 5  # a line's code is the first player's stones on it, plus 5 for each of the second's
 _OPEN_CODES = (3, 3 * _SECOND, 2, 2 * _SECOND)  # three of a side and none of the other, then two
@@ -95,7 +95,7 @@ def _geometry(rows: int, columns: int) -> _Geometry:
     grid = np.arange(rows * columns).reshape(rows, columns)
     width = (columns + 1) // 2
     cells = np.concatenate([grid[:, :width], grid[:, ::-1][:, :width]]).reshape(-1)
-    lines = winning_lines(rows, columns, 4).T
+    lines = line_incidence((rows, columns), 4).T
     left = lines[2 * (lines @ (grid.reshape(-1) % columns)) <= 4 * (columns - 1)]
     on_line = np.concatenate([left, left[:, grid[:, ::-1].reshape(-1)]])
     counted = np.isin(np.arange(len(on_line)), np.unique(on_line, axis=0, return_index=True)[1])

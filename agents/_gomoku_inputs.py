@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._in_a_row import DIRECTIONS, winning_lines
+from paxzero.kit.grids import LINE_DIRECTIONS, line_incidence
 
 NUM_PLANES = 14
 _THEIRS = 6  # a line's code is the mover's stones on it, plus 6 for each of the other's
@@ -24,8 +24,8 @@ def describe(board: jax.Array) -> jax.Array:
     """
     stones = board.reshape(len(board), -1).astype(jnp.float32)
     some = several = jnp.zeros(stones.shape, jnp.int32)
-    for direction in DIRECTIONS:
-        counts = _open_lines(stones, winning_lines(*board.shape[1:], 5, (direction,)))
+    for direction in LINE_DIRECTIONS:
+        counts = _open_lines(stones, line_incidence(board.shape[1:], 5, [direction]))
         over_one = ((counts >> 1) | (counts >> 2)) & _LOWEST_BITS
         some, several = some + (over_one | counts & _LOWEST_BITS), several + over_one
     # Without the barrier, XLA would work all of that out again for each plane.

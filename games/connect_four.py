@@ -6,10 +6,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from games._grid import Forms
-from games._in_a_row import InARowGame
+from paxzero.kit import Forms, InARowGame, View, grid_view
 from paxzero.kit.bitboards import Cells
-from paxzero.kit.views import View, grid_view
 
 
 class Connect4Game(InARowGame):
@@ -18,7 +16,7 @@ class Connect4Game(InARowGame):
     def __init__(self, num_rows: int = 6, num_cols: int = 7) -> None:
         super().__init__(num_rows, num_cols, line_length=4)
 
-    def _target_cell(self, action: jax.Array, taken: Cells) -> Cells:
+    def target_cell(self, action: jax.Array, taken: Cells) -> Cells:
         rows, columns = np.indices(self.shape)
         column = Cells.fixed(columns == np.arange(self.shape[1])[:, None, None]).pick(action)
         supported = Cells.fixed(rows == rows.max()) | taken.moved((-1, 0))
@@ -37,9 +35,9 @@ class Connect4Game(InARowGame):
         """Columns are numbered underneath, and the last move is in brackets."""
         width = len(str(self.shape[1] - 1))
         footer = "".join(f" {column:>{width}} " for column in range(self.shape[1])).rstrip()
-        return self._draw(["."] * self.max_num_steps(), self._top_of(last_action)) + "\n" + footer
+        return self.draw(["."] * self.max_num_steps(), self._top_of(last_action)) + "\n" + footer
 
-    def _view(self, last_action: int | None) -> View:
+    def board_view(self, last_action: int | None) -> View:
         (rows, columns), stones = self.shape, np.asarray(self.observation())
         names = ((), range(columns))
         view = grid_view("rack", ("Red", "Yellow"), stones, self._top_of(last_action), names)
@@ -53,12 +51,11 @@ class Connect4Game(InARowGame):
         row = np.argmax(np.asarray(self.observation())[:, column] != 0)
         return int(row) * self.shape[1] + column
 
-    @property
-    def _shipped_model(self) -> Path | None:
+    def shipped_model(self) -> Path | None:
         is_standard = type(self) is Connect4Game and self.shape == (6, 7)
         return Path(__file__).with_name("_connect_four.safetensors") if is_standard else None
 
-    def _settings(self) -> dict[str, Any]:
+    def default_settings(self) -> dict[str, Any]:
         return {
             "agent": "agents.connect_four_net.ConnectFourNet",
             # Openings are judged by long, well-played games: vary them early, then play to win.

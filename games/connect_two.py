@@ -1,9 +1,11 @@
 """Connect Two: four cells in a row, and two adjacent stones win."""
 
+from typing import Any
+
 import jax
 import numpy as np
 
-from games._in_a_row import InARowGame
+from paxzero.kit import InARowGame
 
 
 class Connect2Game(InARowGame):
@@ -19,3 +21,6 @@ class Connect2Game(InARowGame):
         self, state: np.ndarray, action_weights: np.ndarray
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         return [(state, action_weights), (np.flip(state), np.flip(action_weights))]
+
+    def default_settings(self) -> dict[str, Any]:
+        return {"agent": "agents.mlp.ResidualMLP"}  # it compiles soonest, and is plenty here

@@ -8,10 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._built_in import FOR_A_SMALL_BOARD
 from games._go_inputs import DIRECTIONS, as_observation, chain_planes, eyes, move_planes
-from games._grid import LetteredGame
-from paxzero.base.errors import check_range
+from paxzero.kit import Forms, GridGame, check_range, grid_symmetries
 from paxzero.kit.bitboards import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 
 # The network is the whole cost, so few simulations a move buy many games.
@@ -31,19 +29,29 @@ _WITH_CONVOLUTIONS = {
     "sample_reuse": 1.25,
     "learning_rate": 0.004,
     "weight_decay": 0.04,
+    "replay_size": 32768,
+    "opening_exploration": 0.7,
+    "exploration_sharpness": 0.3,
+}
+# Good play soon settles who wins on a small board, and would then meet nothing new.
+_UP_TO_5X5 = {
+    "agent": "agents.mlp.ResidualMLP",
+    "exploration": 0.3,
+    "exploration_sharpness": 0.1,
+    "td_lambda": 0.9,
 }
 
 
-class GoGame(LetteredGame):
+class GoGame(GridGame):
     """Black begins. Two passes in a row, or twice as many moves as points, end the game.
 
     The observation is float16[size, size, 16]. Its first plane has the stones, with a sign for
     each side. docs/games.md lists the others.
     """
 
-    _LETTERS = "ABCDEFGHJKLMNOPQRST"  # GTP has no I
-    _FIRST_ROW_ON_TOP = False
-    _CAN_PASS = True
+    LETTERS = "ABCDEFGHJKLMNOPQRST"  # GTP has no I
+    FIRST_ROW_ON_TOP = False
+    CAN_PASS = True
 
     stones: jax.Array  # uint32[2, words]: those of the player to move, then the other's
     history: jax.Array  # uint32[2, words, moves]: the same before each move so far, then zeros
@@ -55,7 +63,7 @@ class GoGame(LetteredGame):
 
     def __init__(self, size: int = 9, komi: float = 7.5) -> None:
         super().__init__()
-        check_range("size", size, 2, len(self._LETTERS))
+        check_range("size", size, 2, len(self.LETTERS))
         check_range("komi", komi, -1000, 1000)
         self.shape, self.komi = (size, size), float(komi)
         self.in_self_play = False
@@ -76,7 +84,7 @@ class GoGame(LetteredGame):
         """Was the last move a pass?"""
         return self.last_action == self.num_actions() - 1
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         is_pass = action == self.num_actions() - 1
         now = np.arange(self.max_num_steps()) == self.num_moves
         self.history = jnp.where(now, self.stones[..., None], self.history)[::-1]
@@ -88,7 +96,7 @@ class GoGame(LetteredGame):
         self.forbidden = self._forbidden(theirs, mine)
         # Flooding nothing takes no time, so only a finished game pays for its score.
         lead = _area_lead(mine.when(self.terminated), theirs.when(self.terminated))
-        return self.terminated * jnp.sign(lead + self._sign() * self.komi)
+        return self.terminated * jnp.sign(lead + self.mover_sign() * self.komi)
 
     def _place(self, action: jax.Array, is_pass: jax.Array) -> tuple[Cells, Cells]:
         """Bring the chains and liberties up to date, and give both sides' stones after the move."""
@@ -133,7 +141,7 @@ class GoGame(LetteredGame):
             jnp.zeros(nowhere, bool).at[points].set(True, mode="drop", wrap_negative_indices=False)
         )
 
-    def _handed_over(self) -> Self:
+    def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, and no pass behind it."""
         mine, theirs = unstack(self.shape, self.stones)
         other = self.replace(
@@ -150,7 +158,7 @@ class GoGame(LetteredGame):
 
     def score(self) -> jax.Array:
         """Black's lead, after komi, if the game ended now. No stone counts as dead."""
-        return self._sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi
+        return self.mover_sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi
 
     def cell_targets(self) -> jax.Array:
         """int8[size, size]: once the game is over, 1 on the mover's points, -1 on the other's."""
@@ -168,7 +176,7 @@ class GoGame(LetteredGame):
 
     def canonical_observation(self) -> jax.Array:
         mine, theirs = unstack(self.shape, self.stones)
-        return self._planes(mine, theirs, self._sign())
+        return self._planes(mine, theirs, self.mover_sign())
 
     def _planes(self, plus: Cells, minus: Cells, black: jax.Array | int) -> jax.Array:
         """`black` is 1 if Black's stones are `plus`, else -1."""
@@ -195,7 +203,10 @@ class GoGame(LetteredGame):
         is_early = (2 * self.num_moves < len(pointless)) & ~self.passed & ~pointless.all()
         return jnp.append(pointless, is_early)
 
-    def _captions(self) -> list[str]:
+    def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
+        return grid_symmetries(state, action_weights)
+
+    def captions(self) -> list[str]:
         state = "The last move was a pass." if self.passed else ""
         if self.terminated:
             lead = float(self.score())
@@ -204,10 +215,8 @@ class GoGame(LetteredGame):
             )
         return [f"X is Black, and O gets {self.komi:g} komi. {state}"]
 
-    def _settings(self) -> dict[str, Any]:
-        # Good play soon settles who wins on a small board, and would then meet nothing new.
-        exploring = {"exploration": 0.3, "exploration_sharpness": 0.1, "td_lambda": 0.9}
-        return FOR_A_SMALL_BOARD | exploring if self.shape[0] <= 5 else _WITH_CONVOLUTIONS
+    def default_settings(self) -> dict[str, Any]:
+        return _UP_TO_5X5 if self.shape[0] <= 5 else _WITH_CONVOLUTIONS
 
 
 def _reach(mine: Cells, theirs: Cells) -> tuple[Cells, Cells]:
@@ -244,8 +253,7 @@ class Go9x9(GoGame):
     def __init__(self, komi: float = 7.5) -> None:
         super().__init__(9, komi)
 
-    @property
-    def _shipped_model(self) -> Path | None:
+    def shipped_model(self) -> Path | None:
         return Path(__file__).with_name("_go_9x9.safetensors") if type(self) is Go9x9 else None
 
 

@@ -1,18 +1,17 @@
 """Gomoku, free-style: five or more in a row win."""
 
-from typing import Any
+import numpy as np
 
-from games._grid import LetteredGame
-from games._in_a_row import InARowGame
+from paxzero.kit import Forms, GridGame, InARowGame, grid_symmetries
 
 
-class GomokuGame(LetteredGame, InARowGame):
+class GomokuGame(GridGame, InARowGame):
     """The cell a1 is at the bottom left. The observation is int8[rows, columns], top first."""
 
-    _FIRST_ROW_ON_TOP = False
+    FIRST_ROW_ON_TOP = False
 
     def __init__(self, num_rows: int = 9, num_cols: int = 9) -> None:
         super().__init__(num_rows, num_cols, line_length=5)
 
-    def _settings(self) -> dict[str, Any]:
-        return self._for_a_small_board("agents.gomoku_net.GomokuNet", (), self.line_length == 5)
+    def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
+        return grid_symmetries(state, action_weights)

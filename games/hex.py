@@ -6,10 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._grid import MAX_SIDE, Forms, LetteredGame
-from paxzero.base.errors import check_range
+from paxzero.kit import MAX_SIDE, SIX_NEIGHBOURS, Forms, GridGame, check_range
 from paxzero.kit.bitboards import (
-    ROUND_A_HEXAGON,
     Cells,
     choose,
     difference,
@@ -19,15 +17,15 @@ from paxzero.kit.bitboards import (
 )
 
 
-class HexGame(LetteredGame):
+class HexGame(GridGame):
     """The first player joins top to bottom, and the second left to right. a1 is at the top left.
 
     The observation is int8[size, size, 4], with a sign for each side: the stones, those joined to
     the top or left edge, those joined to the bottom or right edge, and whose the edges are.
     """
 
-    _SLANT = 1
-    _STYLE, _SIDES = "hexagons", ("Red", "Blue")
+    SLANT = 1
+    STYLE, SIDES = "hexagons", ("Red", "Blue")
 
     # uint32[4, words]: the stones of the player to move, the other's, and the stones of either
     # that are joined to their near (top or left) edge and to their far one
@@ -43,30 +41,30 @@ class HexGame(LetteredGame):
         super().reset()
         self.cells = no_cells(self.shape, 4)
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         mine, theirs, near, far = unstack(self.shape, self.cells)
         stone = Cells.each(self.shape).pick(action)
-        around, (rows, columns) = stone.neighbours(ROUND_A_HEXAGON) & mine, np.indices(self.shape)
+        around, (rows, columns) = stone.neighbours(SIX_NEIGHBOURS) & mine, np.indices(self.shape)
 
         def reaches(joined: Cells, line: int) -> jax.Array:
             edge = choose(self.player == 0, Cells.fixed(rows == line), Cells.fixed(columns == line))
             return ((stone & edge) | (around & joined)).any()
 
         reaches_near, reaches_far = reaches(near, 0), reaches(far, self.shape[0] - 1)
-        joined = stone.when(reaches_near | reaches_far).flood(mine - (near | far), ROUND_A_HEXAGON)
+        joined = stone.when(reaches_near | reaches_far).flood(mine - (near | far), SIX_NEIGHBOURS)
         near, far = near | joined.when(reaches_near), far | joined.when(reaches_far)
         self.cells, self.player = stack(theirs, mine | stone, near, far), 1 - self.player
         self.terminated = reaches_near & reaches_far
         return self.terminated
 
     def observation(self) -> jax.Array:
-        return self.canonical_observation() * self._sign()
+        return self.canonical_observation() * self.mover_sign()
 
     def canonical_observation(self) -> jax.Array:
         mine, theirs, *joined = unstack(self.shape, self.cells)
         on_rows, on_columns = (np.indices(self.shape) % (self.shape[0] - 1) == 0).astype(np.int8)
         planes = [difference(mine, theirs), *(difference(mine & j, theirs & j) for j in joined)]
-        return jnp.stack([*planes, self._sign() * (on_rows - on_columns)], axis=-1)
+        return jnp.stack([*planes, self.mover_sign() * (on_rows - on_columns)], axis=-1)
 
     def max_num_steps(self) -> int:
         return self.num_actions()
@@ -84,16 +82,12 @@ class HexGame(LetteredGame):
         forms = turned + reflected if len(grid) > 2 else turned
         return [(board, weights.reshape(-1)) for board, weights in forms]
 
-    def _lines(self) -> list[dict[str, Any]]:
+    def board_lines(self) -> list[dict[str, Any]]:
         """Each side's two edges."""
         near, far = -0.62, self.shape[0] - 0.38
         corners = [(near, near), (near, far), (far, far), (far, near), (near, near)]
         points = [(column + row / 2, row * 0.75**0.5) for row, column in corners]
         return [{"points": points[i : i + 2], "player": i % 2} for i in range(4)]
 
-    def _captions(self) -> list[str]:
+    def captions(self) -> list[str]:
         return ["X joins top to bottom, and O left to right."]
-
-    def _settings(self) -> dict[str, Any]:
-        # On 2x2 the observation does not say whose the edges are, which that network has to know.
-        return self._for_a_small_board("agents.hex_net.HexNet", (4,), self.shape[0] > 2)

@@ -6,8 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._built_in import FOR_A_SMALL_BOARD, BuiltInGame
-from paxzero.kit.views import View
+from paxzero.kit import TwoPlayerGame, View
 
 _PITS = 6
 _STORE = _PITS
@@ -17,7 +16,7 @@ _OWN_PITS = _HOLES < _STORE
 _OTHER_PITS = (_HOLES > _STORE) & (_HOLES < _LAP)
 
 
-class KalahGame(BuiltInGame):
+class KalahGame(TwoPlayerGame):
     """Actions are the mover's own pits 0 to 5, in sowing order. More seeds win.
 
     A last seed in the mover's store gives another turn. One in an empty pit of their own takes
@@ -38,7 +37,7 @@ class KalahGame(BuiltInGame):
         super().reset()
         self.seeds = jax.device_put(np.int8(4) * (_OWN_PITS | _OTHER_PITS))
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         in_hand = self.seeds[action].astype(jnp.int32)
         steps_before = (_HOLES - action - 1) % _LAP
         sown = jnp.where(_HOLES < _LAP, (in_hand - steps_before + _LAP - 1) // _LAP, 0)
@@ -92,7 +91,7 @@ class KalahGame(BuiltInGame):
         ]
         return "\n".join(map(str.rstrip, lines))
 
-    def _view(self, last_action: int | None) -> View:
+    def board_view(self, last_action: int | None) -> View:
         """The player who began has the lower row."""
         lower = [(1 + pit, 1.3) for pit in range(_PITS)] + [(_PITS + 1, 0.65)]
         places = [*lower, *((_PITS + 1 - x, 1.3 - y) for x, y in lower)]
@@ -119,8 +118,8 @@ class KalahGame(BuiltInGame):
             ],
         }
 
-    def _settings(self) -> dict[str, Any]:
-        return FOR_A_SMALL_BOARD
+    def default_settings(self) -> dict[str, Any]:
+        return {"agent": "agents.mlp.ResidualMLP", "opening_moves": 6, "num_considered_actions": 8}
 
     def _first_player_s_view(self) -> jax.Array:
         return jnp.where(self.player == 0, self.seeds, _swap_sides(self.seeds))

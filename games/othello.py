@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games._grid import LetteredGame
+from paxzero.kit import Forms, GridGame, grid_symmetries
 from paxzero.kit.bitboards import Cells, Direction, choose, difference, union
 
 _SHAPE = (8, 8)
@@ -30,7 +30,7 @@ def _moves(mine: Cells, theirs: Cells) -> Cells:
     return union(_run(mine, theirs, way).moved(way) for way in _DIRECTIONS) - (mine | theirs)
 
 
-class OthelloGame(LetteredGame):
+class OthelloGame(GridGame):
     """Black begins, a1 is at the top left, and the pass is legal only when nothing else is.
 
     The observation is int8[8, 8, 3]: the discs, where the side shown as 1 could play, and where
@@ -38,8 +38,8 @@ class OthelloGame(LetteredGame):
     """
 
     shape = _SHAPE
-    _CAN_PASS = True
-    _STYLE = "discs"
+    CAN_PASS = True
+    STYLE = "discs"
 
     # The words of the mover's discs, the other's, and the moves of each. Were they stacked, XLA
     # would not vectorise the long chain of operations that leads to them.
@@ -58,7 +58,7 @@ class OthelloGame(LetteredGame):
     def _cells(self) -> list[Cells]:
         return [Cells(_SHAPE, words) for words in self.words]
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         mine, theirs, _, _ = self._cells()
         disc = Cells.each(_SHAPE).pick(action).when(action != _PASS)
         runs = {way: _run(disc, theirs, way) for way in _DIRECTIONS}
@@ -88,21 +88,18 @@ class OthelloGame(LetteredGame):
         moves = self._cells()[2]
         return jnp.append(~moves.to_mask(), moves.any())
 
-    def _settings(self) -> dict[str, Any]:
-        # Long random openings bring up the lopsided positions in which a side loses every disc.
-        openings = {"opening_moves": 16, "opening_exploration": 0.6, "exploration_sharpness": 0.2}
-        settings = self._for_a_small_board("agents.othello_net.OthelloNet", (3,))
-        return settings | openings | {"td_lambda": 1.0}
+    def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
+        return grid_symmetries(state, action_weights)
 
-    def _lines(self) -> list[dict[str, Any]]:
+    def board_lines(self) -> list[dict[str, Any]]:
         return []
 
-    def _labels(self) -> list[str]:
+    def cell_labels(self) -> list[str]:
         marked = ~np.asarray(self.invalid_actions())
-        return ["*" if marked[cell] else label for cell, label in enumerate(super()._labels())]
+        return ["*" if marked[cell] else label for cell, label in enumerate(super().cell_labels())]
 
-    def _captions(self) -> list[str]:
-        labels = self._labels()
+    def captions(self) -> list[str]:
+        labels = self.cell_labels()
         hint = "* is a legal move." if "*" in labels else "No move is left but pass."
         return [f"X {labels.count('X')}, O {labels.count('O')}. {'' if self.terminated else hint}"]
 

@@ -9,8 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from games import _pgx_text
-from games._built_in import BuiltInGame
-from paxzero.base.errors import UserError, did_you_mean
+from paxzero.kit import TwoPlayerGame, UserError, did_you_mean
 
 # With the most moves that pgx lets each game have
 _GAMES = {
@@ -59,7 +58,7 @@ def _rules(name: str) -> tuple[Any, Any]:
     return rules, jax.device_get(jax.jit(rules.init)(jax.random.key(0)))
 
 
-class PgxGame(BuiltInGame):
+class PgxGame(TwoPlayerGame):
     """The pgx game of this `name`, with pgx's own rules, actions and observation."""
 
     # The leaves of pgx's state. The observation is left out, since it can dwarf the rest.
@@ -82,7 +81,7 @@ class PgxGame(BuiltInGame):
         structure = jax.tree.structure(start.replace(observation=None))
         return jax.tree.unflatten(structure, self.leaves).replace(observation=start.observation)
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         (rules, start), before = _rules(self.game_name), self._state()
         after = rules.step(before, action)
         self._keep(after)
@@ -120,7 +119,7 @@ class PgxGame(BuiltInGame):
     def render(self, last_action: int | None = None) -> str:
         return _pgx_text.draw(self.game_name, self._state(), _look(self), int(self.player))
 
-    def _settings(self) -> dict[str, Any]:
+    def default_settings(self) -> dict[str, Any]:
         if _rules(self.game_name)[1].observation.size < _LARGE_OBSERVATION:
             return {}
         return {"num_games": 32, "batch_size": 128, "num_simulations": 8}

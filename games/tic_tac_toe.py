@@ -1,9 +1,10 @@
 """Tic-tac-toe."""
 
+from typing import Any
+
 import numpy as np
 
-from games._grid import Forms, grid_symmetries
-from games._in_a_row import InARowGame
+from paxzero.kit import Forms, InARowGame, grid_symmetries
 
 
 class TicTacToeGame(InARowGame):
@@ -14,3 +15,6 @@ class TicTacToeGame(InARowGame):
 
     def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
         return grid_symmetries(state, action_weights)
+
+    def default_settings(self) -> dict[str, Any]:
+        return {"agent": "agents.mlp.ResidualMLP"}  # it compiles soonest, and is plenty here

@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from paxzero.base.compiler import jit
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.positions import Positions, advance, legal_actions, start_positions
 
 
@@ -86,11 +86,11 @@ def stack(boards: Sequence[Board], batch_size: int) -> Positions:
 
 def can_hand_over(env: Enviroment) -> bool:
     """Can one player move twice in a row, as in Go records and in GTP?"""
-    return hasattr(env, "_handed_over")
+    return has_hook(env, "with_turn_handed_over")
 
 
 def _handed_over(env: Enviroment) -> tuple[Enviroment, jax.Array]:
-    env = env._handed_over()
+    env = env.with_turn_handed_over()
     return env, ~env.invalid_actions() & ~env.is_terminated()
 
 

@@ -1,9 +1,8 @@
 """Finds the model that `play`, `serve` and `gtp` play with."""
 
-from pathlib import Path
-
 from paxzero.analysis.thinking import Thinker
 from paxzero.base.errors import UserError
+from paxzero.base.game import has_hook
 from paxzero.cli.command_lines import command_line
 from paxzero.cli.options import OpponentOptions
 from paxzero.play.levels import Level, choose_level
@@ -36,7 +35,8 @@ def _find_model(options: OpponentOptions) -> tuple[str, bool]:
     if runs:
         return runs[0], False
     game = options.game or _GAME_IF_NONE_IS_NAMED
-    shipped: Path | None = getattr(new_game(game, options.game_args)[1], "_shipped_model", None)
+    _, env = new_game(game, options.game_args)
+    shipped = env.shipped_model() if has_hook(env, "shipped_model") else None
     if shipped is None:
         raise UserError(
             f"There is no trained model in {default_run_path(game)}. Name one with --model, or "

@@ -1,1 +1,46 @@
-"""What the author of a game may use."""
+"""What the author of a game may use. docs/kit.md has examples, and the built-in games use no more."""
+
+from paxzero.base.errors import UserError, check_range, did_you_mean
+from paxzero.kit import bitboards
+from paxzero.kit.grid_game import MAX_SIDE, GridGame
+from paxzero.kit.grids import (
+    EIGHT_NEIGHBOURS,
+    FOUR_NEIGHBOURS,
+    LINE_DIRECTIONS,
+    SIX_NEIGHBOURS,
+    Forms,
+    flood_fill,
+    grid_symmetries,
+    has_line,
+    lines,
+    neighbours,
+    shift,
+)
+from paxzero.kit.in_a_row_game import InARowGame
+from paxzero.kit.two_player_game import TwoPlayerGame
+from paxzero.kit.views import View, draw_cells, grid_view
+
+__all__ = [
+    "EIGHT_NEIGHBOURS",
+    "FOUR_NEIGHBOURS",
+    "LINE_DIRECTIONS",
+    "MAX_SIDE",
+    "SIX_NEIGHBOURS",
+    "Forms",
+    "GridGame",
+    "InARowGame",
+    "TwoPlayerGame",
+    "UserError",
+    "View",
+    "bitboards",
+    "check_range",
+    "did_you_mean",
+    "draw_cells",
+    "flood_fill",
+    "grid_symmetries",
+    "grid_view",
+    "has_line",
+    "lines",
+    "neighbours",
+    "shift",
+]

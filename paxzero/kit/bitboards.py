@@ -16,8 +16,6 @@ from jax import lax
 Shape = tuple[int, int]
 Direction = tuple[int, int]  # rows down, columns to the right
 
-ROUND_A_HEXAGON = ((-1, 0), (-1, 1), (0, 1), (1, 0), (1, -1), (0, -1))  # in order
-
 _WORD = 32
 
 

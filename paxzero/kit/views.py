@@ -1,4 +1,4 @@
-"""Boards as the browser draws them: plain shapes, in units of one cell, from the top left."""
+"""Boards as text, and as the browser draws them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 View = dict[str, Any]
-"""
-style    which of the page's looks to use
+"""Plain shapes, in units of one cell, from the top left.
+
+style    the look: stones, discs, marks, hexagons, rack or pits
 sides    what to call the player who began, and the other
 box      [x, y, width, height] of all that is drawn
 cells    {x, y}, and perhaps a player's `piece`, `is_last`, or a number of `seeds`
@@ -15,6 +16,12 @@ targets  {action, x, y, width, height}, around their centres: where a click make
 lines    {points}, and perhaps the `player` whose edge it is
 labels   {x, y, text}
 """
+
+
+def draw_cells(labels: list[str], num_columns: int, marked: int | None) -> list[str]:
+    """A line of text for each row of cells, with brackets round the marked one."""
+    cells = [f"[{label}]" if i == marked else f" {label} " for i, label in enumerate(labels)]
+    return ["".join(cells[i : i + num_columns]) for i in range(0, len(cells), num_columns)]
 
 
 def grid_view(

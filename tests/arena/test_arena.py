@@ -14,7 +14,7 @@ from paxzero.arena.players import RandomPlayer, SearchPlayer
 from paxzero.arena.standings import sum_up
 from toys import END, TableAgent, TableGame
 
-SHIPPED = Connect4Game()._shipped_model
+SHIPPED = Connect4Game().shipped_model()
 
 
 def arena(cli, *words):

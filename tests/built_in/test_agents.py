@@ -7,11 +7,11 @@ from agents.connect_four_net import ConnectFourNet
 from agents.gomoku_net import GomokuNet
 from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
-from games._in_a_row import winning_lines
 from games.connect_four import Connect4Game
 from helpers import play_out
 from paxzero.base.compiler import jit
 from paxzero.base.pax_bridge import pax
+from paxzero.kit.grids import line_incidence
 
 SHAPES = [(), (4,), (3, 5), (3, 5, 2), (3, 2, 2, 2)]
 
@@ -57,7 +57,7 @@ def test_the_connect_four_network_mirrors_its_answer_with_the_board(num_cols):
 def plain_inputs(board):
     """Connect Four's inputs for the left half of a board with the first player's stones as 1."""
     rows, columns = board.shape
-    lines = [np.flatnonzero(line) for line in winning_lines(rows, columns, 4).T]
+    lines = [np.flatnonzero(line) for line in line_incidence((rows, columns), 4).T]
     flat, width = board.reshape(-1), (columns + 1) // 2
     cells = [cell for cell in range(board.size) if cell % columns < width]
 

@@ -7,7 +7,6 @@ import pytest
 
 from agents import _gomoku_inputs, _hex_inputs, _othello_inputs
 from agents.hex_net import HexNet
-from games.gomoku import GomokuGame
 from games.hex import HexGame
 from games.othello import OthelloGame
 from helpers import play_out
@@ -134,22 +133,3 @@ def test_othello_s_planes_and_alarms():
         trapped = 0 < wanted[4].sum() == np.count_nonzero(wanted[5])
         assert alarms[index].tolist() == [*few, wanted[0].any(), trapped]
     assert planes.any((0, 2)).all() and alarms.any(0).all() and alarms[-1, -1]
-
-
-def test_a_variant_keeps_its_game_s_network_only_if_that_fits():
-    class SmallHex(HexGame):
-        def __init__(self):
-            super().__init__(5)
-
-    class HexOfStonesAlone(HexGame):
-        def canonical_observation(self):
-            return super().canonical_observation()[..., 0]
-
-    class HexWithASwap(HexGame):
-        def num_actions(self):
-            return super().num_actions() + 1
-
-    assert HexGame().default_settings()["skip_check"]
-    assert SmallHex().default_settings() == HexGame().default_settings() | {"skip_check": False}
-    for env in (HexOfStonesAlone(), HexWithASwap(), GomokuGame().replace(line_length=4)):
-        assert env.default_settings()["agent"] == "agents.mlp.ResidualMLP"

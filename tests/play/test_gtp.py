@@ -161,12 +161,12 @@ def test_a_record_that_cannot_be_followed_is_refused(cli, model, record, cause):
 def test_without_a_model_the_shipped_one_plays(cli):
     result = cli("gtp", "--num-simulations", 0, typed=io.TextIOWrapper(io.BytesIO(b"genmove b")))
     assert "ships with" in result.err and re.fullmatch(r"= [C-G][3-7]\n\n", result.success())
-    assert Go9x9()._shipped_model.stat().st_size < 3e6
+    assert Go9x9().shipped_model().stat().st_size < 3e6
 
 
 def test_the_shipped_model_beats_random_moves(cli):
     flags = ["--num-games", 8, "--num-simulations", 8, "--json"]
-    result = json.loads(cli("arena", Go9x9()._shipped_model, "random", *flags).success())
+    result = json.loads(cli("arena", Go9x9().shipped_model(), "random", *flags).success())
     assert result["pairs"][0]["wins"] == 8
 
 

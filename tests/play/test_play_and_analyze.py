@@ -86,7 +86,7 @@ def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):
 
 
 def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
-    model = open_model(Connect4Game()._shipped_model, ModelOptions())
+    model = open_model(Connect4Game().shipped_model(), ModelOptions())
     thinker, analyst = Thinker(model), Analyst(model, 300)
     (board,) = set_up(thinker.referee, [WrittenPosition(["3", "3", "2"], "")])
     analysis, branches = thinker.think(board, Effort(300))
@@ -103,7 +103,7 @@ def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
 
 
 def test_lower_levels_slip_and_higher_ones_never_do():
-    thinker = Thinker(open_model(Connect4Game()._shipped_model, ModelOptions()))
+    thinker = Thinker(open_model(Connect4Game().shipped_model(), ModelOptions()))
     misses = []
     for level in ("beginner", "medium", "hard"):
         game = GameInProgress(thinker, LEVELS[level], human=0, seed=0)
@@ -135,7 +135,7 @@ def test_the_user_s_own_run_comes_before_the_shipped_model(cli):
     shutil.copytree(ROOT / "tests/fixtures/connect_four_v1", "runs/Connect4Game")
     out = cli("play", "--game", CONNECT_FOUR, "--human-first").success()
     assert out.startswith("Playing runs/Connect4Game/model_iteration_1.pkl at level strong.")
-    assert Connect4Game()._shipped_model.stat().st_size < 3e6
+    assert Connect4Game().shipped_model().stat().st_size < 3e6
 
 
 def test_play_finds_the_default_run(cli, reference_run):

@@ -111,7 +111,7 @@ GAMES = ["go.Go5x5", "gomoku.GomokuGame", "hex.HexGame", "kalah.KalahGame", "oth
 @pytest.mark.parametrize("game", [CONNECT_TWO, TIC_TAC_TOE, *(f"games.{name}" for name in GAMES)])
 def test_every_built_in_game_has_a_target_for_each_move_inside_its_picture(game):
     _, env = checked_game(game, {})
-    view = jax.device_put(env)._view(None)
+    view = jax.device_put(env).board_view(None)
     left, top, width, height = view["box"]
     passes = env.format_action(env.num_actions() - 1) == "pass"
     assert [target["action"] for target in view["targets"]] == list(

@@ -6,6 +6,7 @@ import jax
 import numpy as np
 
 from paxzero.analysis.thinking import Branch
+from paxzero.base.game import has_hook
 from paxzero.boards.notation import draw_board, format_move
 from paxzero.boards.referee import Board, Referee
 from paxzero.play.game_in_progress import GameInProgress
@@ -16,12 +17,12 @@ _LEVELS_OF_THE_TREE = 3
 
 
 def describe_game(game: GameInProgress) -> dict[str, Any]:
-    """With a `view` if the game can give one, as the built-in games do, and else with `text`."""
+    """With a `view` if the game can give one, and else with `text`."""
     board = game.board
-    has_view = hasattr(board.env, "_view")
+    has_view = has_hook(board.env, "board_view")
     legal = np.flatnonzero(board.legal).tolist()
     return {
-        "view": jax.device_put(board.env)._view(board.last_action) if has_view else None,
+        "view": jax.device_put(board.env).board_view(board.last_action) if has_view else None,
         "text": None if has_view else draw_board(board),
         "legal": [{"action": action, "name": format_move(board, action)} for action in legal],
         "moves": game.moves(),

@@ -1,38 +1,17 @@
 """The rules shared by games that are won with a line of stones on a grid."""
 
-import functools
-import itertools
-
 import jax
 import numpy as np
 
-from games._built_in import BuiltInGame
-from games._grid import MAX_SIDE, draw_cells
 from paxzero.base.errors import check_range
 from paxzero.kit.bitboards import Cells, Direction, difference, no_cells, stack, union, unstack
-from paxzero.kit.views import View, grid_view
-
-DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
-
-
-@functools.cache
-def winning_lines(
-    num_rows: int, num_cols: int, length: int, directions: tuple[Direction, ...] = DIRECTIONS
-) -> np.ndarray:
-    """float32[cells, lines]: 1 where a cell, in row-major order, lies on a line."""
-    lines = []
-    steps = np.arange(length)
-    for (down, right), row, col in itertools.product(directions, range(num_rows), range(num_cols)):
-        rows, cols = row + down * steps, col + right * steps
-        if rows[-1] < num_rows and 0 <= cols[-1] < num_cols:
-            lines.append(rows * num_cols + cols)
-    incidence = np.zeros((num_rows * num_cols, len(lines)), np.float32)
-    for index, cells in enumerate(lines):
-        incidence[cells, index] = 1
-    return incidence
+from paxzero.kit.grid_game import MAX_SIDE
+from paxzero.kit.grids import LINE_DIRECTIONS
+from paxzero.kit.two_player_game import TwoPlayerGame
+from paxzero.kit.views import View, draw_cells, grid_view
 
 
-class InARowGame(BuiltInGame):
+class InARowGame(TwoPlayerGame):
     """Players take turns to put a stone on an empty cell; `line_length` or more in a row win.
 
     An action is a cell, in row-major order from the top left.
@@ -52,14 +31,14 @@ class InARowGame(BuiltInGame):
         super().reset()
         self.stones = no_cells(self.shape, 2)
 
-    def _target_cell(self, action: jax.Array, taken: Cells) -> Cells:
+    def target_cell(self, action: jax.Array, taken: Cells) -> Cells:
         """Where a legal action puts its stone."""
         return Cells.each(self.shape).pick(action)
 
-    def _play(self, action: jax.Array) -> jax.Array:
+    def make_move(self, action: jax.Array) -> jax.Array:
         mine, theirs = unstack(self.shape, self.stones)
-        mine |= self._target_cell(action, mine | theirs)
-        won = union(self._line_ends(mine, direction) for direction in DIRECTIONS).any()
+        mine |= self.target_cell(action, mine | theirs)
+        won = union(self._line_ends(mine, direction) for direction in LINE_DIRECTIONS).any()
         self.stones, self.player = stack(theirs, mine), 1 - self.player
         self.terminated = won | ~(~(mine | theirs)).any()
         return won
@@ -72,7 +51,7 @@ class InARowGame(BuiltInGame):
         return ends
 
     def observation(self) -> jax.Array:
-        return self.canonical_observation() * self._sign()
+        return self.canonical_observation() * self.mover_sign()
 
     def canonical_observation(self) -> jax.Array:
         return difference(*unstack(self.shape, self.stones))
@@ -88,13 +67,14 @@ class InARowGame(BuiltInGame):
 
     def render(self, last_action: int | None = None) -> str:
         """Empty cells show the number that takes them, and the last move is in brackets."""
-        return self._draw([str(cell) for cell in range(self.num_actions())], last_action)
+        return self.draw([str(cell) for cell in range(self.num_actions())], last_action)
 
-    def _view(self, last_action: int | None) -> View:
+    def board_view(self, last_action: int | None) -> View:
         stones = np.asarray(self.observation()).reshape(self.shape)
         return grid_view("marks", ("X", "O"), stones, last_action)
 
-    def _draw(self, empty_labels: list[str], marked_cell: int | None) -> str:
+    def draw(self, empty_labels: list[str], marked_cell: int | None) -> str:
+        """The board as text, with these labels on the cells that are empty."""
         width = len(str(self.num_actions() - 1))
         stones = np.asarray(self.observation()).flat
         labels = [
