@@ -1,0 +1,106 @@
+"""Finds the grid in an observation, and the values that its cells take."""
+
+import math
+
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.study.structure import Board, Plane
+
+_MOST_VALUES = 16  # of a plane, each of which gets a mark
+_MOST_INPUTS = 4096  # marks times cells, beyond which a plane gets fewer marks
+_MOST_ENTRIES = 2**19  # that are looked at
+_LONGEST_ROW = 400
+_MOST_CELLS = 64 * 64
+
+
+def possible_boards(observations: np.ndarray, cell_features: np.ndarray) -> list[Board]:
+    """For observations [M, ...] and the game's own features [M, F], the likeliest first.
+
+    There are several only for a flat list, which may be a rectangle row by row.
+    """
+    rows = np.linspace(0, len(observations) - 1, max(_MOST_ENTRIES // observations[0].size, 256))
+    rows = np.unique(rows.astype(int))
+    observations, cell_features = (
+        a[rows].astype(np.float32) for a in (observations, cell_features)
+    )
+    boards = []
+    for grid, planes_first in _possible_grids(observations):
+        board = Board(
+            observation_shape=observations.shape[1:],
+            grid=grid,
+            planes_first=planes_first,
+            planes=[],
+        )
+        planes = all_planes(board, observations, cell_features)
+        most = int(np.clip(_MOST_INPUTS // planes[:, 0].size, 3, _MOST_VALUES))
+        boards.append(board.model_copy(update={"planes": [_describe(p, most) for p in planes]}))
+    return boards
+
+
+def all_planes(board: Board, observations: np.ndarray, cell_features: np.ndarray) -> np.ndarray:
+    """[P, M, N]: the observation's planes, then the features'."""
+    planes = board.to_planes(observations)
+    if not cell_features.size:
+        return planes
+    if cell_features.shape[1] % board.num_cells:
+        raise UserError(
+            f"cell_features gives {cell_features.shape[1]} numbers, but the observation has "
+            f"{board.num_cells} cells. Give an array of shape {(*board.grid, 'features')}."
+        )
+    extra = cell_features.reshape(len(cell_features), board.num_cells, -1)
+    return np.concatenate([planes, extra.transpose(2, 0, 1)])
+
+
+def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], bool]]:
+    """Each with whether the planes come before it."""
+    observations = observations.reshape(-1, *(n for n in observations.shape[1:] if n > 1))
+    shape, values = observations.shape[1:], np.unique(observations)
+    if len(shape) < 2:
+        return _grids_in_a_list(observations.reshape(len(observations), -1), len(values))
+    if len(shape) == 2 or (len(set(shape)) == 1 and (len(values) > 2 or len(shape) > 3)):
+        grid, planes_first = shape, False
+    elif len(set(shape[:-1])) == 1:
+        grid, planes_first = shape[:-1], False
+    elif len(set(shape[1:])) == 1 or (len(shape) == 3 and shape[0] < shape[2]):
+        grid, planes_first = shape[1:], True
+    else:
+        grid, planes_first = shape[:2], False
+    return [(grid if math.prod(grid) <= _MOST_CELLS else (), planes_first)]
+
+
+def _grids_in_a_list(rows: np.ndarray, num_values: int) -> list[tuple[tuple[int, ...], bool]]:
+    size = rows.shape[1]
+    # Numbers of many different kinds are no cells of one board.
+    if size < 2 or num_values > _MOST_VALUES:
+        return [((), False)]
+    for num_planes in (1, 2, 3) if num_values == 2 else (1,):
+        side = math.isqrt(size // num_planes)
+        if side < 3 or num_planes * side**2 != size:
+            continue
+        # Planes of stones never overlap.
+        marked = rows == rows.max()
+        if marked.reshape(len(rows), num_planes, -1).sum(1).max() <= 1:
+            return [((side, side), True)]
+        if marked.reshape(len(rows), -1, num_planes).sum(2).max() <= 1:
+            return [((side, side), False)]
+    heights = [
+        n for n in range(3, size // 3 + 1) if size % n == 0 and n**2 <= 4 * size <= 16 * n**2
+    ]
+    as_a_row = (size,) if size <= _LONGEST_ROW else ()
+    return [(as_a_row, False), *(((n, size // n), False) for n in heights)]
+
+
+def _describe(plane: np.ndarray, most_values: int) -> Plane:
+    values, counts = np.unique(np.nan_to_num(plane, posinf=0, neginf=0), return_counts=True)
+    if 0 in values:
+        blank = 0.0
+    else:
+        blank = values[0] if len(values) == 2 else values[counts.argmax()]
+    scale = np.abs(values - blank).max() or max(abs(blank), 1)
+    if len(values) > most_values:
+        commonest = values[np.argsort(-counts, kind="stable")[: most_values // 2]]
+        shares = np.linspace(0.05, 0.95, most_values - len(commonest))
+        spread = values[np.searchsorted(np.cumsum(counts), shares * counts.sum())]
+        values = np.unique([blank, *commonest, *spread])
+    return Plane(values=values.tolist(), blank=float(blank), scale=float(scale))

@@ -1,0 +1,121 @@
+"""What random play finds, against what the rules say."""
+
+import functools
+
+import jax
+import numpy as np
+import pytest
+
+from examples.breakthrough import Breakthrough
+from examples.clobber import Clobber
+from examples.dots_and_boxes import DotsAndBoxes
+from examples.hex import Hex
+from examples.pentago import Pentago
+from examples.ultimate_tic_tac_toe import UltimateTicTacToe
+from games.hex import HexGame
+from helpers import play_out
+from paxzero import kit
+from paxzero.study.study import study_game
+from paxzero.study.summary import summarise
+from variants import CountedNim, LopsidedBreakthrough, Row, ShuffledFour, TransposedHex
+
+
+@functools.cache
+def structure_of(game, **arguments):
+    return study_game(game(**arguments)).structure
+
+
+@pytest.mark.parametrize(
+    "view", ["signed", "flat", "planes first", "planes last", "0 1 2", "thousands", "by colour"]
+)
+def test_the_same_game_is_found_however_its_board_is_shown(view):
+    found = structure_of(Row, view=view)
+    assert found.board.grid == (4, 5) and len(found.symmetries) == 4
+    assert found.lines.length == 3 and set(found.lines.directions) == set(kit.LINE_DIRECTIONS)
+    assert found.action_cells.fills == [[cell] for cell in range(20)]
+    assert not any(found.action_cells.empties) and not found.connection
+    assert (found.relabelling is not None) == (view == "by colour")
+
+
+def test_a_cube_has_thirteen_directions_and_48_forms():
+    found = structure_of(Row, shape=(3, 3, 3))
+    assert found.board.grid == (3, 3, 3) and len(found.symmetries) == 48
+    assert found.lines.length == 3 and len(found.lines.directions) == 13
+
+
+@pytest.mark.parametrize("game", [functools.partial(Row, dead_line=True), LopsidedBreakthrough])
+def test_one_exception_in_the_rules_refutes_a_symmetry(game):
+    assert len(structure_of(game).symmetries) == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "count"),
+    [
+        (ShuffledFour, 2),
+        (Hex, 2),
+        (Breakthrough, 2),
+        (UltimateTicTacToe, 8),
+        (Pentago, 8),
+        (Clobber, 4),
+    ],
+)
+def test_the_symmetries_hold_in_games_that_the_study_did_not_see(game, count):
+    found, generator = structure_of(game), np.random.default_rng(1)
+    assert len(found.symmetries) == count
+    look = jax.jit(
+        lambda env: (env.canonical_observation(), env.invalid_actions(), env.is_terminated())
+    )
+    for entries, actions in (map(np.array, dict(s).values()) for s in found.symmetries):
+        env = image = game()
+        while not look(env)[2]:
+            (board, invalid, _), (other_board, other_invalid, _) = jax.device_get(
+                (look(env), look(image))
+            )
+            np.testing.assert_array_equal(board.ravel()[entries], other_board.ravel())
+            np.testing.assert_array_equal(invalid[actions], other_invalid)
+            move = int(generator.choice(np.flatnonzero(~invalid)))
+            env, reward = play_out(env, [move])
+            image, other_reward = play_out(image, [actions.tolist().index(move)])
+            assert reward == other_reward
+
+
+def test_a_dropped_stone_s_cells_are_its_column_from_the_bottom():
+    cells = structure_of(ShuffledFour).action_cells
+    assert cells.drops
+    assert cells.fills == [list(range(35 + column, -1, -7)) for column in ShuffledFour.ORDER]
+
+
+def test_a_pawn_s_cells_are_the_same_for_both_players_once_the_board_is_turned():
+    found = structure_of(Breakthrough)
+    assert found.relabelling.cells == np.arange(36).reshape(6, 6)[::-1].ravel().tolist()
+    for cell, way in np.ndindex(30, 3):
+        if 0 <= cell % 6 + way - 1 < 6:
+            action = 3 * cell + way
+            assert found.action_cells.empties[action] == [cell]
+            assert found.action_cells.fills[action] == [cell + 5 + way]
+            assert found.relabelling.actions[action] == 3 * found.relabelling.cells[cell] + way
+    assert not found.lines and not found.connection
+
+
+@pytest.mark.parametrize("game", [Hex, TransposedHex, HexGame])
+def test_hex_is_a_connection_that_both_players_see_from_top_to_bottom(game):
+    found, transposed = structure_of(game), np.arange(49).reshape(7, 7).T.ravel().tolist()
+    assert set(found.connection.neighbours) == set(kit.SIX_NEIGHBOURS)
+    assert found.connection.axes == (0, 0) and not found.lines
+    assert found.relabelling.actions == transposed and len(found.symmetries) == 2
+    assert found.relabelling.cells == (list(range(49)) if game is TransposedHex else transposed)
+
+
+def test_nothing_is_invented_for_games_with_no_grid():
+    for game in (DotsAndBoxes, CountedNim):
+        found = structure_of(game)
+        assert len(found.board.grid) < 2 and len(found.symmetries) == 1
+        assert not (found.lines or found.connection or found.relabelling)
+    assert structure_of(DotsAndBoxes).game_length == 40
+
+
+def test_a_study_repeats_and_says_what_it_found():
+    study = study_game(Row())
+    assert study.structure == structure_of(Row, view="signed")
+    for words in ("4x5 grid", "values -1, 0, 1", "3 in a row", "4 symmetric forms", "microseconds"):
+        assert words in summarise(study)
