@@ -52,7 +52,7 @@ def to_analysis(board: Board, result: SearchResult) -> Analysis:
 
 def batch_size_for(env: Enviroment, num_simulations: int, num_positions: int) -> int:
     """As many of the positions as are worth searching together, and fit in memory."""
-    tree_bytes = node_bytes(env) * (num_simulations + 1)
+    tree_bytes = node_bytes(env, num_simulations) * (num_simulations + 1)
     return max(min(num_positions, _LARGEST_BATCH, TREE_BUDGET_BYTES // tree_bytes), 1)
 
 

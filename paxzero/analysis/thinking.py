@@ -58,7 +58,7 @@ class Thinker:
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
         self.model, self.referee = model, Referee(model.env, 1)
-        self.most_simulations, each = most_simulations, node_bytes(model.env)
+        self.most_simulations, each = most_simulations, node_bytes(model.env, _USUAL_NODES)
         if most_simulations * each > _MAX_TREE_BYTES:
             raise UserError(
                 f"This game's trees hold at most {_MAX_TREE_BYTES // each:,} simulations."
@@ -98,7 +98,7 @@ def _programs() -> tuple[Any, Any]:
         agent: pax.Module, growth: Growth, first: Any, end: Any
     ) -> tuple[Growth, SearchResult, jax.Array]:
         growth = add_nodes(agent.eval(), growth, first, end, choose_by_puct)
-        return growth, conclude(growth.tree.root, end - 1), growth.leaf.root_action[0] < 0
+        return growth, conclude(growth.tree.whole_root, end - 1), growth.leaf.root_action[0] < 0
 
     return jit(plant, static_argnums=1), jit(grow, donate_argnums=1)
 
@@ -110,6 +110,7 @@ class _TreeReader:
         self._root = np.stack(tree.root.records, -1)[:, 0]
         self._records = np.asarray(tree.records)[:size, 0]
         self._origins = Origin(*np.asarray(tree.origins)[:size, 0].T)
+        self._actions = None if tree.actions is None else np.asarray(tree.actions)[:size, 0]
 
     def branches(self, chosen: int | None, node: int = 0, depth: int = 0) -> list[Branch]:
         records = Record(*(self._records[node] if node else self._root).T)
@@ -117,21 +118,22 @@ class _TreeReader:
             records.upper < -0.99, records.upper, (records.lower > 0.99) * records.lower
         )
         tried = np.flatnonzero(records.visits).tolist()
-        tried.sort(key=lambda a: (a == chosen, certain[a], records.visits[a], records.value[a]))
+        actions = range(len(certain)) if self._actions is None else self._actions[node].tolist()
+        tried.sort(
+            key=lambda s: (actions[s] == chosen, certain[s], records.visits[s], records.value[s])
+        )
         width = _WIDTHS[depth] if depth < len(_WIDTHS) else 0
         return [
             Branch(
-                action=action,
-                visits=int(records.visits[action]),
-                value=float(records.value[action]),
-                ends_within=moves_to_end(
-                    float(records.lower[action]), float(records.upper[action])
-                ),
-                replies=self.branches(None, self._child(node, action), depth + 1),
+                action=actions[slot],
+                visits=int(records.visits[slot]),
+                value=float(records.value[slot]),
+                ends_within=moves_to_end(float(records.lower[slot]), float(records.upper[slot])),
+                replies=self.branches(None, self._child(node, slot), depth + 1),
             )
-            for action in tried[::-1][:width]
+            for slot in tried[::-1][:width]
         ]
 
-    def _child(self, node: int, action: int) -> int:
+    def _child(self, node: int, slot: int) -> int:
         origins = self._origins
-        return 1 + int(np.argmax(((origins.parent == node) & (origins.action == action))[1:]))
+        return 1 + int(np.argmax(((origins.parent == node) & (origins.action == slot))[1:]))

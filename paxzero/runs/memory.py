@@ -31,7 +31,7 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         "--num-games or --moves-per-round": round_bytes,
         "--num-games or --num-simulations": settings.num_games
         * (settings.num_simulations + 1)
-        * node_bytes(env),
+        * node_bytes(env, settings.num_simulations),
         "--batch-size": settings.batch_size * (one_position + 12 * activations),
         "the network's size in --agent-args": 12
         * sum(w.nbytes for w in weights)

@@ -5,6 +5,7 @@ improves on the network's policy with only a handful of simulations.
 """
 
 import math
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -12,8 +13,7 @@ import numpy as np
 
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
-from paxzero.base.settings import TrainSettings
-from paxzero.search import bounds
+from paxzero.search import bounds, slots
 from paxzero.search.node import Edges, best_of, next_action, pick, summarise
 from paxzero.search.result import SearchResult
 from paxzero.search.tree import Root, grow_trees
@@ -21,11 +21,20 @@ from paxzero.search.tree import Root, grow_trees
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
 
 
+class GumbelSettings(NamedTuple):
+    """The training settings of these names."""
+
+    num_simulations: int
+    num_considered_actions: int
+    value_scale: float
+    prior_weight: float
+
+
 def gumbel_search(
     agent: pax.Module,
     positions: Positions,
     noise: jax.Array,
-    settings: TrainSettings,
+    settings: GumbelSettings,
 ) -> SearchResult:
     """Search with float32[B, A] Gumbel `noise`. The agent is in evaluation mode.
 
@@ -45,17 +54,22 @@ def gumbel_search(
         return settings.prior_weight * root.logits + scale * values, values
 
     def choose(root: Root, index: jax.Array, turns: jax.Array) -> tuple[jax.Array, jax.Array]:
-        """`turns` is int32[A, B]: how often the schedule picked each move."""
-        due = legal & (turns == jnp.asarray(schedules).at[schedule_row, index].get(mode="clip"))
-        action, edges = best_of(improve(root)[0] + noise, due), root.edges
-        turns += jnp.arange(num_actions)[:, None] == action
+        """`turns` is int32[K, B]: how often the schedule picked the move in each slot."""
+        scheduled = jnp.asarray(schedules).at[schedule_row, index].get(mode="clip")
+        scores = improve(root)[0] + slots.in_slots(noise, root.actions)
+        action, edges = best_of(scores, (root.priors > 0) & (turns == scheduled)), root.edges
+        turns += jnp.arange(len(turns))[:, None] == action
         # A move that is settled gives its turn to one that can still matter.
         worthwhile = bounds.may_exceed(pick(edges.upper, action), edges.lower.max(0))
         instead = next_action(edges, summarise(edges, root.network_value))
         return jnp.where(worthwhile, action, instead), turns
 
-    no_turns = jnp.zeros(legal.shape, jnp.int32)
-    root, turns = grow_trees(agent, positions, num_simulations, choose, no_turns)
+    def rank(logits: jax.Array, _priors: jax.Array) -> jax.Array:
+        return settings.prior_weight * logits + noise.T
+
+    no_turns = jnp.zeros((slots.num_slots(num_actions, num_simulations), legal.shape[1]), jnp.int32)
+    tree, turns = grow_trees(agent, positions, num_simulations, choose, no_turns, rank)
+    root, turns = tree.whole_root, slots.by_action(turns, tree.root.actions, num_actions)
     edges = root.edges
     lower, upper = edges.lower.max(0), edges.upper.max(0)
     improved, values = improve(root)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
-from paxzero.search import bounds
+from paxzero.search import bounds, slots
 from paxzero.search.node import Edges, Summary, best_of, next_action, pick, priors, summarise
 from paxzero.search.result import SearchResult
 from paxzero.search.tree import Root, grow_trees
@@ -28,8 +28,12 @@ def puct_search(
     dirichlet = (
         None if noise is None else priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
     )
-    root, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet)
-    return conclude(root, num_simulations, dirichlet)
+
+    def rank(logits: jax.Array, prior: jax.Array) -> jax.Array:
+        return logits if dirichlet is None else _with_noise(prior, dirichlet.T)
+
+    tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank)
+    return conclude(tree.whole_root, num_simulations, dirichlet)
 
 
 def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tuple[jax.Array, Noise]:
@@ -40,8 +44,13 @@ def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tupl
 def _look_at(root: Root, dirichlet: Noise) -> tuple[Edges, Summary]:
     edges = root.edges
     if dirichlet is not None:
-        edges = edges._replace(prior=(1 - _NOISE_SHARE) * edges.prior + _NOISE_SHARE * dirichlet)
+        noise = slots.in_slots(dirichlet, root.actions)
+        edges = edges._replace(prior=_with_noise(edges.prior, noise))
     return edges, summarise(edges, root.network_value)
+
+
+def _with_noise(prior: jax.Array, dirichlet: jax.Array) -> jax.Array:
+    return (1 - _NOISE_SHARE) * prior + _NOISE_SHARE * dirichlet
 
 
 def conclude(

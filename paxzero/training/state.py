@@ -11,6 +11,7 @@ from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
+from paxzero.training import policies
 from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, to_host
 from paxzero.training.learner import init_optimizer
 from paxzero.training.optimizer import OptimizerState
@@ -19,6 +20,7 @@ from paxzero.training.self_play import Games, new_games
 
 Arrays = Mapping[str, np.ndarray]
 
+_POLICY = "replay/moves/policy"
 _NUM_WRITTEN = "replay/num_written"
 
 
@@ -50,7 +52,7 @@ def to_arrays(state: State) -> dict[str, np.ndarray]:
 def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
-    saved = _resized(saved, *new.replay.value_target.shape)
+    saved = _resized(_with_packed_policies(saved), *new.replay.value_target.shape)
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -62,6 +64,15 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
         elif wanted and found:
             unfit += parts
     return with_leaves(new, leaves), unfit
+
+
+def _with_packed_policies(saved: Arrays) -> Arrays:
+    """Version 1 of the state file has a number for every action, however many there are."""
+    whole = saved.get(_POLICY)
+    if whole is None or whole.ndim != 3 or not policies.are_packed(whole.shape[-1]):
+        return saved
+    packed = named_leaves({_POLICY: jax.device_get(jax.lax.map(policies.pack, whole))})
+    return {name: array for name, array in saved.items() if name != _POLICY} | packed
 
 
 def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:

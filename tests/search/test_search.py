@@ -13,11 +13,10 @@ from helpers import TIC_TAC_TOE
 from paxzero.base import lanes
 from paxzero.base.compiler import jit
 from paxzero.base.positions import Positions, start_positions
-from paxzero.base.settings import TrainSettings
 from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.boards.referee import Referee, stack
 from paxzero.search.bounds import moves_to_end
-from paxzero.search.gumbel import gumbel_search, halving_schedule
+from paxzero.search.gumbel import GumbelSettings, gumbel_search, halving_schedule
 from paxzero.search.puct import puct_search
 from toys import END, FixedAgent, TableAgent, TableGame, best_outcome, minimax, random_table
 
@@ -30,7 +29,7 @@ def compiled(kind, simulations):
         positions = start_positions(env, len(noise))
         if kind == "puct":
             return puct_search(agent, positions, simulations)
-        settings = TrainSettings(num_simulations=simulations, value_scale=5, prior_weight=0.5)
+        settings = GumbelSettings(simulations, 4, value_scale=5, prior_weight=0.5)
         return gumbel_search(agent, positions, noise, settings)
 
     return jit(search)

@@ -1,0 +1,45 @@
+"""In a game with many actions, a node has slots only for the moves that a search can get to.
+
+PUCT tries a node's moves in the order of their priors, one a simulation at most. So with as many
+slots as simulations, filled with the likeliest moves, the search is the same as with all of them.
+"""
+
+import jax
+import jax.numpy as jnp
+
+from paxzero.search.node import Edges
+
+MOST_SLOTS = 256  # more than any chess position has moves
+_WORTH_SORTING = 2  # actions for each slot
+
+
+def num_slots(num_actions: int, num_simulations: int) -> int:
+    """For each node. Where this is `num_actions`, slot i is action i."""
+    wanted = min(max(num_simulations, 1), MOST_SLOTS)
+    return wanted if num_actions > _WORTH_SORTING * wanted else num_actions
+
+
+def in_slots(by_action: jax.Array, actions: jax.Array | None) -> jax.Array:
+    """[K, B]: the entries of [A, B] for the int32[K, B] `actions` that the slots hold."""
+    if actions is None:
+        return by_action
+    return jnp.take_along_axis(by_action, actions, axis=0, mode="clip")
+
+
+def by_action(in_slots: jax.Array, actions: jax.Array | None, num_actions: int) -> jax.Array:
+    """The reverse, with zeros for the actions that have no slot."""
+    if actions is None:
+        return in_slots
+    zeros = jnp.zeros((num_actions, actions.shape[1]), in_slots.dtype)
+    return zeros.at[actions, jnp.arange(actions.shape[1])].set(in_slots, unique_indices=True)
+
+
+def with_last_slot_shunned(edges: Edges) -> Edges:
+    """For choosing a move in a node that may have more moves than slots.
+
+    The last slot stands for all those left out. It is never played, so no loss is proven there.
+    """
+    is_last = (jnp.arange(len(edges.prior)) == len(edges.prior) - 1)[:, None]
+    return edges._replace(
+        visits=jnp.where(is_last, 1e-9, edges.visits), value=jnp.where(is_last, -1e9, edges.value)
+    )

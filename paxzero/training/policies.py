@@ -1,0 +1,43 @@
+"""How the replay buffer holds a policy. With many actions, it keeps only the likeliest moves."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+_MOST_ACTIONS = 512  # for a policy that is kept whole
+_KEPT = 128
+
+
+class Packed(NamedTuple):
+    """The share that these leave is spread evenly over the other legal moves."""
+
+    actions: jax.Array  # int32[..., 128]
+    shares: jax.Array  # float32[..., 128]
+
+
+Stored = jax.Array | Packed
+
+
+def are_packed(num_actions: int) -> bool:
+    """In a game with so many actions."""
+    return num_actions > _MOST_ACTIONS
+
+
+def pack(policy: jax.Array) -> Stored:
+    """From float32[B, A]."""
+    if not are_packed(policy.shape[-1]):
+        return policy
+    shares, actions = jax.lax.top_k(policy, _KEPT)
+    return Packed(actions, shares)
+
+
+def unpack(stored: Stored, legal: jax.Array) -> jax.Array:
+    """float32[B, A], for bool[B, A] `legal`."""
+    if not isinstance(stored, Packed):
+        return stored
+    rows = jnp.arange(len(legal))[:, None]
+    kept = jnp.zeros(legal.shape).at[rows, stored.actions].set(stored.shares)
+    others = legal & (kept == 0) & (stored.shares[:, -1:] > 0)
+    rest = jnp.maximum(1 - stored.shares.sum(1, keepdims=True), 0)
+    return kept + others * rest / jnp.maximum(others.sum(1, keepdims=True), 1)
