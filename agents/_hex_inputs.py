@@ -1,16 +1,13 @@
-"""What Hex's network is told about connections. All of it follows from the rules.
-
-A cell is linked to an edge if it lies on it, or touches a linked stone, or touches two empty cells
-that do either: the other side can take only one of them. Links that need the same empty cell are
-all counted, so a link is a hint and no proof.
-"""
+"""What Hex's network is told about connections. `_link_planes` says what a link is."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents._cell_sets import at_least, for_both_sides
-from paxzero.kit.bitboards import ROUND_A_HEXAGON, Cells, union
+from agents._cell_sets import for_both_sides
+from agents._link_planes import links
+from paxzero.kit import SIX_NEIGHBOURS
+from paxzero.kit.bitboards import Cells, union
 
 NUM_INPUT_PLANES, NUM_PLANES = 3, 18
 
@@ -31,7 +28,9 @@ def describe(boards: jax.Array) -> tuple[jax.Array, jax.Array]:
 def _one_side(own: Cells, other: Cells, near: Cells, far: Cells) -> tuple[list[Cells], list[Cells]]:
     """The stones linked to each edge, and the nine planes."""
     empty = ~(own | other)
-    (to_near, soon_near), (to_far, soon_far) = (_links(own, empty, edge) for edge in (near, far))
+    (to_near, soon_near), (to_far, soon_far) = (
+        links(own, empty, edge, SIX_NEIGHBOURS) for edge in (near, far)
+    )
     on_empty_cells = [
         *(to_near, to_far, soon_near, soon_far),
         to_near & to_far,
@@ -42,31 +41,11 @@ def _one_side(own: Cells, other: Cells, near: Cells, far: Cells) -> tuple[list[C
     return [to_near & own, to_far & own], planes
 
 
-def _links(own: Cells, empty: Cells, edge: Cells) -> tuple[Cells, Cells]:
-    """The cells linked to `edge`, and those that would be if the empty ones of them held stones."""
-
-    def linked_to(stones: Cells) -> Cells:
-        touching = stones.neighbours(ROUND_A_HEXAGON) | edge
-        _, twice = at_least(2, ((touching & empty).moved(way) for way in ROUND_A_HEXAGON))
-        return stones | touching | twice
-
-    def spread(stones: Cells, _: None) -> tuple[Cells, Cells]:
-        def grow(state: tuple[Cells, jax.Array]) -> tuple[Cells, jax.Array]:
-            linked = linked_to(stones | (state[0] & own))
-            return linked, ((linked - state[0]) & own).any()
-
-        linked, _ = jax.lax.while_loop(lambda state: state[1], grow, (stones, jnp.bool_(True)))
-        return linked & (own | empty), linked
-
-    _, both = jax.lax.scan(spread, own ^ own, length=2)
-    return both.pick(jnp.int32(0)), both.pick(jnp.int32(1))
-
-
 def _in_a_bridge(own: Cells, twin: Cells, edges: Cells) -> Cells:
     """The cells that, like a `twin` beside them, touch the same two stones or stone and edge.
 
     In a corner, either side's edge counts.
     """
     board = own | ~own
-    ends = [own.moved(way) | (edges - board.moved(way)) for way in ROUND_A_HEXAGON]
-    return union(ends[i - 2] & twin.moved(ROUND_A_HEXAGON[i - 1]) & ends[i] for i in range(6))
+    ends = [own.moved(way) | (edges - board.moved(way)) for way in SIX_NEIGHBOURS]
+    return union(ends[i - 2] & twin.moved(SIX_NEIGHBOURS[i - 1]) & ends[i] for i in range(6))

@@ -41,7 +41,7 @@ class BuiltInNetwork(pax.Module):
         return jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim in axes else w, self)
 
 
-def check_same_game(new: "_Affine", old: "_Affine", axis: int) -> None:
+def check_same_game(new: "Affine", old: "Affine", axis: int) -> None:
     """For the first layer's inputs (axis -2) and the last one's outputs (axis -1)."""
     if new.weight.shape[axis] != old.weight.shape[axis]:
         raise UserError(
@@ -72,7 +72,7 @@ _rough_product.defvjp(
 )
 
 
-class _Affine(pax.ParameterModule):
+class Affine(pax.ParameterModule):
     def __init__(self, shape: tuple[int, ...], gain: float, with_bias: bool = True) -> None:
         super().__init__()
         # NumPy draws the weights, because JAX would compile its sampler again for every shape.
@@ -104,7 +104,7 @@ class _Affine(pax.ParameterModule):
         return self.replace(weight=jax.device_put(np.zeros(self.weight.shape, np.float32)))
 
 
-class Dense(_Affine):
+class Dense(Affine):
     """[..., inputs] to [..., outputs]. At first it scales its input's size by `gain`."""
 
     def __init__(
@@ -118,7 +118,20 @@ class Dense(_Affine):
         return product(x, self.weight) * scale + self.bias
 
 
-class Conv3x3(_Affine):
+class ColumnDense(Affine):
+    """[inputs, ..., B] to [outputs, ..., B]: a dense layer for arrays whose batch comes last."""
+
+    def __init__(
+        self, inputs: int, outputs: int, gain: float = 1.0, with_bias: bool = True
+    ) -> None:
+        super().__init__((inputs, outputs), gain, with_bias)
+
+    def __call__(self, x: jax.Array) -> jax.Array:
+        y = jax.lax.optimization_barrier(self.weight.T) @ x.reshape(len(x), -1) + self.bias[:, None]
+        return y.reshape(-1, *x.shape[1:])
+
+
+class Conv3x3(Affine):
     """[B, rows, columns, inputs] to [B, rows, columns, outputs], with zeros beyond the edge."""
 
     def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:

@@ -24,6 +24,7 @@ from paxzero.boards.notation import (
     write_moves,
 )
 from paxzero.boards.referee import Referee, stack
+from paxzero.boards.seat_reader import seat_reader
 from paxzero.runs import run
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
@@ -78,7 +79,8 @@ def load_policy(
     """
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
     opened = open_model(model, **named)
-    start, legal_in = Referee(opened.env, 1).start, jit(legal_actions)
+    referee, legal_in = Referee(opened.env, 1), jit(legal_actions)
+    start, seat_of = referee.start, seat_reader(referee, opened.agent)
     templates, structure = jax.tree.flatten(start.env)
 
     def policy(observation: Any, env: Enviroment, rng: Any = None) -> int:
@@ -89,7 +91,8 @@ def load_policy(
         arrays = (
             np.asarray(leaf, like.dtype) for leaf, like in zip(leaves, templates, strict=True)
         )
-        board = start._replace(env=jax.tree.unflatten(structure, arrays))
+        env = jax.tree.unflatten(structure, arrays)
+        board = start._replace(env=env, num_moves=seat_of(env))
         board = board._replace(legal=np.asarray(legal_in(stack([board], 1)))[0])
         if not board.legal.any():
             raise UserError("The game is over, so there is no move to choose.")

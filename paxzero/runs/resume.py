@@ -9,6 +9,7 @@ from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.preflight import check_before_training
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage import pickles
 from paxzero.storage.blueprint import build
@@ -18,6 +19,9 @@ from paxzero.storage.models import MismatchError, build_model
 from paxzero.storage.run_folder import RunFolder, default_run_path, iteration_of
 from paxzero.storage.state_file import Counters, SavedState
 from paxzero.storage.weights import fingerprint
+from paxzero.study.structure import Structure
+from paxzero.study.study import study_game
+from paxzero.study.summary import summarise
 
 _UNREMARKABLE = ("num_iterations", "minutes", *PER_COMMAND)
 _OF_THE_EXPERIMENT = ("seed", "method", "init_from")
@@ -114,18 +118,30 @@ def find_start(given: TrainSettings, resumed: StoredModel | None, folder: RunFol
 
 def new_run(given: TrainSettings) -> Start:
     """From untrained weights, or those of --init-from."""
-    notes: tuple[str, ...] = ()
+    notes: list[str] = []
+
+    def structure_of(env: Enviroment) -> Structure:
+        try:
+            study = study_game(env)
+        except Exception:
+            check_before_training(given, env)  # which explains it, if the rules are at fault
+            raise
+        notes.append(summarise(study))
+        return study.structure
+
     if given.init_from:
-        (blueprint, env, agent), notes = warm_start(given, read_model(given.init_from))
+        (blueprint, env, agent), lines = warm_start(
+            given, read_model(given.init_from), structure_of
+        )
+        notes += lines
     elif given.game:
         blueprint, env, agent = build(
-            given.game, given.game_args, given.agent, given.agent_args, given.seed
+            given.game, given.game_args, given.agent, given.agent_args, given.seed, structure_of
         )
     else:
         raise UserError(_NO_GAME)
-    return Start(
-        resolve_settings(given, {}, blueprint, env, agent), env, agent, Counters(), notes=notes
-    )
+    settings = resolve_settings(given, {}, blueprint, env, agent)
+    return Start(settings, env, agent, Counters(), notes=tuple(notes))
 
 
 def _from_newest(given: TrainSettings, folder: RunFolder) -> Start:

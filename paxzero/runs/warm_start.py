@@ -1,5 +1,6 @@
 """A new run's first weights, from a trained model."""
 
+import functools
 from contextlib import suppress
 
 import jax
@@ -9,17 +10,19 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.storage.blueprint import Blueprint, build
+from paxzero.storage.blueprint import Blueprint, StructureSource, build
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.models import Model, build_model, vouching_for
+from paxzero.storage.stored_networks import read_structure
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
+from paxzero.study.structure import WEIGHT_NAME
 
 _MOST_NAMES_LISTED = 8
 
 
 def warm_start(
-    given: TrainSettings, stored: StoredModel
+    given: TrainSettings, stored: StoredModel, structure_of: StructureSource | None = None
 ) -> tuple[tuple[Blueprint, Enviroment, pax.Module], tuple[str, ...]]:
     """The model's game and network, changed as `given` says, and a report on the weights."""
     model = _trained_model(given, stored)
@@ -30,7 +33,11 @@ def warm_start(
         if given.agent not in (None, before.agent):
             raise UserError(f"its network is {before.agent}, not {given.agent}")
         agent_args = {**before.agent_args, **given.agent_args}
-        blueprint, env, fresh = build(game, game_args, before.agent, agent_args, given.seed)
+        if (game, game_args) == (before.game, before.game_args):
+            structure_of = functools.partial(read_structure, stored.weights, stored.source)
+        blueprint, env, fresh = build(
+            game, game_args, before.agent, agent_args, given.seed, structure_of
+        )
         agent = _grow(fresh, model.agent)
         # Its weights would fit a board of 4x9 as well as one of 6x6, and mean nothing there.
         old, new = (jax.eval_shape(each.canonical_observation).shape for each in (model.env, env))
@@ -39,7 +46,7 @@ def warm_start(
     except UserError as error:
         reason = str(error).removesuffix(".")
         raise UserError(f"This run cannot begin from {model.source}: {reason}.") from None
-    lines = _describe(*map(named_leaves, (model.agent, fresh, agent)))
+    lines = _describe(*map(_weights, (model.agent, fresh, agent)))
     return (blueprint, env, agent), (f"Beginning from the weights of {model.source}.", *lines)
 
 
@@ -67,6 +74,10 @@ def _grow(fresh: pax.Module, trained: pax.Module) -> pax.Module:
                 "and only the built-in networks can be widened"
             )
     return with_leaves(fresh, new | old)
+
+
+def _weights(agent: pax.Module) -> Leaves:
+    return {name: leaf for name, leaf in named_leaves(agent).items() if name != WEIGHT_NAME}
 
 
 def _describe(old: Leaves, fresh: Leaves, grown: Leaves) -> list[str]:

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jax
@@ -12,12 +12,17 @@ from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
+from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
+from paxzero.study.structure import Structure
+from paxzero.study.study import study_game
 
+DEFAULT_AGENT = "agents.game_net.GameNet"
 _AGENT_SHAPE_ARGUMENTS = ("input_dims", "num_actions")
-_SMALLEST_BOARD_FOR_CONVOLUTIONS = 9
+
+StructureSource = Callable[[Enviroment], Structure]
 
 
 class GameBlueprint(BaseModel):
@@ -49,25 +54,31 @@ def build(
     agent: str | None,
     agent_args: Mapping[str, Any],
     seed: int = 0,
+    structure_of: StructureSource | None = None,
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """A new game and an untrained agent for it, the game's default one if `agent` is None.
 
+    A network that needs the game's structure gets it from `structure_of`, or from a new study.
     The blueprint spells out default arguments too, so that it outlives a change of defaults.
     """
     rules, env = checked_game(game, game_args)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
 
     defaults = game_defaults(env)
-    default_agent = defaults.agent or _agent_for(observation.shape)
+    default_agent = defaults.agent or DEFAULT_AGENT
     agent = agent or default_agent
     if agent == default_agent:
         agent_args = {**defaults.agent_args, **agent_args}
     agent_class = _agent_class(agent)
-    agent_args = _complete_arguments(agent_class, agent_args, "--agent-args")
+    completed = _complete_arguments(agent_class, agent_args, "--agent-args")
+    given = {"input_dims": observation.shape, "num_actions": env.num_actions()}
+    if issubclass(agent_class, StructuredNetwork):
+        given["structure"] = structure_of(env) if structure_of else study_game(env).structure
+        completed |= agent_class.sizes_for(given["structure"]) | dict(agent_args)
     pax.seed_rng_key(seed)
-    network = agent_class(input_dims=observation.shape, num_actions=env.num_actions(), **agent_args)
+    network = agent_class(**given, **completed)
     check_agent(network, observation, env.num_actions())
-    return Blueprint(**rules.model_dump(), agent=agent, agent_args=agent_args), env, network
+    return Blueprint(**rules.model_dump(), agent=agent, agent_args=completed), env, network
 
 
 def checked_game(game: str, game_args: Mapping[str, Any]) -> tuple[GameBlueprint, Enviroment]:
@@ -94,11 +105,6 @@ def game_defaults(env: Enviroment) -> TrainSettings:
         return TrainSettings.parse(values)
     except UserError as error:
         raise UserError(f"In {type(env).__name__}.default_settings: {error}") from None
-
-
-def _agent_for(input_dims: tuple[int, ...]) -> str:
-    large_board = len(input_dims) > 1 and min(input_dims[:2]) >= _SMALLEST_BOARD_FOR_CONVOLUTIONS
-    return "agents.resnet.ResNet" if large_board else "agents.mlp.ResidualMLP"
 
 
 def game_class(path: str) -> type:
@@ -137,7 +143,8 @@ def _takes_any_keyword(parameters: Mapping[str, inspect.Parameter]) -> bool:
 def _complete_arguments(cls: type, given: Mapping[str, Any], flag: str) -> dict[str, Any]:
     """`given`, checked against the constructor, with its plain default values added."""
     parameters = _parameters(cls)
-    reserved = () if issubclass(cls, Enviroment) else _AGENT_SHAPE_ARGUMENTS
+    reserved: tuple[str, ...] = () if issubclass(cls, Enviroment) else _AGENT_SHAPE_ARGUMENTS
+    reserved += ("structure",) * issubclass(cls, StructuredNetwork)
     named = {
         name: parameter
         for name, parameter in parameters.items()

@@ -1,5 +1,6 @@
 """The one loader for a MODEL: builds its game and agent, as far as they are trusted."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from paxzero.storage import files, pickles
 from paxzero.storage.blueprint import Blueprint, build, checked_game
 from paxzero.storage.model_files import ModelPath, StoredModel, read_model
 from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.stored_networks import agent_of_bare_weights, read_structure
 from paxzero.storage.weights import load_weights
 
 
@@ -43,9 +45,7 @@ def build_models(
     """The same for the iterations of one run, whose classes are built only once."""
     built = None
     for stored in iterations:
-        blueprint, env, agent = built = built or build_as_recorded(
-            stored.record, named, stored.source
-        )
+        blueprint, env, agent = built = built or _build_untrained(stored, named)
         agent = load_weights(agent, stored.weights, stored.source)
         yield stored, Model(blueprint, env, agent, stored.source, stored.iteration)
 
@@ -74,23 +74,26 @@ def vouching_for(game: str | None, agent: str | None, record: Blueprint | None) 
     )
 
 
-def build_as_recorded(
-    recorded: Blueprint | None, named: ModelOptions, source: Path, seed: int = 0
+def _build_untrained(
+    stored: StoredModel, named: ModelOptions
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
-    """The game and untrained agent of the model at `source`. What is `named` must agree."""
+    """The model's game, and an agent of its shape. What is `named` must agree with its record."""
+    recorded, source = stored.record, stored.source
+    structure_of = functools.partial(read_structure, stored.weights, source)
     if recorded is None:
         if named.game is None:
             raise UserError(
                 f"{source} has no run.json beside it to say which game it plays. Name it with "
                 "--game, and its network with --agent unless that is the game's default."
             )
-        return build(named.game, named.game_args, named.agent, named.agent_args, seed)
+        agent, agent_args = agent_of_bare_weights(stored.weights, named)
+        return build(named.game, named.game_args, agent, agent_args, structure_of=structure_of)
     return build(
         agreed_class("game", recorded.game, named.game, source),
         _agreed_arguments("game", recorded.game_args, named.game_args, source),
         agreed_class("agent", recorded.agent, named.agent, source),
         _agreed_arguments("agent", recorded.agent_args, named.agent_args, source),
-        seed,
+        structure_of=structure_of,
     )
 
 

@@ -9,9 +9,11 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions
 
@@ -28,26 +30,22 @@ class CellMoves(NamedTuple):
 
 def num_cells(env: Enviroment, agent: pax.Module) -> int:
     """How many targets there are to learn: 0 unless the game and the agent both take part."""
-    if not (hasattr(env, "cell_targets") and hasattr(agent, "with_cells")):
+    forecasts = isinstance(agent, StructuredNetwork) or hasattr(agent, "with_cells")
+    if not (forecasts and has_hook(env, "cell_targets")):
         return 0
     targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)
-    forecast = jax.eval_shape(lambda *both: call_with_cells(*both)[1][2][0], agent, observation)
+    forecast = jax.eval_shape(
+        lambda *both: call_network(*both, None, with_cells=True)[1][2][0], agent, observation
+    )
+    if forecast.size == 1 < targets.size:
+        return 0  # the network has no grid
     if targets.size != forecast.size or targets.size > env.num_actions():
         raise UserError(
             f"{type(env).__name__}.cell_targets gives {targets.size} numbers. It must give one for "
             f"each of the network's {forecast.size} cells, and those must be the first actions."
         )
     return int(targets.size)
-
-
-@pax.pure
-def call_with_cells(
-    agent: pax.Module, observations: jax.Array
-) -> tuple[pax.Module, tuple[jax.Array, jax.Array, jax.Array]]:
-    """As `batched_policy`, and logits [B, C] whose tanh forecasts the cells."""
-    logits, values, cells = agent.with_cells(observations)
-    return agent, (logits, values.reshape(-1).astype(np.float32), cells.reshape(len(cells), -1))
 
 
 def after_move(after: Positions, ended: jax.Array, sign: jax.Array) -> CellMoves:
@@ -77,4 +75,4 @@ def newest_targets(moves: CellMoves) -> jax.Array:
 
 def cell_loss(logits: jax.Array, targets: jax.Array) -> jax.Array:
     """The mean cross-entropy of tanh(logits) as a forecast of targets in [-1, 1]."""
-    return (jax.nn.softplus(2 * logits) - (1 + targets) * logits).mean()
+    return optax.sigmoid_binary_cross_entropy(2 * logits, (1 + targets) / 2).mean()

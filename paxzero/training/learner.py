@@ -3,21 +3,24 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import chex
 import jax
 import jax.numpy as jnp
 import optax
 
-from paxzero.base.functional import batched_policy
+from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.networks import call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
-from paxzero.training.cell_targets import call_with_cells, cell_loss
+from paxzero.training.cell_targets import cell_loss
 from paxzero.training.optimizer import OptimizerState, scale_by_soap
 from paxzero.training.precision import at_its_precision
 from paxzero.training.replay import Examples
 
 _WARM_UP_STEPS = 10
 _FINAL_RATE = 0.02
+_ONE_EXAMPLE_IN = 32  # does not show the network its legal moves
 
 
 class Losses(NamedTuple):
@@ -74,16 +77,25 @@ def learn_step(
     return with_weights(agent, weights), optimizer_state, losses
 
 
+def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
+    """For a network that takes them. A few go without, so that an observation alone will do too."""
+    if examples.context is None or has_hook(env, "for_self_play"):
+        return examples
+    hidden = jnp.arange(len(examples.legal)) % _ONE_EXAMPLE_IN == 0
+    return examples._replace(context=examples.context._replace(legal=examples.legal, hidden=hidden))
+
+
 def measure_losses(agent: pax.Module, examples: Examples) -> tuple[pax.Module, Losses]:
     """The agent after seeing the examples, as batch normalisation needs, and its losses."""
-    if examples.cells is None:
-        agent, (logits, values) = batched_policy(agent, examples.observation)
-        of_cells = jnp.zeros(())
-    else:
-        agent, (logits, values, cells) = call_with_cells(agent, examples.observation)
+    agent, (logits, values, cells) = call_network(
+        agent, examples.observation, examples.context, with_cells=examples.cells is not None
+    )
+    chex.assert_equal_shape([logits, examples.policy, examples.legal])
+    of_cells = jnp.zeros(())
+    if examples.cells is not None:
         of_cells = cell_loss(cells, examples.cells.astype(jnp.float32))
     log_policy = jax.nn.log_softmax(mask_logits(logits, examples.legal))
     target = examples.policy
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
-    error = values.reshape(-1) - jnp.clip(examples.value, -1, 1)
+    error = values - jnp.clip(examples.value, -1, 1)
     return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean(), of_cells)

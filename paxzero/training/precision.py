@@ -3,6 +3,7 @@
 import jax
 
 from paxzero.base.compiler import bfloat16_is_faster
+from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 
@@ -13,10 +14,14 @@ def uses_bfloat16(settings: TrainSettings, agent: pax.Module | None) -> bool:
     return is_wanted and hasattr(agent, "_in_bfloat16")
 
 
-def suits_ynnpack(settings: TrainSettings, agent: pax.Module) -> bool:
-    """For self-play. The gradients of convolutions gain nothing from it."""
+def suits_ynnpack(settings: TrainSettings, agent: pax.Module, learning: bool = False) -> bool:
+    """Are XLA's YNNPACK products the faster? The gradients of convolutions gain nothing."""
     has_convolutions = any(leaf.ndim == 4 for leaf in jax.tree.leaves(agent.parameters()))
-    return has_convolutions or uses_bfloat16(settings, agent)
+    return (
+        uses_bfloat16(settings, agent)
+        or isinstance(agent, StructuredNetwork)
+        or (has_convolutions and not learning)
+    )
 
 
 def at_its_precision(settings: TrainSettings, agent: pax.Module) -> pax.Module:

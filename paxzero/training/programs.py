@@ -12,7 +12,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
 from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.training.optimizer import OptimizerState
-from paxzero.training.precision import at_its_precision, suits_ynnpack, uses_bfloat16
+from paxzero.training.precision import at_its_precision, suits_ynnpack
 from paxzero.training.self_play import Games, Moves, Tally, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
@@ -50,7 +50,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
 
     Each device draws its share of the batch from its own games.
     """
-    augment = make_augment(env)
+    augment = make_augment(env, like)
 
     def learn(
         agent: pax.Module,
@@ -61,7 +61,8 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
         bits = jax.random.bits(own_key(key), (3, settings.batch_size // devices.count), np.uint32)
         examples = augment(replay.sample(buffer, bits[:2]), bits[2])
+        examples = learner.with_legal_moves_shown(env, examples)
         return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
-    return devices.jit(on_each, COPIED, with_ynnpack=uses_bfloat16(settings, like))
+    return devices.jit(on_each, COPIED, with_ynnpack=suits_ynnpack(settings, like, learning=True))

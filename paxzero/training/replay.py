@@ -7,9 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.game import Enviroment
+from paxzero.base.networks import Context
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import observe, start_positions
+from paxzero.base.positions import context_for, observe, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.training import policies
 from paxzero.training.cell_targets import CellMoves, newest_targets, num_cells
 from paxzero.training.self_play import Moves
 
@@ -28,9 +30,10 @@ class Examples(NamedTuple):
 
     observation: jax.Array  # [S, ...]
     legal: jax.Array  # bool[S, A]
-    policy: jax.Array  # float32[S, A]
+    policy: Any  # float32[S, A]
     value: jax.Array  # float32[S]
     cells: jax.Array | None = None  # float16[S, C]
+    context: Context | None = None  # leaves [S, ...]
 
 
 def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> Replay:
@@ -40,17 +43,24 @@ def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -
     def column(dtype: Any, *shape: int) -> Any:
         return jax.ShapeDtypeStruct((num_rows, settings.num_games, *shape), dtype)
 
-    observation = jax.eval_shape(lambda: observe(start_positions(env, 1)))
+    def one_position() -> Any:
+        start, policy = start_positions(env, 1), jnp.zeros((1, env.num_actions()))
+        return observe(start), policies.pack(policy), context_for(agent, start, legal=None)
+
+    observation, policy, context = jax.tree.map(
+        lambda like: column(like.dtype, *like.shape[1:]), jax.eval_shape(one_position)
+    )
     number, count = column(np.float32), num_cells(env, agent)
     cells = column(np.float16, count) if count else None
     moves = Moves(
-        observation=column(observation.dtype, *observation.shape[1:]),
+        observation=observation,
         legal=column(np.bool_, env.num_actions()),
-        policy=column(np.float32, env.num_actions()),
+        policy=policy,
         search_value=number,
         offset=number,
         carry=number,
         cells=CellMoves(cells, column(np.float32, 1)) if cells else None,
+        context=context,
     )
     return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)), cells)
 
@@ -107,5 +117,6 @@ def sample(replay: Replay, bits: jax.Array) -> Examples:
     game = bits[1] % num_games
     moves = replay.moves
     targets = (moves.policy, replay.value_target, replay.cell_target)
-    everything = Examples(moves.observation, moves.legal, *targets)
-    return jax.tree.map(lambda leaf: leaf[row, game], everything)
+    everything = Examples(moves.observation, moves.legal, *targets, moves.context)
+    examples = jax.tree.map(lambda leaf: leaf[row, game], everything)
+    return examples._replace(policy=policies.unpack(examples.policy, examples.legal))

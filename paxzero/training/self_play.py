@@ -1,16 +1,19 @@
 """Self-play in a batch of games that restart as soon as they end."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.networks import Context, call_network, quickest_form
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
+    Transition,
     advance,
     beginner_to_move,
+    context_for,
     legal_actions,
     mask_logits,
     observe,
@@ -18,10 +21,10 @@ from paxzero.base.positions import (
     start_positions,
 )
 from paxzero.base.settings import TrainSettings
-from paxzero.search.gumbel import gumbel_search
+from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.training import cell_targets
+from paxzero.training import cell_targets, policies
 
 
 class Games(NamedTuple):
@@ -39,11 +42,12 @@ class Moves(NamedTuple):
 
     observation: jax.Array  # [T, B, ...], before the move
     legal: jax.Array  # bool[T, B, A]
-    policy: jax.Array  # float32[T, B, A], the policy target
+    policy: policies.Stored  # the policy target, float32[T, B, A] unless there are many actions
     search_value: jax.Array  # float32[T, B]
     offset: jax.Array  # float32[T, B]
     carry: jax.Array  # float32[T, B]; 0 on the last move of a game
     cells: cell_targets.CellMoves | None = None
+    context: Context | None = None  # leaves [T, B, ...], without its legal moves
 
 
 class Tally(NamedTuple):
@@ -54,6 +58,12 @@ class Tally(NamedTuple):
     second_player_wins: jax.Array
     num_moves: jax.Array  # in the games that ended
     largest_reward: jax.Array  # in absolute value
+
+
+class _Outcomes(NamedTuple):
+    length: jax.Array  # [T, B]: of the game that the move ended, else 0
+    result: jax.Array  # of that game, for the player who began
+    reward: jax.Array  # of the move
 
 
 class _Noise(NamedTuple):
@@ -79,67 +89,127 @@ def play_round(
 
     An `opponent` chooses one side's moves in the first few games. The targets stay the agent's.
     """
-    agent, count = agent.eval(), len(games.reward)
-    restarted = start_positions(env, count, in_self_play=True)
-    has_cells = cell_targets.num_cells(env, agent) > 0
-    textbook = settings.method == "textbook"
+    agent, count = quickest_form(agent), len(games.reward)
+    start = start_positions(env, count, in_self_play=True)
 
-    def search(network: pax.Module, positions: Positions, noise: jax.Array) -> SearchResult:
-        if textbook:
-            return puct_search(network, positions, settings.num_simulations, noise)
-        return gumbel_search(network, positions, noise, settings)
-
-    def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
-        positions, reward_so_far = before
-        legal, beginner = legal_actions(positions), beginner_to_move(env, positions)
-        result = search(agent, positions, noise.for_search)
+    def play_move(before: Games, noise: _Noise) -> tuple[Games, tuple[Moves, _Outcomes]]:
+        positions, beginner = before.positions, beginner_to_move(env, before.positions)
+        result = _search(settings, agent, positions, noise.for_search)
         action = result.action
         if opponent is not None:
-            few = max(round(settings.opponent_share * count), 1)
-            shared = jax.tree.map(lambda leaf: leaf[:few], (positions, noise.for_search))
-            its_turn = beginner[:few] == (jnp.arange(few) % 2 == 0)
-            its_action = search(opponent.eval(), *shared).action
-            action = action.at[:few].set(jnp.where(its_turn, its_action, action[:few]))
-
-        # Exploring samples a flattened policy: any move can come up, but blunders less often.
-        flattened = settings.exploration_sharpness * jnp.log(result.policy + 1e-6)
-        explored = jnp.argmax(mask_logits(flattened + noise.for_exploring, legal), axis=-1)
-        in_opening = positions.num_moves < settings.opening_moves
-        rate = jnp.where(in_opening, settings.opening_exploration, settings.exploration)
-        action = jnp.where(noise.dice < rate, explored, action)
-        after, reward, sign = advance(positions, action)
-        ended = ~legal_actions(after).any(-1)
-
-        # What follows a move that the search did not choose says nothing about this position.
-        trust = settings.td_lambda * (textbook | (action == result.action))
-        offset = (1 - trust) * result.value + trust * reward
-        carry = jnp.where(ended, 0, trust * sign)
-        cells = cell_targets.after_move(after, ended, sign) if has_cells else None
-        # The network must also learn to shun the legal moves that self-play leaves out.
-        legal |= hasattr(env, "for_self_play")
-        moves = Moves(observe(positions), legal, result.policy, result.value, offset, carry, cells)
-        total = reward_so_far + jnp.where(beginner, reward, -reward)
-        going_on = restart(Games(after, total), ended)
-        return going_on, (moves, ended * after.num_moves, ended * total, reward)
-
-    def restart(games: Games, ended: jax.Array) -> Games:
-        positions = select_positions(ended, restarted, games.positions)
-        return Games(positions, jnp.where(ended, 0, games.reward))
+            action = _with_opponent_s_moves(settings, opponent, positions, noise, beginner, action)
+        action = _with_exploration(settings, positions, result, noise, action)
+        step = advance(positions, action)
+        ended = ~legal_actions(step.positions).any(-1)
+        moves = _record_move(settings, env, agent, positions, result, action, step, ended)
+        total = before.reward + jnp.where(beginner, step.reward, -step.reward)
+        outcomes = _Outcomes(ended * step.positions.num_moves, ended * total, step.reward)
+        return _restart(Games(step.positions, total), ended, start), (moves, outcomes)
 
     noise = _draw_noise(settings, count, env.num_actions(), key)
-    games, (moves, lengths, results, rewards) = jax.lax.scan(play_move, games, noise)
+    games, (moves, outcomes) = jax.lax.scan(play_move, games, noise)
     if moves.cells is not None:
-        _, (_, value, logits) = cell_targets.call_with_cells(agent, observe(games.positions))
-        forecast = jnp.tanh(logits)
-        certainty = settings.settled_at if settings.cell_weight else 1  # else it means nothing
-        settled = cell_targets.are_settled(forecast, certainty) & (lengths[-1] == 0)
-        cells = cell_targets.close_round(moves.cells, forecast, settled)
-        moves = _cut_short(moves, settled, value)._replace(cells=cells)
-        result = games.reward + jnp.where(beginner_to_move(env, games.positions), value, -value)
-        lengths = lengths.at[-1].add(settled * games.positions.num_moves)
-        results, games = results.at[-1].add(settled * result), restart(games, settled)
+        moves, outcomes, settled = _leave_settled_games(
+            settings, env, agent, games, moves, outcomes
+        )
+        games = _restart(games, settled, start)
+    lengths, results, rewards = outcomes
     counts = jnp.stack([lengths > 0, results > 0, results < 0, lengths]).sum((1, 2))
     return games, moves, Tally._make([*counts, jnp.abs(rewards).max()])
+
+
+def _search(
+    settings: TrainSettings, agent: pax.Module, positions: Positions, noise: jax.Array
+) -> SearchResult:
+    if settings.method == "textbook":
+        return puct_search(agent, positions, settings.num_simulations, noise)
+    chosen = GumbelSettings(**settings.model_dump(include=set(GumbelSettings._fields)))
+    return gumbel_search(agent, positions, noise, chosen)
+
+
+def _with_opponent_s_moves(
+    settings: TrainSettings,
+    opponent: pax.Module,
+    positions: Positions,
+    noise: _Noise,
+    beginner: jax.Array,
+    action: jax.Array,
+) -> jax.Array:
+    """In the first few games the opponent has one side, the first and the second by turns."""
+    few = max(round(settings.opponent_share * len(action)), 1)
+    shared = jax.tree.map(lambda leaf: leaf[:few], (positions, noise.for_search))
+    its_turn = beginner[:few] == (jnp.arange(few) % 2 == 0)
+    its_action = _search(settings, quickest_form(opponent), *shared).action
+    return action.at[:few].set(jnp.where(its_turn, its_action, action[:few]))
+
+
+def _with_exploration(
+    settings: TrainSettings,
+    positions: Positions,
+    result: SearchResult,
+    noise: _Noise,
+    action: jax.Array,
+) -> jax.Array:
+    """Some moves are drawn from a flattened policy: any can come up, but blunders less often."""
+    flattened = settings.exploration_sharpness * jnp.log(result.policy + 1e-6)
+    scores = mask_logits(flattened + noise.for_exploring, legal_actions(positions))
+    in_opening = positions.num_moves < settings.opening_moves
+    rate = jnp.where(in_opening, settings.opening_exploration, settings.exploration)
+    return jnp.where(noise.dice < rate, jnp.argmax(scores, axis=-1), action)
+
+
+def _record_move(
+    settings: TrainSettings,
+    env: Enviroment,
+    agent: pax.Module,
+    before: Positions,
+    result: SearchResult,
+    action: jax.Array,
+    step: Transition,
+    ended: jax.Array,
+) -> Moves:
+    """What is learned from one move in each game, so without the axis T."""
+    # What follows a move that the search did not choose says nothing about this position.
+    trust = settings.td_lambda * ((settings.method == "textbook") | (action == result.action))
+    has_cells = cell_targets.num_cells(env, agent) > 0
+    return Moves(
+        observation=observe(before),
+        # The network must also learn to shun the legal moves that self-play leaves out.
+        legal=legal_actions(before) | has_hook(env, "for_self_play"),
+        policy=policies.pack(result.policy),
+        search_value=result.value,
+        offset=(1 - trust) * result.value + trust * step.reward,
+        carry=jnp.where(ended, 0, trust * step.sign),
+        cells=cell_targets.after_move(step.positions, ended, step.sign) if has_cells else None,
+        context=context_for(agent, before, legal=None),
+    )
+
+
+def _restart(games: Games, ended: jax.Array, start: Positions) -> Games:
+    return Games(select_positions(ended, start, games.positions), jnp.where(ended, 0, games.reward))
+
+
+def _leave_settled_games(
+    settings: TrainSettings,
+    env: Enviroment,
+    agent: pax.Module,
+    games: Games,
+    moves: Moves,
+    outcomes: _Outcomes,
+) -> tuple[Moves, _Outcomes, jax.Array]:
+    """Close the round's cell targets. Games whose cells seem certain, bool[B], count as ended."""
+    positions, (lengths, results, rewards) = games.positions, outcomes
+    context = context_for(agent, positions, legal_actions(positions))
+    _, (_, value, logits) = call_network(agent, observe(positions), context, with_cells=True)
+    forecast = jnp.tanh(logits)
+    certainty = settings.settled_at if settings.cell_weight else 1  # else it means nothing
+    settled = cell_targets.are_settled(forecast, certainty) & (lengths[-1] == 0)
+    assert moves.cells is not None
+    cells = cell_targets.close_round(moves.cells, forecast, settled)
+    result = games.reward + jnp.where(beginner_to_move(env, positions), value, -value)
+    lengths = lengths.at[-1].add(settled * positions.num_moves)
+    outcomes = _Outcomes(lengths, results.at[-1].add(settled * result), rewards)
+    return _cut_short(moves, settled, value)._replace(cells=cells), outcomes, settled
 
 
 def _cut_short(moves: Moves, settled: jax.Array, value: jax.Array) -> Moves:

@@ -1,0 +1,222 @@
+"""The default network, for any game. It is built from what the study of that game found.
+
+A tower with weights that all cells share learns local tactics, and an MLP judges the whole
+position. Each gives part of an action's logit.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from agents._action_scores import ActionScorer
+from agents._layers import ColumnDense, leaky_square
+from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
+from agents._tower import Tower
+from paxzero.base.errors import UserError, check_range
+from paxzero.base.networks import Context, StructuredNetwork
+from paxzero.study.forms import tables_of, take_form
+from paxzero.study.structure import Structure, parse_structure
+
+Outputs = tuple[jax.Array, jax.Array, jax.Array]
+
+_PLANES_FOR_THE_MLP = 3  # of the tower's outputs, which it sees cell by cell
+_MOST_FORMS = 8  # that are averaged
+
+
+class GameNet(StructuredNetwork):
+    """An MLP with `depth` layers of `width` units, and a tower with `num_blocks` of `channels`.
+
+    With `cell_actions`, the tower scores each action on the cells that it changes.
+    """
+
+    def __init__(
+        self,
+        input_dims: Sequence[int],
+        num_actions: int,
+        structure: Structure,
+        width: int = 128,
+        depth: int = 2,
+        channels: int = 16,
+        num_blocks: int = 2,
+        cell_actions: bool = True,
+    ) -> None:
+        super().__init__()
+        check_range("width", width, 1, 4096)
+        check_range("depth", depth, 0, 64)
+        check_range("channels", channels, 1, 1024)
+        check_range("num_blocks", num_blocks, 0, 64)
+        self.structure_json = structure.model_dump_json()
+        # As an array it is saved with the weights, in every format.
+        self.structure = jax.device_put(np.frombuffer(self.structure_json.encode(), np.uint8))
+        self.averages_forms = True
+        self.scores_cells = cell_actions and bool(structure.board.grid)
+
+        like = jax.ShapeDtypeStruct((1, *input_dims), jnp.float32)
+        inputs = jax.eval_shape(lambda x: network_inputs(structure, x, Context()), like)
+        grid, num_cells = structure.board.grid, structure.board.num_cells
+        outputs = _scorer(self.structure_json).num_planes + 1 + _PLANES_FOR_THE_MLP
+        self.tower = (
+            Tower(grid, len(inputs.planes), outputs, channels, num_blocks) if grid else None
+        )
+        self.of_inputs = ColumnDense(len(inputs.flat), width, gain=1.5)
+        self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5)
+        seen = _PLANES_FOR_THE_MLP * num_cells + channels
+        self.of_tower = ColumnDense(seen, width) if grid else None
+        self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
+        # Where stones drop, the MLP scores cells too: for the mover, and for the first player.
+        scores = 2 * num_cells if self._drops() else num_actions
+        self.head = ColumnDense(width, 2 + len(structure.action_feature_scales) + scores, gain=0.05)
+
+    @staticmethod
+    def sizes_for(structure: Structure) -> dict[str, int]:
+        """The more the inputs say of the tactics, the less is spent on the tower."""
+        if not structure.board.grid or structure.action_cells.drops:
+            return {"width": 160, "depth": 4, "channels": 8, "num_blocks": 0}
+        if structure.lines or structure.connection or len(structure.board.grid) == 1:
+            return {"depth": 3, "num_blocks": 1}
+        return {}
+
+    def __call__(
+        self, observation: jax.Array, batched: bool = False, **context: Any
+    ) -> tuple[jax.Array, jax.Array]:
+        """Logits [num_actions] and a value in [-1, 1], each with a leading axis if `batched`.
+
+        `legal`, `seat`, `cell_features` and `action_features` may be given too, batched alike.
+        """
+        given = jax.tree.map(jnp.asarray, (observation, Context(**context)), is_leaf=_is_list)
+        logits, values, _ = self.in_context(*(given if batched else jax.tree.map(_batch, given)))
+        return (logits, values) if batched else (logits[0], values[0])
+
+    def in_context(self, observations: jax.Array, context: Context) -> Outputs:
+        """In evaluation mode, the mean over the position's symmetric forms."""
+        tables, count = tables_of(parse_structure(self.structure_json)), len(observations)
+        num_forms = min(len(tables.actions), _MOST_FORMS)
+        if self.training or not self.averages_forms or num_forms < 2:
+            return self._for_one_form(observations, context)
+        observations, context = jax.tree.map(
+            lambda rows: jnp.concatenate([rows] * num_forms), (observations, context)
+        )
+        form = tables.allowed(np.arange(num_forms).repeat(count), context.legal)
+        logits, values, cells = self._for_one_form(
+            take_form(observations, tables.entries, form), tables.context_in_form(context, form)
+        )
+        logits = take_form(logits, np.argsort(tables.actions), form)
+        cells = take_form(cells, np.argsort(tables.cells), form)
+        return jax.tree.map(
+            lambda rows: rows.reshape(num_forms, count, *rows.shape[1:]).mean(0),
+            (logits, values, cells),
+        )
+
+    def _for_one_form(self, observations: jax.Array, context: Context) -> Outputs:
+        structure = parse_structure(self.structure_json)
+        inputs = network_inputs(structure, observations, context)
+        x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
+        scores, cells = None, jnp.zeros((1, len(observations)))
+        if self.tower and self.of_tower:
+            planes, channels = self.tower(inputs.planes)
+            scores, (cells, *seen) = jnp.split(planes, [len(planes) - 1 - _PLANES_FOR_THE_MLP])
+            x += self.of_tower(jnp.concatenate([*seen, sum_over_cells(channels) / len(cells)]))
+        x = jax.nn.relu(x)
+        for layer in self.layers:
+            x += leaky_square(layer(_normalised(x)))
+        outputs, side = self.head(_normalised(x)), jnp.where(inputs.seat, -1.0, 1.0)
+
+        logits = self._logits(inputs, outputs[2:], scores, side)
+        if new := structure.relabelling:
+            logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
+            cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
+        value = jnp.tanh(outputs[0] + side * outputs[1])
+        return jax.lax.optimization_barrier(logits).T, value, cells.T
+
+    def _logits(
+        self, inputs: Inputs, outputs: jax.Array, scores: jax.Array | None, side: jax.Array
+    ) -> jax.Array:
+        """[A, B] from the MLP's `outputs` and the tower's `scores` [planes, N, B]."""
+        features = () if inputs.action_features is None else inputs.action_features
+        weights, logits = jnp.split(outputs, [len(features)])
+        if scores is not None and self._drops():
+            for_mover, for_first = jnp.split(logits, 2)
+            scores = (scores + for_mover + side * for_first) * inputs.landing
+            logits = _scorer(self.structure_json)(scores)
+        elif scores is not None and self.scores_cells:
+            logits += _scorer(self.structure_json)(scores)
+        logits += sum(weight * feature for weight, feature in zip(weights, features, strict=True))
+        return jax.lax.optimization_barrier(logits)
+
+    def _drops(self) -> bool:
+        return self.scores_cells and parse_structure(self.structure_json).action_cells.drops
+
+    def guess_seat(self, observation: jax.Array) -> jax.Array:
+        return guess_seat(parse_structure(self.structure_json), observation[None])[0]
+
+    def without_averaging(self) -> Self:
+        return self.replace(averages_forms=False)
+
+    def for_many_calls(self) -> Self:
+        return self.replace(tower=self.tower.for_many_calls()) if self.tower else self
+
+    def _grown_from(self, smaller: Self) -> Self:
+        """For the same game it computes the same. On another board, it keeps only the tower."""
+        is_same_game = self.structure_json == smaller.structure_json
+        tower, old_tower = self.tower, smaller.tower
+        if tower and old_tower and (is_same_game or _same_planes(tower, old_tower)):
+            tower = tower.holding(old_tower)
+        elif not is_same_game and not _same_inputs(self, smaller):
+            raise UserError("the game's observation or actions are of another kind")
+        if not (is_same_game or _same_inputs(self, smaller)):
+            return self.replace(tower=tower)
+        # New units start all but silent. They lower the mean square that layers divide by, which
+        # makes the old units this much too large.
+        scale = (len(smaller.head.weight) / len(self.head.weight)) ** 0.5
+        pairs = zip(self.layers, smaller.layers, strict=False)
+        layers = [new.holding(old, scale, 1, 1e-7) for new, old in pairs]
+        stems = {
+            name: getattr(self, name).holding(getattr(smaller, name), 1, 0, 1e-7)
+            for name in ("of_inputs", "of_colours", "of_tower")
+            if getattr(self, name)
+        }
+        return self.replace(
+            tower=tower,
+            layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
+            head=self.head.holding(smaller.head, scale, 1),
+            **stems,
+        )
+
+
+def _same_planes(a: Tower, b: Tower) -> bool:
+    return (len(a.stem.weight), len(a.head.bias)) == (len(b.stem.weight), len(b.head.bias))
+
+
+def _same_inputs(a: GameNet, b: GameNet) -> bool:
+    """As for the same game with another komi."""
+    first, second = (
+        (
+            parse_structure(net.structure_json).board.grid,
+            *(len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
+            len(net.head.bias),
+        )
+        for net in (a, b)
+    )
+    return first == second
+
+
+@functools.lru_cache(maxsize=16)
+def _scorer(structure_json: str) -> ActionScorer:
+    return ActionScorer(parse_structure(structure_json))
+
+
+def _normalised(x: jax.Array) -> jax.Array:
+    """[units, B] with a mean square of 1. On a CPU, XLA takes a mean far faster as a product."""
+    return x * jax.lax.rsqrt(np.full((1, len(x)), 1 / len(x), np.float32) @ x**2 + 1e-6)
+
+
+def _is_list(node: object) -> bool:
+    return isinstance(node, list)
+
+
+def _batch(array: jax.Array) -> jax.Array:
+    return array[None]

@@ -1,0 +1,74 @@
+"""What a model's weights themselves say about the network that they belong to."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.positions import own_features, start_positions
+from paxzero.base.settings import ModelOptions
+from paxzero.storage import files
+from paxzero.storage.blueprint import DEFAULT_AGENT, build, checked_game, game_defaults
+from paxzero.storage.trees import Leaves, find_misfit, named_leaves
+from paxzero.storage.weights import describe_weight
+from paxzero.study.structure import WEIGHT_NAME, Structure
+
+# A bare pickle does not name its network, and a game's default may have changed since.
+_EARLIER_DEFAULTS = (
+    *("agents.mlp.ResidualMLP", "agents.resnet.ResNet", "agents.connect_four_net.ConnectFourNet"),
+    *("agents.gomoku_net.GomokuNet", "agents.hex_net.HexNet", "agents.othello_net.OthelloNet"),
+)
+
+
+def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, dict[str, Any]]:
+    """The class and arguments of the agent that is `named`, or of a default one that they fit."""
+    if named.agent:
+        return named.agent, named.agent_args
+    defaults = game_defaults(checked_game(str(named.game), named.game_args)[1])
+    arguments = defaults.agent_args | named.agent_args
+    if WEIGHT_NAME in weights:
+        return DEFAULT_AGENT, named.agent_args if defaults.agent else arguments
+    candidates = [defaults.agent] * bool(defaults.agent) + list(_EARLIER_DEFAULTS)
+    for agent in map(str, candidates):
+        with suppress(UserError):
+            network = build(str(named.game), named.game_args, agent, arguments)[2]
+            if not find_misfit(named_leaves(network), weights, describe_weight):
+                return agent, arguments
+    return str(candidates[0]), named.agent_args  # whose loading will say what does not fit
+
+
+def read_structure(weights: Leaves, source: Path, env: Enviroment) -> Structure:
+    """The one that is stored among the weights, if it fits the game as that is now."""
+    if WEIGHT_NAME not in weights:
+        raise UserError(
+            f"{source} does not hold weights for this network: {WEIGHT_NAME} is missing. Check the "
+            "game, the agent and their arguments."
+        )
+    structure = files.parse_record(np.asarray(weights[WEIGHT_NAME]).tobytes(), Structure, source)
+    observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
+    cells, by_action = jax.eval_shape(lambda: own_features(start_positions(env, 1)))
+    board = structure.board
+    facts = {
+        "an observation of shape {}": (board.observation_shape, observation.shape),
+        "{} actions": (structure.num_actions, env.num_actions()),
+        "{} numbers in cell_features": (
+            len(board.planes) * board.num_cells - observation.size,
+            0 if cells is None else cells.size,
+        ),
+        "{} action_features": (
+            len(structure.action_feature_scales),
+            0 if by_action is None else by_action.shape[-1],
+        ),
+    }
+    for what, (then, now) in facts.items():
+        if then != now:
+            raise UserError(
+                f"{source} was trained on a game with {what.format(then)}, but "
+                f"{type(env).__name__} has {what.format(now)}. Check the game and its arguments, "
+                "or train a new model with another --save-path."
+            )
+    return structure

@@ -1,0 +1,216 @@
+"""The default network, its inputs, and runs that use it."""
+
+import functools
+import json
+import pickle
+import shutil
+
+import jax
+import numpy as np
+import pytest
+
+import paxzero
+from agents._line_planes import line_inputs
+from agents._tower import WholeBoardFilter, _reach
+from helpers import SMALL, assert_same_arrays, play_out, read_metrics
+from paxzero import kit
+from paxzero.base.compiler import jit
+from paxzero.base.networks import call_network
+from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
+from paxzero.base.settings import TrainSettings
+from paxzero.runs.warm_start import warm_start
+from paxzero.storage.blueprint import DEFAULT_AGENT, build
+from paxzero.storage.model_files import StoredModel
+from paxzero.storage.records import ExportRecord
+from paxzero.storage.trees import named_leaves
+from paxzero.study.structure import Lines, parse_structure
+from paxzero.training.replay import Examples
+from paxzero.training.symmetry import make_augment
+from utils import load_model, save_model
+
+ROW, HEX = "variants.Row", "examples.hex.Hex"
+BREAKTHROUGH = "examples.breakthrough.Breakthrough"
+TINY = {"width": 8, "depth": 1, "channels": 4, "num_blocks": 1}
+
+
+@functools.cache
+def opinionated(game, **game_args):
+    """A small network whose every weight matters."""
+    blueprint, env, agent = build(game, json.loads(json.dumps(game_args)), None, TINY)
+    generator = np.random.default_rng(0)
+    noisy = jax.tree.map(
+        lambda w: np.array(w) + generator.normal(0, 0.2, w.shape).astype("f"), agent.parameters()
+    )
+    return blueprint, env, agent.update_parameters(noisy).eval()
+
+
+def some_positions(env, num_moves):
+    positions, generator = start_positions(env, 8), np.random.default_rng(0)
+    step = jit(lambda p, luck: advance(p, (legal_actions(p) * luck).argmax(1)).positions)
+    for _ in range(num_moves):
+        positions = step(positions, generator.random((8, env.num_actions())))
+    return positions
+
+
+@jit
+def examples_of(agent, positions):
+    legal = legal_actions(positions)
+    return Examples(
+        observe(positions), legal, None, None, None, context_for(agent, positions, legal)
+    )
+
+
+answer = jit(lambda agent, given: call_network(agent, given.observation, given.context)[1][:2])
+
+
+def test_line_planes_are_what_plain_loops_give():
+    boards = np.random.default_rng(0).choice([-1, 0, 0, 1], (20, 5 * 6))
+    rule = Lines(length=4, directions=kit.LINE_DIRECTIONS)
+    planes = np.asarray(jit(lambda b: line_inputs((5, 6), rule, b == 1, b == -1).planes)(boards.T))
+    planes = planes.swapaxes(1, 2)
+    wanted = np.zeros_like(planes).reshape(2, 2, 3, 20, 30)
+    for index, side, lacking in np.ndindex(20, 2, 3):
+        board = boards[index] * (1 - 2 * side)
+        for direction in kit.LINE_DIRECTIONS:
+            count = np.zeros(30)
+            for line in kit.lines((5, 6), 4, [direction]):
+                count[line] += board[line].min() >= 0 and board[line].sum() == 3 - lacking
+            wanted[:, side, lacking, index] += (board == 0) * np.array([count > 0, count > 1])
+    np.testing.assert_array_equal(planes, wanted.reshape(planes.shape))
+    assert planes.any((1, 2)).sum() > 9
+
+
+def test_the_whole_board_filter_is_a_convolution():
+    layer, x = WholeBoardFilter((3, 5), 2), np.random.default_rng(0).random((2, 15, 1), np.float32)
+    kernel, wanted = np.asarray(layer.weight).T.reshape(2, 5, 9) * _reach((3, 5)), np.zeros_like(x)
+    for a, b, c, d in np.ndindex(3, 5, 3, 5):
+        wanted[:, 5 * c + d, 0] += x[:, 5 * a + b, 0] * kernel[:, c - a + 2, d - b + 4]
+    np.testing.assert_allclose(jit(lambda layer: layer(x))(layer), wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "game", ["variants.RowWithFeatures", "variants.ShuffledFour", BREAKTHROUGH]
+)
+def test_in_play_a_symmetric_form_gets_the_symmetric_answer(game):
+    _, env, agent = opinionated(game)
+    given = examples_of(agent, some_positions(env, 3))
+    logits, values = answer(agent, given)
+    turn = jit(make_augment(env, agent))
+    turned = turn(given._replace(policy=logits), np.arange(1, 9, dtype=np.uint32))
+    assert not np.array_equal(turned.observation, given.observation)
+    np.testing.assert_allclose(answer(agent, turned)[0], turned.policy, atol=1e-4)
+    np.testing.assert_allclose(answer(agent, turned)[1], values, atol=1e-5)
+    assert not np.allclose(answer(agent.without_averaging(), turned)[1], values, atol=1e-4)
+
+
+@pytest.mark.parametrize("game", [HEX, "variants.ShuffledFour"])
+@pytest.mark.parametrize("num_moves", [4, 5])
+def test_the_observation_alone_gives_the_same_where_it_tells_the_seat_and_moves(game, num_moves):
+    _, env, agent = opinionated(game)
+    given = examples_of(agent, some_positions(env, num_moves))
+    alone = jit(lambda agent, observation: agent(observation))(agent, given.observation[2])
+    for ours, theirs in zip(alone, answer(agent, given), strict=True):
+        np.testing.assert_allclose(ours, theirs[2], atol=1e-4)
+
+
+@pytest.mark.parametrize("field", ["legal", "seat", "cell_features", "action_features"])
+def test_every_part_of_the_context_reaches_the_network(field):
+    _, env, agent = opinionated("variants.RowWithFeatures")
+    given = examples_of(agent, some_positions(env, 3))
+    part = getattr(given.context, field)
+    other = given.context._replace(**{field: 1 - part if field == "seat" else part[::-1]})
+    assert not np.allclose(answer(agent, given)[0], answer(agent, given._replace(context=other))[0])
+
+
+def grown(game, **changes):
+    blueprint, env, small = opinionated(game)
+    record = ExportRecord(**blueprint.model_dump(), iteration=1)
+    stored = StoredModel(named_leaves(small), record, "old", 1)
+    return env, small, warm_start(TrainSettings(game=game, **changes), stored)[0][2].eval()
+
+
+@pytest.mark.parametrize("game", ["variants.RowWithFeatures", "variants.CountedNim"])
+def test_a_larger_network_computes_the_same(game):
+    sizes = {"width": 13, "depth": 2, "channels": 6, "num_blocks": 2}
+    env, small, large = grown(game, agent_args=sizes)
+    given = examples_of(small, some_positions(env, 3))
+    for ours, theirs in zip(answer(large, given), answer(small, given), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_the_shared_layers_move_to_a_larger_board():
+    _, small, large = grown(ROW, game_args={"shape": [5, 7]})
+    assert parse_structure(large.structure_json).board.grid == (5, 7)
+    assert_same_arrays(small.tower.stem, large.tower.stem)
+    before, after = (net.tower.blocks[0].filter.weight for net in (small, large))
+    np.testing.assert_array_equal(after.reshape(9, 13, 4)[1:-1, 2:-2], before.reshape(7, 9, 4))
+
+
+def test_a_board_of_many_cells_has_few_weights_and_answers():
+    _, env, agent = opinionated(ROW, shape=(21, 21))
+    assert np.isfinite(answer(agent, examples_of(agent, some_positions(env, 1)))[0]).all()
+    assert max(w.size for w in jax.tree.leaves(agent.for_many_calls().tower)) < 21**3
+
+
+@pytest.mark.parametrize("game", ["variants.LoudNim", "variants.CountedNim"])
+def test_nim_is_learned_from_numbers_in_the_hundreds_and_thousands(cli, game):
+    out = cli("train", "--game", game, "--save-path", "run").success()
+    assert "Found in 1,024 random games" in out and "Play against it" in out
+    policy, env = paxzero.load_policy("run", game=game), paxzero.open_model("run", game=game).env
+    for stones in (n for n in range(1, 16) if n % 4):
+        assert policy(None, env.replace(stones=np.array(stones)), None) + 1 == stones % 4
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--game-args", "reward=0"], "no better than chance. Nearly every game was drawn"),
+        (["--game-args", "stones=500", "--eval-interval", 0], "No game was played to its end"),
+    ],
+)
+def test_a_run_that_has_not_learned_says_so(cli, flags, cause):
+    command = ["train", "--game", "variants.LoudNim", "--agent", "agents.mlp.ResidualMLP", *SMALL]
+    for _ in range(2):  # also when there is nothing left to do
+        out = cli(*command, *flags, "--num-iterations", 2).success()
+        assert cause in out and "Play against it" not in out
+
+
+def test_a_run_resumes_bit_for_bit_and_its_structure_travels_with_its_weights(
+    cli, monkeypatch, tmp_path
+):
+    sizes = ",".join(f"{name}={size}" for name, size in TINY.items())
+    train = ["train", "--game", BREAKTHROUGH, "--agent-args", sizes, *SMALL, "--eval-interval", 0]
+    cli(*train, "--num-iterations", 2, "--save-path", "whole").success()
+    shutil.copytree("whole", "parts")
+    (tmp_path / "parts/model_iteration_2.pkl").unlink()
+    for module in ("runs.resume", "storage.blueprint"):
+        monkeypatch.setattr(f"paxzero.{module}.study_game", None)
+    assert (
+        "whole training state" in cli("train", "--game", BREAKTHROUGH, "--save-path", "parts").out
+    )
+    whole, parts = (tmp_path / name / "model_iteration_2.pkl" for name in ("whole", "parts"))
+    assert whole.read_bytes() == parts.read_bytes() and len(read_metrics(parts.parent)) == 2
+    assert (
+        json.loads(pickle.loads(whole.read_bytes())["structure"].tobytes())["format_version"] == 1
+    )
+
+    model = paxzero.open_model("whole", game=BREAKTHROUGH)
+    for name in ("orbax", "m.safetensors"):
+        cli("export", "whole", name, "--game", BREAKTHROUGH).success()
+        assert_same_arrays(paxzero.open_model(name, game=BREAKTHROUGH).agent, model.agent)
+    save_model(model.agent, "bare", 1)
+    assert_same_arrays(
+        paxzero.open_model("bare", game=BREAKTHROUGH, agent_args=TINY).agent, model.agent
+    )
+    assert_same_arrays(load_model(BREAKTHROUGH, DEFAULT_AGENT, "whole", 2), model.agent)
+    refusal = cli("analyze", "bare", "--game", HEX, "--agent-args", sizes).refusal()
+    assert "observation of shape (6, 6), but Hex has an observation of shape (7, 7)" in refusal
+
+
+def test_load_policy_knows_the_seat_from_the_game_alone():
+    blueprint, env, agent = opinionated(BREAKTHROUGH)
+    model = paxzero.storage.models.Model(blueprint, env, agent, "untrained", None)
+    policy, moves = paxzero.load_policy(model), []
+    for _ in range(8):
+        moves.append(policy(None, play_out(env, moves)[0], None))
+        assert moves[-1] == paxzero.analyze(model, moves[:-1], num_simulations=0).action
