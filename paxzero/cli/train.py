@@ -42,9 +42,12 @@ def train_and_show(settings: TrainSettings, should_stop: ShouldStop) -> bool:
         print("Run the same command again to resume.")
     if outcome.model:
         print(f"The model is in {outcome.folder} (newest: {outcome.model.name}).")
-        print(f"Play against it: {_play_command(outcome)}")
     elif outcome.finished:
         print(f"No model was saved, as --save-interval is 0. The log is in {outcome.folder}.")
+    if outcome.problem:
+        print(f"Warning: this run has not learned to play. {outcome.problem}")
+    elif outcome.model:
+        print(f"Play against it: {_play_command(outcome)}")
     return outcome.finished
 
 

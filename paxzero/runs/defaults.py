@@ -10,47 +10,10 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
+from paxzero.runs.default_rule import measure_shape, settings_for
 from paxzero.storage.blueprint import Blueprint, game_defaults
 from paxzero.training.replay import position_bytes
 
-# By a bound on the number of different games, in bits. A small game can afford to be
-# explored almost at random, which reaches the positions that good play never would.
-_SMALL_GAME = {
-    "num_iterations": 15,
-    "num_games": 256,
-    "moves_per_round": 8,
-    "rounds_per_iteration": 8,
-    "replay_size": 16384,
-    "batch_size": 512,
-    "num_simulations": 12,
-    "num_considered_actions": 12,
-    "opening_exploration": 0.9,
-    "exploration": 0.5,
-    "exploration_sharpness": 0,
-}
-_TINY_GAME = {
-    **_SMALL_GAME,
-    "num_iterations": 6,
-    "num_games": 64,
-    "rounds_per_iteration": 4,
-    "replay_size": 2048,
-    "batch_size": 256,
-}
-_LARGE_GAME = {
-    "num_iterations": 30,
-    "num_games": 128,
-    "num_simulations": 16,
-    "num_considered_actions": 8,
-    "rounds_per_iteration": 4,
-    "replay_size": 32768,
-    "batch_size": 512,
-}
-_SETTINGS_BY_BITS: list[tuple[float, Mapping[str, Any]]] = [
-    (12, _TINY_GAME),
-    (48, _SMALL_GAME),
-    (400, {"num_iterations": 30}),
-    (math.inf, _LARGE_GAME),
-]
 _REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
 _GROWING = ("num_games", "batch_size", "replay_size")
 _CPUS_A_GPU_IS_WORTH = 8
@@ -71,9 +34,8 @@ def resolve_settings(
     env: Enviroment,
     agent: pax.Module,
 ) -> TrainSettings:
-    """What is `given`, then the resumed run's settings, the game's own, and those for its size."""
-    bits = env.max_num_steps() * math.log2(env.num_actions())
-    values = dict(next(settings for limit, settings in _SETTINGS_BY_BITS if bits <= limit))
+    """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
+    values = settings_for(measure_shape(env, agent), given.minutes)
     own = game_defaults(env)
     fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)

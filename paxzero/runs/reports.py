@@ -65,6 +65,7 @@ class Outcome(NamedTuple):
     folder: Path
     model: Path | None  # the newest pickle, if there is one
     finished: bool  # False if it was asked to stop first
+    problem: str | None = None  # why the agent is not worth playing, if it has not learned
 
 
 Report = Note | Started | Progress | Metrics | Saved

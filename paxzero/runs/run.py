@@ -12,6 +12,7 @@ import paxzero
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.budget import Budget, is_spent
+from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
@@ -60,7 +61,7 @@ def train(
             if start.damaged or not folder.iterations():
                 raise UserError(advice)
             report(Note(advice))
-            return Outcome(settings, folder.path, folder.newest_weights(), finished=True)
+            return _outcome(settings, folder, finished=True)
         with cluster.failing_together():
             trainer = _prepare(start, folder, report)
         if cluster.is_leader():
@@ -68,7 +69,12 @@ def train(
         loop = Loop(settings, counters, trainer, folder, report)
         del start, resumed  # with the saved state, which the devices hold by now
         finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
-        return Outcome(settings, folder.path, folder.newest_weights(), finished)
+        return _outcome(settings, folder, finished)
+
+
+def _outcome(settings: TrainSettings, folder: RunFolder, finished: bool) -> Outcome:
+    problem = why_it_has_not_learned(settings, folder.read_metrics()) if finished else None
+    return Outcome(settings, folder.path, folder.newest_weights(), finished, problem)
 
 
 def check_settings(given: TrainSettings) -> None:

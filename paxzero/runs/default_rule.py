@@ -1,0 +1,93 @@
+"""The one rule that chooses training settings from a game's measured shape and the budget."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paxzero.base.game import Enviroment
+from paxzero.base.networks import StructuredNetwork
+from paxzero.base.pax_bridge import pax
+from paxzero.study.playouts import GameRunner
+from paxzero.study.structure import parse_structure
+
+# A small game can afford to be explored almost at random, which reaches the positions that good
+# play never would.
+_SMALL_GAME = {
+    "num_iterations": 15,
+    "num_games": 256,
+    "moves_per_round": 8,
+    "rounds_per_iteration": 8,
+    "replay_size": 16384,
+    "batch_size": 512,
+    "num_simulations": 12,
+    "num_considered_actions": 12,
+    "opening_exploration": 0.9,
+    "exploration": 0.5,
+    "exploration_sharpness": 0,
+}
+_TINY_GAME = {
+    **_SMALL_GAME,
+    "num_iterations": 6,
+    "num_games": 64,
+    "rounds_per_iteration": 4,
+    "replay_size": 2048,
+    "batch_size": 256,
+}
+_TINY_BITS, _SMALL_BITS = 8, 28
+_OPENING_BITS = 28  # of choice, over which openings are varied
+_FEW_ACTIONS = 7.5
+_USUAL_MINUTES = 3  # what a run of the default length roughly takes
+_LONG_MINUTES = 6
+
+
+class GameShape(NamedTuple):
+    """Means over random games."""
+
+    length: float
+    num_legal_actions: float
+
+
+def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
+    """From the study that the agent is built on, or else from one batch of random games."""
+    if isinstance(agent, StructuredNetwork):
+        structure = parse_structure(agent.structure_json)
+        return GameShape(structure.game_length, structure.num_legal_actions)
+    games = GameRunner(env).play_randomly(np.random.default_rng(0))
+    legal = games.facts.legal[:-1][games.reached[1:]]
+    return GameShape(len(legal) / games.actions.shape[1], legal.sum() / max(len(legal), 1))
+
+
+def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
+    """Those that differ from the defaults of `TrainSettings`."""
+    bits_per_move = math.log2(max(shape.num_legal_actions, 2))
+    bits = shape.length * bits_per_move  # of the number of different games
+    if bits <= _SMALL_BITS:
+        return dict(_TINY_GAME if bits <= _TINY_BITS else _SMALL_GAME)
+    is_long = (minutes or 0) >= _LONG_MINUTES
+    is_narrow = shape.num_legal_actions < _FEW_ACTIONS
+    remembered = (minutes or _USUAL_MINUTES) * (24_000 if is_narrow else 12_000)
+    return {
+        "num_iterations": 30,
+        "rounds_per_iteration": 48 if is_long else 24,
+        "num_games": 256,
+        "moves_per_round": 8,
+        # With many moves to choose from, more games teach more than a deeper look at each move.
+        "num_simulations": 8 if is_narrow else 6,
+        "num_considered_actions": 4 if is_narrow else 6,
+        # Most of them go unsearched too, so the target has to keep more of the network's opinion.
+        "prior_weight": 0.8 if is_narrow else 0.9,
+        "value_scale": 12 if is_narrow else 16,
+        "opening_moves": round(min(_OPENING_BITS / bits_per_move, shape.length / 2)),
+        "opening_exploration": 0.75,
+        "exploration": 0.05,
+        "exploration_sharpness": 0.2,
+        "td_lambda": round(max(1 - 3 / shape.length, 0.75), 2),
+        # A short run changes too fast for old moves to be worth much.
+        "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
+        "batch_size": 1024 if is_long and is_narrow else 512,
+        # As much as the learner's core can do while the other plays
+        "sample_reuse": 2 if is_narrow else 1.5,
+        "learning_rate": 0.008 if is_long else 0.01,
+        "weight_decay": 0.05 if is_long else 0.1,
+    }
