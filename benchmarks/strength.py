@@ -107,6 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("positions", type=Path, help="a file as solved_positions.py describes")
     parser.add_argument("--make", type=int, metavar="N", help="first make it, with 3 N positions")
+    parser.add_argument("--game", default=GAME, help="a Connect Four whose actions are columns")
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--simulations", type=int, nargs="+", default=[0, 64, 600])
@@ -123,10 +124,12 @@ def main() -> None:
     runs: list[dict[str, Any]] = [{"run": str(path)} for path in options.runs or ()]
     for seed in () if options.runs else options.seeds:
         path = options.save_path / f"seed-{seed}"
-        cost = train(GAME, path, "--minutes", options.minutes, "--seed", seed, *training_flags)
+        cost = train(
+            options.game, path, "--minutes", options.minutes, "--seed", seed, *training_flags
+        )
         runs.append({"run": str(path), **cost._asdict()})
     for run in runs:
-        model = open_model(run["run"], ModelOptions(game=GAME))
+        model = open_model(run["run"], ModelOptions())
         run["mistakes"] = {str(n): mistakes(model, positions, n) for n in options.simulations}
         if options.solver_games:
             run["wins_against_solver"] = wins_against_solver(model, options.solver_games)

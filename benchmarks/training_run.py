@@ -10,7 +10,7 @@ from typing import NamedTuple
 # A benchmark and its training process share a GPU, so neither may claim it whole.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
-_TRAIN_AGENT = Path(__file__).resolve().parents[1] / "train_agent.py"
+_THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 
 
 class Cost(NamedTuple):
@@ -20,18 +20,26 @@ class Cost(NamedTuple):
     peak_megabytes: float
 
 
-def start_training(game: str, folder: Path, *flags: object) -> subprocess.Popen[bytes]:
+def start_training(
+    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT
+) -> subprocess.Popen[bytes]:
     """Its log goes to standard error."""
-    command = [sys.executable, _TRAIN_AGENT, "--game", game, "--save-path", folder, *flags]
-    return subprocess.Popen([str(word) for word in command], stdout=sys.stderr)
+    script = checkout.resolve() / "train_agent.py"
+    command = [sys.executable, script, "--game", game, "--save-path", folder.resolve(), *flags]
+    words = [str(word) for word in command]
+    if checkout == _THIS_CHECKOUT:
+        return subprocess.Popen(words, stdout=sys.stderr)
+    # The other checkout's own games and networks come first, and the examples from this one.
+    variables = os.environ | {"PYTHONPATH": str(_THIS_CHECKOUT)}
+    return subprocess.Popen(words, stdout=sys.stderr, cwd=checkout, env=variables)
 
 
-def train(game: str, folder: Path, *flags: object) -> Cost:
-    """Train a new run in `folder`."""
+def train(game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT) -> Cost:
+    """Train a new run in `folder`, with the code of `checkout`."""
     if folder.exists():
         raise SystemExit(f"{folder} exists, and a resumed run would not be a fair measure.")
     began = time.monotonic()
-    _, status, usage = os.wait4(start_training(game, folder, *flags).pid, 0)
+    _, status, usage = os.wait4(start_training(game, folder, *flags, checkout=checkout).pid, 0)
     if status:
         raise SystemExit("Training failed.")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)

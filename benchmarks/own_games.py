@@ -1,0 +1,109 @@
+"""Trains the games in examples/ with no flag but --minutes, and plays them against a baseline.
+
+The baseline is another checkout of paxzero, trained for as long. Where that has the game built in,
+with its hand-made network, it trains that one. Runs that are in --save-path already are used again.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from paxzero.arena.matches import play_games
+from paxzero.arena.players import History, SearchPlayer
+from paxzero.base.settings import ModelOptions
+from paxzero.boards.referee import Board, Referee
+from paxzero.storage.models import Model, open_model
+from paxzero.storage.run_folder import RunFolder
+from side_by_side import show
+from training_run import train
+
+
+class Row(NamedTuple):
+    """One match."""
+
+    game: str
+    minutes: float
+    built_in: str | None = None  # the same rules and actions, for the baseline to train
+
+
+ROWS = {
+    "connect_four": Row("examples.connect_four.ConnectFour", 10, "games.connect_four.Connect4Game"),
+    "gomoku": Row("examples.gomoku.Gomoku", 10, "games.gomoku.GomokuGame"),
+    "hex": Row("examples.hex.Hex", 10, "games.hex.HexGame"),
+    "othello": Row("examples.othello.Othello", 10, "games.othello.OthelloGame"),
+    "breakthrough": Row("examples.breakthrough.Breakthrough", 3),
+    "ultimate_tic_tac_toe": Row("examples.ultimate_tic_tac_toe.UltimateTicTacToe", 3),
+    "clobber": Row("examples.clobber.Clobber", 3),
+    "dots_and_boxes": Row("examples.dots_and_boxes.DotsAndBoxes", 3),
+    "pentago": Row("examples.pentago.Pentago", 3),
+}
+
+
+class InItsOwnGame(SearchPlayer):
+    """A model of another class of game with the same actions. It follows the moves in its own."""
+
+    def __init__(self, model: Model, num_simulations: int) -> None:
+        super().__init__(str(model.source), model.agent, num_simulations)
+        self._referee = Referee(model.env, 64)
+        self._boards: dict[tuple[Any, ...], Board] = {(): self._referee.start}
+
+    def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
+        lines = [tuple(board.last_action for board in game[1:]) for game in games]
+        for length in range(1, max(map(len, lines)) + 1):
+            new = [line for line in {line[:length] for line in lines} if line not in self._boards]
+            before = [self._boards[line[:-1]] for line in new]
+            after = self._referee.play(before, [int(line[-1] or 0) for line in new])
+            self._boards.update(zip(new, after, strict=True))
+        boards = [self._boards[line] for line in lines]
+        if not all(
+            np.array_equal(a.legal, b[-1].legal) for a, b in zip(boards, games, strict=True)
+        ):
+            raise SystemExit(f"{self.name} plays by other rules.")
+        return super().choose([[board] for board in boards], generator)
+
+
+def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
+    """The arena's games, with each opening played from both sides."""
+    players = [InItsOwnGame(model, num_simulations) for model in (ours, theirs)]
+    points = [game.points() for game in play_games(ours.env, players, num_games, seed=0)]
+    counts = {name: points.count(n) for name, n in (("wins", 1), ("draws", 0.5), ("losses", 0))}
+    return {"score": round(100 * float(np.mean(points)), 1), **counts}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("baseline", type=Path, help="a checkout, such as `git worktree add` makes")
+    parser.add_argument("--games", nargs="+", choices=list(ROWS), default=list(ROWS))
+    parser.add_argument("--built-in", action="store_true", help="train the built-in game here too")
+    parser.add_argument("--minutes", type=float, help="in place of each game's own 3 or 10")
+    parser.add_argument("--num-games", type=int, default=200)
+    parser.add_argument("--num-simulations", type=int, default=32)
+    parser.add_argument("--save-path", type=Path, default=Path("runs/own_games"))
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+
+    def trained(game: str, minutes: float, side: str, **where: Path) -> tuple[Model, int]:
+        folder = options.save_path / f"{side}-{game}-{minutes:g}"
+        if not folder.exists():
+            train(game, folder, "--minutes", minutes, **where)
+        return open_model(folder, ModelOptions()), RunFolder(folder).read_metrics()[-1]["positions"]
+
+    results = []
+    for name in options.games:
+        game, minutes, built_in = ROWS[name]
+        minutes, their_game = options.minutes or minutes, built_in or game
+        ours, positions = trained(their_game if options.built_in else game, minutes, "ours")
+        theirs, their_positions = trained(
+            their_game, minutes, "baseline", checkout=options.baseline
+        )
+        result = match(ours, theirs, options.num_games, options.num_simulations)
+        counts = {"positions": positions, "baseline_positions": their_positions}
+        results.append({"game": name, "minutes": minutes, **result, **counts})
+    show(results, options.json)
+
+
+if __name__ == "__main__":
+    main()
