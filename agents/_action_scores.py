@@ -13,7 +13,7 @@ _MOST_ALIKE = 8  # actions with the same cells that are told apart
 
 
 class ActionScorer:
-    """Each kind of change has a plane of scores: filling or emptying a cell, by a step of one shape."""
+    """There is a plane of scores for filling a cell, and for emptying one, by each kind of step."""
 
     def __init__(self, structure: Structure) -> None:
         cells, board = structure.action_cells, structure.board

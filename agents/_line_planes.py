@@ -15,7 +15,7 @@ _LOWEST_BITS = sum(1 << _BITS * kind for kind in range(2 * _STAGES))
 
 
 class LineInputs(NamedTuple):
-    """For B boards with N cells and L lines. A line is open to a side if the other has no stone on it."""
+    """For B boards of N cells and L lines. A line is open to a side if the other is not on it."""
 
     planes: jax.Array  # float32[12, N, B]
     wins: jax.Array  # bool[2, N, B]: the empty cells that would complete a line, for each side
@@ -66,7 +66,7 @@ def shadowed(
 ) -> tuple[jax.Array, jax.Array]:
     """`wins` and `lines`, where stones drop. `lies_below` is float32[N, N].
 
-    While one side would win on a cell, the other can hardly reach those above it, so they count less.
+    While one side would win on a cell, the other can hardly reach those above. They count less.
     """
     above_a_win = lies_below.T @ inputs.wins[::-1].astype(jnp.float32)
     on_line = line_incidence(grid, rule.length, rule.directions)

@@ -13,8 +13,7 @@ import numpy as np
 from agents._line_planes import line_inputs, shadowed
 from agents._link_planes import link_planes
 from paxzero.base.networks import Context
-from paxzero.study.seats import seat_clues
-from paxzero.study.structure import ActionCells, Structure
+from paxzero.study.structure import ActionCells, Structure, seat_clues
 
 _LARGEST_AMOUNT = 8  # times the largest that random play met
 _LONGEST_LIST = 256  # of lines or of legal moves, each of which is an input
@@ -45,7 +44,7 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
     flat, planes = [marks, amounts[np.array(varied, int)], side], [marks, amounts]
     landing = None
     if cells.drops:
-        is_blank = ~marks.any(0)
+        is_blank = cells.blanks(marks)
         blanks_below = _lies_below(structure).T @ is_blank
         planes.append(jnp.stack([is_blank & (blanks_below == 0), blanks_below == 1]))
         landing = planes[-1]
@@ -53,7 +52,7 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         reach = _membership(listed, board.num_cells)
         planes.append(((reach / np.maximum(reach.sum(0), 1) ** 0.5).T @ legal)[None])
         flat.append(planes[-1])
-    if not any(cells.fills) and len(legal) <= _LONGEST_LIST:
+    if not (board.grid and any(cells.fills)) and len(legal) <= _LONGEST_LIST:
         flat.append(legal)
     patterns = _patterns(structure, marks, landing)
     flat += patterns.flat
@@ -105,7 +104,7 @@ def _patterns(structure: Structure, marks: jax.Array, landing: jax.Array | None)
 def _in_the_first_player_s_terms(
     structure: Structure, observations: jax.Array, context: Context
 ) -> tuple[jax.Array, jax.Array, jax.Array, jax.Array | None, jax.Array]:
-    """Marks [K, N, B], scaled values [P, N, B], legal moves [A, B], action features and the seat."""
+    """Marks [K, N, B], scaled values [P, N, B], legal moves [A, B], action features, the seat."""
     board, new = structure.board, structure.relabelling
     values = _values(structure, observations, context.cell_features)
     seat = _guess_seat(structure, values) if context.seat is None else context.seat == 1
@@ -180,7 +179,7 @@ def _action_features(structure: Structure, context: Context, count: int) -> jax.
 def _guess_legal(cells: ActionCells, marks: jax.Array) -> jax.Array:
     """bool[A, B]: the actions whose cells hold what they need."""
     num_marks, num_cells, count = marks.shape
-    states = jnp.concatenate([~marks.any(0, keepdims=True), marks])
+    states = jnp.concatenate([cells.blanks(marks)[None], marks])
     rows = jnp.concatenate(
         [states.reshape(-1, count), jnp.array([[True], [False]]).repeat(count, 1)]
     )

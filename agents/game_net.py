@@ -49,7 +49,7 @@ class GameNet(StructuredNetwork):
         check_range("depth", depth, 0, 64)
         check_range("channels", channels, 1, 1024)
         check_range("num_blocks", num_blocks, 0, 64)
-        self.structure_json = structure.model_dump_json()
+        self.structure_json = structure.to_json()
         # As an array it is saved with the weights, in every format.
         self.structure = jax.device_put(np.frombuffer(self.structure_json.encode(), np.uint8))
         self.averages_forms = True

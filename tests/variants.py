@@ -45,6 +45,7 @@ class Row(Enviroment):
             "signed": board,
             "flat": board.reshape(-1),
             "planes first": jnp.stack([*sides, jnp.full(self.shape, self.turn == 1)]),
+            "with empty": jnp.stack([*sides, board == 0], -1),
             "planes last": jnp.stack(sides, -1) * 255.0,
             "0 1 2": board % 3,
             "thousands": 4000 + 3000 * board.astype(jnp.int32),
@@ -69,6 +70,19 @@ class RowWithFeatures(Row):
         return kit.neighbours(self.canonical_observation() == -1).reshape(-1, 1)
 
 
+class Toggles(Row):
+    """An action puts a stone on its cell, or takes away the one that is there."""
+
+    @pax.pure
+    def step(self, action):
+        self.board = self.board.at[action].set(jnp.where(self.board[action], 0, self.turn))
+        self.turn = -self.turn
+        return self, jnp.float32(0)
+
+    def invalid_actions(self):
+        return jnp.zeros(self.num_actions(), bool)
+
+
 class ShuffledFour(ConnectFour):
     """The columns' actions are in no order."""
 
@@ -79,6 +93,21 @@ class ShuffledFour(ConnectFour):
 
     def invalid_actions(self):
         return super().invalid_actions()[np.array(self.ORDER)]
+
+
+class FourInPlanes(ConnectFour):
+    """With planes for empty cells and the turn, which stays with the winner. Row 0 is lowest."""
+
+    def step(self, action):
+        env, reward = super().step(action)
+        return env.replace(turn=jnp.where(env.over, self.turn, env.turn)), reward
+
+    def observation(self):
+        return self.canonical_observation()
+
+    def canonical_observation(self):
+        board = self.board[::-1] * self.turn
+        return jnp.stack([board == 1, board == -1, board == 0, jnp.full((6, 7), self.turn == 1)])
 
 
 class TransposedHex(Hex):

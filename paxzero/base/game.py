@@ -92,7 +92,7 @@ class OptionalHooks(Protocol):
         """0 or 1, for a game with extra turns. Without it, turns alternate."""
 
     def cell_features(self) -> jax.Array:
-        """[rows, columns, features]: further inputs for the default network, in the mover's view."""
+        """[rows, columns, features]: more inputs for the default network, in the mover's view."""
 
     def action_features(self) -> jax.Array:
         """[num_actions, features]: what each action would do, for the default network."""
@@ -107,7 +107,7 @@ class OptionalHooks(Protocol):
         """A copy whose `invalid_actions` also rules out pointless moves, for self-play alone."""
 
     def board_view(self, last_action: int | None) -> dict[str, Any]:
-        """The board for the browser, as `paxzero.kit.View` describes it. Without it, text is shown."""
+        """The board for the browser, as a `paxzero.kit.View`. Without it, the page shows text."""
 
     def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, which Go records and GTP need."""

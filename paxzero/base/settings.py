@@ -190,7 +190,7 @@ class TrainSettings(ModelOptions):
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
     precision: Literal["float32", "bfloat16"] | None = None
-    """Of a built-in network's products in training. By default bfloat16 where that is faster."""
+    """Of the built-in networks' products, except GameNet's. By default bfloat16 if faster."""
 
     opponent: Text | None = None
     """Who else self-play faces: past, for the run's earlier iterations, a MODEL, or none."""

@@ -1,4 +1,4 @@
-"""What the author of a game may use. docs/kit.md has examples, and the built-in games use no more."""
+"""What a game's author may use, and all that the built-in games do use. See docs/kit.md."""
 
 from paxzero.base.errors import UserError, check_range, did_you_mean
 from paxzero.kit import bitboards

@@ -82,7 +82,7 @@ def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
         "opening_exploration": 0.75,
         "exploration": 0.05,
         "exploration_sharpness": 0.2,
-        "td_lambda": round(max(1 - 3 / shape.length, 0.75), 2),
+        "td_lambda": round(min(max(1 - 3 / shape.length, 0.75), 0.95), 2),
         # A short run changes too fast for old moves to be worth much.
         "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
         "batch_size": 1024 if is_long and is_narrow else 512,

@@ -17,7 +17,7 @@ def why_it_has_not_learned(settings: TrainSettings, log: Sequence[Mapping[str, A
     if last.get("games") == 0:
         return (
             f"No game was played to its end in {last['positions']:,} moves, so there was no result "
-            f"to learn from. Train for longer, or lower --num-games; {check} shows whether games end."
+            f"to learn from. Train for longer or lower --num-games. {check} shows if games end."
         )
     score = last.get("score_vs_random")
     if score is None or score >= _BEYOND_CHANCE:

@@ -7,9 +7,11 @@ import psutil
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.search.tree import node_bytes
+from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes
 
 BASE_BYTES = 700_000_000  # Python, JAX and the compiler, measured with benchmarks/tenfold.py
@@ -26,6 +28,9 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
     # Each layer keeps its output for the gradient; a convolution has one for every cell.
     cells = math.prod(rows.moves.observation.shape[2:4])
     activations = sum(w.shape[-1] * (cells if w.ndim > 2 else 1) for w in weights if w.ndim > 1)
+    if isinstance(agent, StructuredNetwork):  # its tower's layers have outputs for every cell too
+        cells = parse_structure(agent.structure_json).board.num_cells
+        activations += cells * sum(w.shape[-1] for w in weights if w.ndim > 1 and w.shape[-1] < 64)
     return {
         "--replay-size": 2 * one_position * rows.value_target.size,
         "--num-games or --moves-per-round": round_bytes,

@@ -93,10 +93,8 @@ def _grids_in_a_list(rows: np.ndarray, num_values: int) -> list[tuple[tuple[int,
 
 def _describe(plane: np.ndarray, most_values: int) -> Plane:
     values, counts = np.unique(np.nan_to_num(plane, posinf=0, neginf=0), return_counts=True)
-    if 0 in values:
-        blank = 0.0
-    else:
-        blank = values[0] if len(values) == 2 else values[counts.argmax()]
+    likeliest_blank = values[0] if len(values) == 2 else values[counts.argmax()]
+    blank = 0.0 if 0 in values else likeliest_blank
     scale = np.abs(values - blank).max() or max(abs(blank), 1)
     if len(values) > most_values:
         commonest = values[np.argsort(-counts, kind="stable")[: most_values // 2]]

@@ -19,7 +19,7 @@ class FormTables(NamedTuple):
     unproven_actions: tuple[int, ...] = ()
 
     def allowed(self, form: Any, legal: jax.Array | None) -> Any:
-        """`form`, but the identity where the image of one of the bool[B, A] `legal` moves is unknown."""
+        """`form`, but the identity where one of the bool[B, A] `legal` moves has no known image."""
         if legal is None or not self.unproven_actions:
             return form
         is_unproven = np.isin(np.arange(legal.shape[1]), self.unproven_actions)

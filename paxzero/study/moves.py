@@ -41,7 +41,7 @@ class Moves(NamedTuple):
 
 
 def grid_turns(grid: tuple[int, ...]) -> list[np.ndarray]:
-    """The turns and reflections that keep the grid's shape, as int[N] tables. The identity is first."""
+    """The turns and reflections that keep the grid's shape, each int[N], the identity first."""
     cells = np.arange(np.prod(grid, dtype=int)).reshape(grid)
     if len(grid) > _MOST_AXES:
         return [cells.reshape(-1), cells.reshape(-1)[::-1]]
@@ -69,7 +69,11 @@ def gather_moves(board: Board, batches: Sequence[Playouts]) -> tuple[Moves, np.n
     sample = np.flatnonzero(other_s_view & ~ends)
     sample = sample[:: 1 + len(sample) // _ENOUGH_TO_COMPARE]
     cells, marks = _change_of_view(board.grid, before[:, sample], after[:, sample])
-    after[:, other_s_view] = after[:, other_s_view][marks][..., cells]
+    turned = after[marks][..., cells]
+    # Some games pass the turn on with the last move, and some do not.
+    changes = [(view[:, ends] != before[:, ends]).sum((0, 2)) for view in (turned, after)]
+    other_s_view[ends] = changes[0] <= changes[1]
+    after = np.where(other_s_view[:, None], turned, after)
     action = np.concatenate([b.actions[b.reached[1:]] for b in batches])
     seat, reward = joined("seat", 0), joined("reward", 1)
     return Moves(before, after, joined("legal", 0), action, seat, ends, reward), marks

@@ -78,7 +78,7 @@ class GameRunner:
         self.move_bytes = observation.size * observation.dtype.itemsize + env.num_actions()
         self.most_moves = min(env.max_num_steps(), _LONGEST_GAME)
         self.num_games = int(np.clip(_BATCH_BYTES // (self.move_bytes * self.most_moves), 4, 128))
-        self._start = _compiled(start_positions, (1, 2))(env, self.num_games, in_self_play)
+        self._start = start_positions(env, self.num_games, in_self_play)
 
     def start(self) -> tuple[Positions, Facts]:
         """New games."""
@@ -88,13 +88,13 @@ class GameRunner:
         self, positions: Positions, actions: np.ndarray, moving: np.ndarray
     ) -> tuple[Positions, Facts]:
         """Play int[G] `actions` in the games that are `moving`."""
-        positions, facts = _compiled(_step)(positions, actions.astype(np.int32), moving)
+        positions, facts = _compiled_step()(positions, actions.astype(np.int32), moving)
         return positions, Facts(*map(np.asarray, facts))
 
     def operations_per_move(self) -> float:
         """By XLA's count, which unlike a time is the same in every run."""
         arguments = np.zeros(self.num_games, np.int32), np.zeros(self.num_games, bool)
-        cost = _compiled(_step).lower(self._start, *arguments).cost_analysis() or {}
+        cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
         return cost.get("flops", 0) / self.num_games
 
     def play_randomly(self, generator: np.random.Generator) -> Playouts:
@@ -128,8 +128,8 @@ class GameRunner:
 
 
 @functools.cache
-def _compiled(function: Callable[..., Any], static: tuple[int, ...] = ()) -> Any:
-    return jit(function, static_argnums=static)
+def _compiled_step() -> Any:
+    return jit(_step)
 
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:

@@ -1,14 +1,13 @@
 """Finds how the second player's view differs from the first's, and how to tell the two apart."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import scipy.sparse.linalg
 
 from paxzero.study.action_cells import certain_changes
 from paxzero.study.moves import Moves, grid_turns
-from paxzero.study.structure import Connection, Relabelling
+from paxzero.study.structure import Connection, Relabelling, seat_clues
 
 _CLEARLY_BETTER = 0.15
 _ENOUGH_POSITIONS = 3000
@@ -74,15 +73,8 @@ def _match_actions(
     return order.tolist(), float(unmatched)
 
 
-def seat_clues(marks: Any, xp: Any = np) -> Any:
-    """float32[K N + 2, B] from bool[K, N, B]: the marks, whether their count is odd, and a 1."""
-    flat = marks.reshape(-1, marks.shape[-1]).astype(np.float32)
-    count = flat.sum(0, keepdims=True)
-    return xp.concatenate([flat, count % 2, xp.ones_like(count)])
-
-
 def fit_seat_weights(moves: Moves) -> list[float]:
-    """Weights for `seat_clues`, whose sum is positive where the second player is likelier to move."""
+    """Weights for `seat_clues`, with a positive sum where the second player is likelier to move."""
     step = 1 + 2 * (len(moves.seat) // (2 * _ENOUGH_POSITIONS))
     clues, seats = (
         seat_clues(moves.before[:, ::step].swapaxes(1, 2)).T,

@@ -2,10 +2,10 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 WEIGHT_NAME = "structure"  # of the uint8 array that holds it as JSON
 FORMAT_VERSION = 1
@@ -20,9 +20,11 @@ class _Part(BaseModel):
 class Plane(_Part):
     """One number of every cell."""
 
-    values: list[float]  # those that came up, or a selection of them, in rising order
+    values: list[float] = Field(
+        min_length=1, max_length=32
+    )  # those that came up, or a selection of them, in rising order
     blank: float  # the one that stands for an empty cell
-    scale: float  # the furthest that any was from `blank`
+    scale: float = Field(gt=0)  # the furthest that any was from `blank`
 
 
 class Board(_Part):
@@ -82,12 +84,18 @@ class ActionCells(_Part):
     empties: list[list[int]]
     drops: bool  # does an action fill just the first blank one of its cells?
     needs: list[list[tuple[int, int]]]  # (cell, mark) wherever it was legal; mark -1 is blank
+    overlays: list[int] = []  # marks that are no pieces, such as whose turn it is
+
+    def blanks(self, marks: Any) -> Any:
+        """bool[...] from bool[K, ...]: the cells with no piece on them."""
+        pieces = np.setdiff1d(np.arange(len(marks)), self.overlays)
+        return ~(marks[pieces] if self.overlays else marks).any(0)
 
 
 class Lines(_Part):
     """The game ends when a player has this many stones in a row."""
 
-    length: int
+    length: int = Field(ge=3, le=8)
     directions: list[Direction]
 
 
@@ -125,6 +133,53 @@ class Structure(_Part):
     @property
     def num_actions(self) -> int:
         return len(self.action_cells.fills)
+
+    def to_json(self) -> str:
+        """A structure that was read gives the same text again, though later releases add fields."""
+        return self.model_dump_json(exclude_unset=True)
+
+    @model_validator(mode="after")
+    def _check_tables(self) -> Self:
+        """It may come from a stranger's file."""
+        board, cells, new = self.board, self.action_cells, self.relabelling
+        size, num_cells = math.prod(board.observation_shape), board.num_cells
+        num_marks, rank = len(board.mark_ranges()[0]), len(board.grid)
+        needs = [need for listed in cells.needs for need in listed]
+        ranges = [
+            (range(1, size + 1), [num_cells, *board.grid]),
+            (range(num_cells), [c for listed in cells.fills + cells.empties for c in listed]),
+            (range(num_cells), [cell for cell, _ in needs]),
+            (range(-1, num_marks), [mark for _, mark in needs]),
+            (range(num_marks), [*cells.overlays, *(self.stones or ())]),
+            (range(3), map(len, cells.needs)),
+            ([self.num_actions], [len(cells.empties), len(cells.needs)]),
+            ([num_marks * num_cells + 2], [len(self.seat_weights)]),
+            ([rank], map(len, self.lines.directions if self.lines else ())),
+            ([2], [rank, *map(len, self.connection.neighbours)] if self.connection else ()),
+            (range(2), self.connection.axes if self.connection else ()),
+        ]
+        orders = [(s.entries, size) for s in self.symmetries]
+        orders += [(s.actions, self.num_actions) for s in self.symmetries]
+        if new:
+            orders += [
+                (new.cells, num_cells),
+                (new.marks, num_marks),
+                (new.actions, self.num_actions),
+            ]
+        if not (
+            all(number in allowed for allowed, numbers in ranges for number in numbers)
+            and size % num_cells == 0
+            and all(len(order) == n and sorted(order) == list(range(n)) for order, n in orders)
+        ):
+            raise ValueError("the tables of the game's structure do not fit together")
+        return self
+
+
+def seat_clues(marks: Any, xp: Any = np) -> Any:
+    """float32[K N + 2, B] from bool[K, N, B]: the marks, whether their count is odd, and a 1."""
+    flat = marks.reshape(-1, marks.shape[-1]).astype(np.float32)
+    count = flat.sum(0, keepdims=True)
+    return xp.concatenate([flat, count % 2, xp.ones_like(count)])
 
 
 @functools.lru_cache(maxsize=16)

@@ -14,7 +14,7 @@ from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import Moves, find_stones, gather_moves
 from paxzero.study.playouts import GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
-from paxzero.study.structure import Board, Lines, Relabelling, Structure, Symmetry
+from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
 from paxzero.study.symmetries import prove_symmetries
 from paxzero.study.wins import find_connection, find_lines
 
@@ -73,6 +73,7 @@ def study_game(env: Enviroment) -> Study:
     changes_nothing = all(order == sorted(order) for _, order in relabelling)
     num_games = runner.num_games * len(batches)
     structure = Structure(
+        format_version=FORMAT_VERSION,
         board=board,
         stones=stones,
         relabelling=None if changes_nothing else relabelling,

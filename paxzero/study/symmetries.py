@@ -79,7 +79,9 @@ class _Replay:
     that remain are tried, and must give the image of the next position and the same result.
     """
 
-    def __init__(self, board: Board, runner: GameRunner, cells: np.ndarray, num_actions: int):
+    def __init__(
+        self, board: Board, runner: GameRunner, cells: np.ndarray, num_actions: int
+    ) -> None:
         self._runner, self._cells, self._entries = runner, cells, _entries(board, cells)
         # For the games and for their images: a hash of where each action has been legal
         self._histories = np.zeros((2, num_actions), np.uint64)
@@ -125,7 +127,7 @@ class _Replay:
         wanted: Facts,
         images: np.ndarray,
     ) -> bool:
-        """Fill in the `images` of the actions in the games that are `going`. False if one has none."""
+        """Fill in the `images` of the actions of the games `going` on. False if one has none."""
         options = {action: self._possible_images(action) for action in set(actions[going].tolist())}
         tries = [
             (game, image)

@@ -5,11 +5,12 @@ import itertools
 import numpy as np
 import scipy.ndimage
 
-from paxzero.kit.grids import EIGHT_NEIGHBOURS, FOUR_NEIGHBOURS, SIX_NEIGHBOURS, line_incidence
+from paxzero.kit.grids import EIGHT_NEIGHBOURS, FOUR_NEIGHBOURS, SIX_NEIGHBOURS, lines
 from paxzero.study.moves import Moves
 from paxzero.study.structure import Connection, Direction, Lines
 
 _LINE_LENGTHS = range(3, 9)
+_MOST_CELLS = 32 * 32  # beyond which inputs from lines would cost too much
 _ENOUGH_CASES = 5
 _ENOUGH_MOVES = 3000  # of those that end no game
 _MOSTLY = 0.8
@@ -24,13 +25,13 @@ _NEIGHBOURHOODS = (
 def find_lines(grid: tuple[int, ...], moves: Moves, own: int) -> Lines | None:
     """The shortest run of the mover's stones whose making mostly ends the game."""
     moves, weight = _with_few_open_games(moves)
-    before, after = (marks[own].astype(np.float32) for marks in (moves.before, moves.after))
+    before, after = (np.ascontiguousarray(marks[own].T) for marks in (moves.before, moves.after))
     forwards = [d for d in itertools.product((-1, 0, 1), repeat=len(grid)) if d > (0,) * len(grid)]
-    for length in _LINE_LENGTHS if len(grid) <= 3 else ():
+    for length in _LINE_LENGTHS if len(grid) <= 3 and len(before) <= _MOST_CELLS else ():
         directions, explained = [], np.zeros(len(weight), bool)
         for direction in forwards:
-            on_line = line_incidence(grid, length, [direction])
-            made = (after @ on_line == length).sum(1) > (before @ on_line == length).sum(1)
+            runs = lines(grid, length, [direction])
+            made = after[runs].all(1).sum(0) > before[runs].all(1).sum(0)
             ending = (made & moves.ends).sum()
             if ending >= _ENOUGH_CASES and ending >= _MOSTLY * weight[made].sum():
                 directions.append(direction)

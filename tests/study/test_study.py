@@ -15,9 +15,18 @@ from examples.ultimate_tic_tac_toe import UltimateTicTacToe
 from games.hex import HexGame
 from helpers import play_out
 from paxzero import kit
+from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
 from paxzero.study.summary import summarise
-from variants import CountedNim, LopsidedBreakthrough, Row, ShuffledFour, TransposedHex
+from variants import (
+    CountedNim,
+    FourInPlanes,
+    LopsidedBreakthrough,
+    Row,
+    ShuffledFour,
+    Toggles,
+    TransposedHex,
+)
 
 
 @functools.cache
@@ -26,7 +35,17 @@ def structure_of(game, **arguments):
 
 
 @pytest.mark.parametrize(
-    "view", ["signed", "flat", "planes first", "planes last", "0 1 2", "thousands", "by colour"]
+    "view",
+    [
+        "signed",
+        "flat",
+        "planes first",
+        "planes last",
+        "with empty",
+        "0 1 2",
+        "thousands",
+        "by colour",
+    ],
 )
 def test_the_same_game_is_found_however_its_board_is_shown(view):
     found = structure_of(Row, view=view)
@@ -83,6 +102,32 @@ def test_a_dropped_stone_s_cells_are_its_column_from_the_bottom():
     cells = structure_of(ShuffledFour).action_cells
     assert cells.drops
     assert cells.fills == [list(range(35 + column, -1, -7)) for column in ShuffledFour.ORDER]
+
+
+def test_an_action_that_now_fills_its_cell_and_now_empties_it_still_gets_it():
+    assert structure_of(Toggles).action_cells.fills == [[cell] for cell in range(20)]
+
+
+def test_planes_that_hold_no_pieces_mislead_nothing():
+    found = structure_of(FourInPlanes)
+    assert found.board.grid == (6, 7) and found.stones == (0, 1) and found.lines.length == 4
+    assert found.action_cells.drops and found.action_cells.overlays == [2, 3]
+    assert found.action_cells.fills == [list(range(column, 42, 7)) for column in range(7)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"grid":[4,5]', '"grid":[400000,500000]'),
+        ('"fills":[[0]', '"fills":[[20]'),
+        ('"entries":[0,', '"entries":[1,'),
+    ],
+)
+def test_a_damaged_structure_is_refused(old, new):
+    text = structure_of(Row, view="signed").to_json()
+    assert Structure.model_validate_json(text).to_json() == text
+    with pytest.raises(ValueError, match="do not fit together"):
+        Structure.model_validate_json(text.replace(old, new))
 
 
 def test_a_pawn_s_cells_are_the_same_for_both_players_once_the_board_is_turned():
