@@ -1,8 +1,5 @@
 """The training loop: play, learn, store, evaluate, save."""
 
-import time
-from concurrent.futures import Future
-
 import jax
 import numpy as np
 
@@ -11,11 +8,12 @@ from paxzero.runs.budget import Budget
 from paxzero.runs.checkpoints import Checkpoints
 from paxzero.runs.iteration_log import IterationLog
 from paxzero.runs.opponents import Opponents
-from paxzero.runs.reports import Listener, Note, Progress, ShouldStop
+from paxzero.runs.pace import Pace
+from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
-from paxzero.training import cluster, learner
-from paxzero.training.trainer import Round, Trainer
+from paxzero.training import learner
+from paxzero.training.trainer import Trainer
 
 _DRIFTED = "The hosts round differently and the weights had drifted apart. All take process 0's."
 
@@ -41,57 +39,25 @@ class Loop:
 
     def run(self, budget: Budget, should_stop: ShouldStop) -> bool:
         """False if it stopped on request. The iteration under way is then dropped."""
-        settings, counters, trainer = self.settings, self.counters, self.trainer
-        finished, saving_seconds = False, 0.0
-
-        def decide(rounds: int, seconds_needed: float) -> cluster.Verdict:
-            progress = budget.progress(counters.iteration, rounds)
-            own = cluster.Verdict(should_stop(), not budget.has_time_for(seconds_needed), progress)
-            self.report(Progress(progress, counters.num_positions))
-            return cluster.agree(own)
-
-        verdict = decide(0, 0)
-        while not finished:
-            began = time.monotonic()
+        pace = Pace(self.settings, self.counters, budget, should_stop, self.report)
+        while not pace.is_finished:
             # Randomness depends on the seed and the iteration alone, so resuming repeats it.
-            generator = np.random.default_rng([settings.seed, counters.iteration])
-            self.opponents.choose(counters.iteration)
-            for rounds in range(1, settings.rounds_per_iteration + 1):
-                if verdict.stop:
-                    self.checkpoints.save_what_is_unsaved()
-                    return False
-                playing = trainer.start_playing(_key(generator))
-                began += self._seconds_still_compiling()
-                self._round(playing, generator, verdict.progress)
-                round_seconds = (time.monotonic() - began) / rounds
-                verdict = decide(rounds, round_seconds + saving_seconds)
-                if verdict.out_of_time:
-                    break
-
-            began = time.monotonic()
-            if trainer.realign():
-                self.report(Note(_DRIFTED))
-            counters.iteration += 1
-            counters.seconds = budget.seconds_to_record(verdict.out_of_time)
-            finished = verdict.out_of_time or counters.iteration == settings.num_iterations
-            speed = trainer.positions_per_round / round_seconds
-            metrics = self.log.close(trainer.agent, counters, budget.seconds(), speed)
-            metrics = self.opponents.evaluate(metrics, counters, finished, _key(generator))
-            self.checkpoints.add(trainer, counters, metrics, finished)
-            saving_seconds = max(saving_seconds / 2, time.monotonic() - began)
+            generator = np.random.default_rng([self.settings.seed, self.counters.iteration])
+            self.opponents.choose(self.counters.iteration)
+            for progress in pace.rounds():
+                self._play_and_learn(pace, generator, progress)
+            if pace.was_interrupted:
+                self.checkpoints.save_what_is_unsaved()
+                return False
+            self._evaluate_and_save(pace, generator)
         return True
 
-    def _seconds_still_compiling(self) -> float:
-        """Wait for the learner. That time says nothing of how long a round takes."""
-        began = time.monotonic()
-        self.trainer.wait_until_it_can_learn()
-        return time.monotonic() - began
-
-    def _round(
-        self, playing: Future[Round], generator: np.random.Generator, progress: float
-    ) -> None:
-        """Learn from the earlier moves while new ones are played, then store those."""
+    def _play_and_learn(self, pace: Pace, generator: np.random.Generator, progress: float) -> None:
+        """One round: learn from the earlier moves while new ones are played, then store those."""
         trainer, counters = self.trainer, self.counters
+        playing = trainer.start_playing(_key(generator))
+        with pace.not_timed():
+            trainer.wait_until_it_can_learn()
         tally = None if trainer.has_positions() else trainer.store(playing)
         losses = []
         for _ in range(trainer.steps_per_round):
@@ -103,6 +69,16 @@ class Loop:
         counters.num_games += int(tally.num_ended)
         counters.num_positions += trainer.positions_per_round
         self.log.add(tally, losses, rate)
+
+    def _evaluate_and_save(self, pace: Pace, generator: np.random.Generator) -> None:
+        trainer, counters = self.trainer, self.counters
+        with pace.ending_iteration() as seconds:
+            if trainer.realign():
+                self.report(Note(_DRIFTED))
+            speed = trainer.positions_per_round / pace.seconds_per_round
+            metrics = self.log.close(trainer.agent, counters, seconds, speed)
+            metrics = self.opponents.evaluate(metrics, counters, pace.is_finished, _key(generator))
+            self.checkpoints.add(trainer, counters, metrics, pace.is_finished)
 
 
 def _key(generator: np.random.Generator) -> np.ndarray:

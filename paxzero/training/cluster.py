@@ -21,7 +21,7 @@ _MESSAGE_BYTES = 2**14
 _LAUNCHERS = {"slurm": ("slurm", "SLURM_STEP_NODELIST"), "mpi": ("ompi", "OMPI_MCA_orte_hnp_uri")}
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     """What must be the same in all processes, though each has its own clock and signals."""
 
     stop: bool
@@ -82,7 +82,7 @@ def joined(settings: TrainSettings) -> Iterator[None]:
 
 
 def _check_can_listen(address: str) -> None:
-    """Where it cannot, JAX crashes."""
+    """Fail clearly if the coordinator's port is taken, since JAX would crash."""
     host, _, port = address.rpartition(":")
     try:
         family, *_, place = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
@@ -100,12 +100,12 @@ def _check_can_listen(address: str) -> None:
         )
 
 
-def agree(own: Verdict) -> Verdict:
+def agree(own: Decision) -> Decision:
     """Stop if any process was asked to, and go by the leader's clock."""
     if jax.process_count() == 1:
         return own
     stop, out_of_time, progress = multihost_utils.process_allgather(np.array(own, np.float32)).T
-    return Verdict(bool(stop.any()), bool(out_of_time[0]), float(progress[0]))
+    return Decision(bool(stop.any()), bool(out_of_time[0]), float(progress[0]))
 
 
 def from_leader(value: float) -> float:

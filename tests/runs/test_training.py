@@ -10,7 +10,7 @@ import paxzero
 from brute_force import SMALL_GAMES, solve
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics
 from paxzero.base.settings import TrainSettings
-from paxzero.runs import budget, loop
+from paxzero.runs import budget, pace
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
@@ -75,7 +75,7 @@ def test_minutes_count_start_up_and_earlier_commands(cli, monkeypatch, tmp_path)
     def train_for(minutes, start_up):
         clock = Clock(paxzero.IMPORTED_AT + start_up)
         monkeypatch.setattr(budget, "time", clock)
-        monkeypatch.setattr(loop, "time", clock)
+        monkeypatch.setattr(pace, "time", clock)
         out = cli("train", *QUICK, "--minutes", minutes, "--save-path", "run").success()
         return out, clock.now - paxzero.IMPORTED_AT, read_metrics(tmp_path / "run")
 
