@@ -10,6 +10,7 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
+from paxzero.cli import worker
 from paxzero.cli.arena import with_progress
 from paxzero.cli.options import RunOptions
 from paxzero.cli.signals import Stopped, stop_requests
@@ -56,7 +57,8 @@ def _train(runs: list[sweeps.Run], gpus: list[str], options: RunOptions) -> list
     numbers, failed = {run.folder.path: n for n, run in enumerate(runs, start=1)}, []
     with stop_requests() as requests:
         jobs = options.jobs or len(gpus) or 1
-        for run, text, has_failed in sweeps.train_runs(runs, jobs, gpus, requests.received):
+        events = sweeps.train_runs(runs, jobs, gpus, requests.received, worker.main)
+        for run, text, has_failed in events:
             print(
                 f"[{numbers[run.folder.path]}/{len(runs)}] {run.folder.path.name} {text}",
                 flush=True,

@@ -53,9 +53,11 @@ def train_and_show(settings: TrainSettings, should_stop: ShouldStop) -> bool:
 
 def _supervise(settings: TrainSettings, requests: StopRequests) -> bool:
     """JAX aborts a process that loses its peers, so a parent stays behind to explain."""
+    from paxzero.cli.worker import main as entry_point  # which imports this module
+
     with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
         log = Path(scratch) / "native.log"
-        worker = workers.Worker(settings, native_log=str(log))
+        worker = workers.Worker(entry_point, settings, native_log=str(log))
         while (status := worker.status(wait_seconds=0.2)) is None:
             if requests.received():
                 worker.ask_to_stop()

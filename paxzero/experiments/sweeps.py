@@ -78,7 +78,11 @@ def clear(runs: Sequence[Run]) -> None:
 
 
 def train_runs(
-    runs: Sequence[Run], jobs: int, gpus: Sequence[str], should_stop: Callable[[], bool]
+    runs: Sequence[Run],
+    jobs: int,
+    gpus: Sequence[str],
+    should_stop: Callable[[], bool],
+    entry_point: workers.EntryPoint,
 ) -> Iterator[Event]:
     """Up to `jobs` at once. A failed run stops no other."""
     waiting = list(reversed(runs))
@@ -90,7 +94,7 @@ def train_runs(
                 if _is_finished(run):
                     yield Event(run, "was finished already")
                 else:
-                    running[slot] = run, _start(run, slot, jobs, gpus)
+                    running[slot] = run, _start(run, slot, jobs, gpus, entry_point)
                     yield Event(run, "is training")
             except UserError as error:
                 yield Event(run, f"failed: {error}", has_failed=True)
@@ -124,7 +128,7 @@ def _as_record(run: Run) -> SpecRecord:
 
 
 def _is_finished(run: Run) -> bool:
-    """To spare a start-up. Where it is not plain, the trainer decides."""
+    """True if the folder shows that the run has ended, so that no process need start."""
     check_unchanged(run)
     iterations = run.folder.iterations()
     if not iterations or not (run.settings.num_iterations or run.settings.minutes):
@@ -135,7 +139,9 @@ def _is_finished(run: Run) -> bool:
     return False
 
 
-def _start(run: Run, slot: int, jobs: int, gpus: Sequence[str]) -> workers.Worker:
+def _start(
+    run: Run, slot: int, jobs: int, gpus: Sequence[str], entry_point: workers.EntryPoint
+) -> workers.Worker:
     environment = dict(os.environ)
     if gpus:
         environment["CUDA_VISIBLE_DEVICES"] = gpus[slot % len(gpus)]
@@ -145,7 +151,7 @@ def _start(run: Run, slot: int, jobs: int, gpus: Sequence[str]) -> workers.Worke
         run.folder.path.mkdir(parents=True, exist_ok=True)
         files.write_record(run.folder.path / _SPEC_NAME, _as_record(run))
         with (run.folder.path / LOG_NAME).open("ab") as log:
-            worker = workers.Worker(run.settings, log, environment)
+            worker = workers.Worker(entry_point, run.settings, log, environment)
     # Equal shares of the cores keep runs with a budget in minutes comparable.
     cores = usable_cores()
     if jobs > 1 and (share := len(cores) // jobs):

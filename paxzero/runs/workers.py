@@ -4,7 +4,7 @@ import contextlib
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,8 +16,11 @@ LOST_CONTACT = 4
 # It finds paxzero where this process did, which need not be installed.
 _PROGRAM = (
     "import sys; sys.path.append(sys.argv.pop(1));"
-    "from paxzero.cli.worker import main; main(*sys.argv[1:])"
+    "from {module} import {function} as main; main(*sys.argv[1:])"
 )
+
+EntryPoint = Callable[[str, str], Any]
+"""What the child runs, with the settings as JSON and the name of the native log."""
 
 
 def tells_of_lost_contact(text: str) -> bool:
@@ -32,6 +35,7 @@ class Worker:
 
     def __init__(
         self,
+        entry_point: EntryPoint,
         settings: TrainSettings,
         output: IO[Any] | None = None,
         environment: Mapping[str, str] | None = None,
@@ -40,9 +44,10 @@ class Worker:
         """If a `native_log` is named, what JAX's own libraries print goes there."""
         root = Path(paxzero.__file__).parents[1]
         arguments = [str(root), settings.model_dump_json(exclude_unset=True), native_log]
+        program = _PROGRAM.format(module=entry_point.__module__, function=entry_point.__name__)
         # -P: a user's own files, such as random.py, must not hide the standard library's.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, *arguments],
+            [sys.executable, "-P", "-c", program, *arguments],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
