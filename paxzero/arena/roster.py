@@ -14,7 +14,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.storage.blueprint import GameBlueprint, checked_game
-from paxzero.storage.model_files import read_iterations, read_model
+from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
 from paxzero.storage.models import Model, build_models, vouching_for
 
 _ENGINE_PREFIX = "gtp:"
@@ -96,9 +96,7 @@ def _is_engine(word: str) -> bool:
 def _open(path: str, named: ModelOptions, all_iterations: bool) -> list[Model]:
     try:
         stored = list(read_iterations(path)) if all_iterations else [read_model(path)]
-    except UserError as error:
-        if not str(error).startswith("There is no model at"):
-            raise
+    except MissingModelError as error:
         raise UserError(
             f"{error} A player can also be random, rollout:N, or {_ENGINE_PREFIX} and the command "
             "line of an installed engine."

@@ -60,7 +60,10 @@ def _compare_with_known_positions(
                 and index not in replayed
                 and not any(np.array_equal(facts.legal[i], wanted) for i in images)
             ):
-                detail = f"Form {index} gives a position whose legal moves are not those it gives."
+                detail = (
+                    f"symmetries()[{index}] moves the board and the actions differently: the moved "
+                    "position came up in another game, with other legal moves than the moved ones."
+                )
                 yield Finding(Rule.SYMMETRIES, detail, games.moves(*place), "warning")
 
 
@@ -131,11 +134,13 @@ def _forms(env: Enviroment, state: np.ndarray) -> list[tuple[np.ndarray, np.ndar
     for index, (image, source) in enumerate(forms):
         if (image.shape, source.shape) != (state.shape, numbers.shape):
             raise _BadFormError(
-                f"Form {index} must keep the shapes {state.shape} and {numbers.shape}, but has "
-                f"{image.shape} and {source.shape}."
+                f"symmetries()[{index}] must keep the shapes {state.shape} and {numbers.shape}, "
+                f"but has {image.shape} and {source.shape}."
             )
         if not np.array_equal(np.sort(source), numbers):
-            raise _BadFormError(f"Form {index} must rearrange the weights, and keep each once.")
+            raise _BadFormError(
+                f"symmetries()[{index}] must rearrange the weights, and keep each once."
+            )
     return [(image, source.astype(int)) for image, source in forms]
 
 

@@ -29,6 +29,10 @@ _FILE_SUFFIXES = (".pkl", *pickles.COMPRESSED_SUFFIXES, safetensors_file.SUFFIX)
 _MOST_MODELS_LISTED = 20
 
 
+class MissingModelError(UserError):
+    """Nothing is at the path that the user named."""
+
+
 class StoredModel(NamedTuple):
     """One iteration, as its files have it."""
 
@@ -69,7 +73,7 @@ def _on_disk(model: str) -> Iterator[tuple[Path, Callable[[str], str]]]:
     packed = next(filter(_is_archive, (path, *path.parents)), None)
     if not is_artifact and packed is None:
         if not os.path.exists(path):
-            raise UserError(
+            raise MissingModelError(
                 f"There is no model at {path}. Give a run folder, a pickle or an export."
             )
         with files.explaining_os_errors("read", path):
