@@ -21,8 +21,7 @@ from paxzero.base.compiler import jit
 from paxzero.base.lanes import Lanes
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, start_positions
-from paxzero.base.settings import TrainSettings
-from paxzero.search.gumbel import gumbel_search
+from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from side_by_side import race, show
 
 GAMES: dict[str, Connect4Game | Go9x9] = {"connect_four": Connect4Game(), "go_9x9": Go9x9()}
@@ -46,11 +45,11 @@ class OnStones(pax.Module):
         return self.network(observation[..., 0] if observation.ndim > 3 else observation, batched)
 
 
-def ours(settings: TrainSettings, agent: Any, batch: tuple[Positions, jax.Array]) -> jax.Array:
+def ours(settings: GumbelSettings, agent: Any, batch: tuple[Positions, jax.Array]) -> jax.Array:
     return gumbel_search(OnStones(agent), *batch, settings).policy
 
 
-def theirs(settings: TrainSettings, rules: Any, agent: Any, states: Any, key: jax.Array) -> Any:
+def theirs(settings: GumbelSettings, rules: Any, agent: Any, states: Any, key: jax.Array) -> Any:
     def evaluate(states: Any) -> tuple[jax.Array, jax.Array]:
         planes = states.observation.astype(jnp.int8)
         logits, value = agent(planes[..., 0] - planes[..., 1], batched=True)
@@ -86,7 +85,7 @@ def theirs(settings: TrainSettings, rules: Any, agent: Any, states: Any, key: ja
 
 
 def compare(game: str, batch: int, simulations: int, width: int, repeats: int) -> dict[str, Any]:
-    settings = TrainSettings(num_simulations=simulations, num_considered_actions=16, prior_weight=1)
+    settings = GumbelSettings(simulations, num_considered_actions=16, value_scale=6, prior_weight=1)
     env, rules, key = GAMES[game], pgx.make(game), jax.random.key(0)
     agent = ResidualMLP(env.shape, env.num_actions(), width=width)
     positions = start_positions(env, batch)

@@ -2,16 +2,23 @@
 
 from argparse import Namespace
 
+import numpy as np
+import pyspiel
 import pytest
 
+import own_games
 from brute_force import SMALL_GAMES, solve
-from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in
+from examples.breakthrough import Breakthrough
+from games.connect_four import Connect4Game
+from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in, stand_in
 from outside_opponents import ROWS, measure
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.storage.models import open_model
+from paxzero.study.playouts import GameRunner
 from solved_positions import SolvedPosition, read_positions, write_positions
 from strength import mistakes
+from utils import import_class
 
 
 def test_minimax_finds_the_known_results():
@@ -51,3 +58,39 @@ def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tm
     options = Namespace(simulations=0, rollouts=300, games=6, match_seed=0)
     result = measure(ROWS["kalah"], model, options)
     assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)
+
+
+@pytest.mark.parametrize("name", [name for name, row in own_games.ROWS.items() if row.built_in])
+def test_an_example_has_the_rules_of_the_built_in_game_that_it_meets(name):
+    game, _, built_in = own_games.ROWS[name]
+    ours, theirs = (GameRunner(import_class(path)()) for path in (game, built_in))
+    games = ours.play_randomly(np.random.default_rng(0))
+    again = theirs.play(lambda ply, _: games.actions[ply], len(games.actions))
+    np.testing.assert_array_equal(games.reached, again.reached)
+    np.testing.assert_array_equal(games.facts.reward, again.facts.reward)
+    going = games.reached & ~games.facts.terminated
+    np.testing.assert_array_equal(games.facts.legal[going], again.facts.legal[going])
+
+
+def test_a_match_across_two_classes_of_one_game_is_won_by_the_stronger():
+    shipped = open_model(Connect4Game().shipped_model(), ModelOptions())
+    result = own_games.match(stand_in(own_games.ROWS["connect_four"].game), shipped, 10, 0)
+    assert result["losses"] >= 9 and result["score"] <= 10
+
+
+def test_breakthrough_agrees_with_open_spiel():
+    games = GameRunner(Breakthrough()).play_randomly(np.random.default_rng(0))
+    for game in range(30):
+        state = pyspiel.load_game("breakthrough(rows=6,columns=6)").new_initial_state()
+        for ply in range(games.moved[:, game].sum()):
+            names = {state.action_to_string(a)[:4]: a for a in state.legal_actions()}
+            legal = {pawn_move(a, ply): a for a in np.flatnonzero(games.facts.legal[ply, game])}
+            assert legal.keys() == names.keys()
+            state.apply_action(names[pawn_move(games.actions[ply, game], ply)])
+        assert state.returns()[ply % 2] == games.facts.reward[ply + 1, game] == 1
+
+
+def pawn_move(action, ply):
+    row, column, way = np.unravel_index(action, (6, 6, 3))
+    ends = ((row, column), (row + (-1) ** ply, column + way - 1))
+    return "".join(f"{'abcdef'[c]}{6 - r}" for r, c in ends)

@@ -9,7 +9,9 @@ import pytest
 
 import paxzero
 from helpers import ROOT, read_metrics
-from utils import env_step, import_class
+from paxzero.storage.run_folder import RunFolder
+from paxzero.training.policies import Packed, unpack
+from utils import env_step, import_class, save_model
 
 FIXTURES = ROOT / "tests/fixtures"
 # What each model answered when it was written; between them they cover every built-in network.
@@ -19,6 +21,7 @@ ANSWERS = json.loads((FIXTURES / "answers.json").read_text())
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_stored_model_gives_the_same_answer(cli, name):
     flags = ["--moves", ANSWERS[name]["moves"], "--num-simulations", 0, "--json"]
+    flags += ["--game", ANSWERS[name]["game"]] if "game" in ANSWERS[name] else []
     answer = json.loads(cli("analyze", FIXTURES / name, *flags).success())
     for key in ("value", "policy"):
         assert answer[key] == pytest.approx(ANSWERS[name][key], abs=1e-4)
@@ -30,6 +33,33 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
+
+
+@pytest.mark.parametrize("name", ["many_actions_v1", "many_actions_v2"])
+def test_a_stored_run_of_many_actions_keeps_its_policies(cli, tmp_path, name):
+    """Version 1 of the state has a number for each action, and version 2 the likeliest moves."""
+    shutil.copytree(FIXTURES / name, "run")
+    game = ["--game", "examples.clobber.Clobber"]
+    out = cli("train", *game, "--save-path", "run", "--num-iterations", 2).success()
+    assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
+    before, after = (RunFolder("run").read_state(n).arrays for n in (1, 2))
+
+    def first_row(arrays):
+        if (whole := arrays.get("replay/moves/policy")) is not None:
+            return whole[0]
+        packed = Packed(*(arrays[f"replay/moves/policy/{part}"][0] for part in Packed._fields))
+        return unpack(packed, arrays["replay/moves/legal"][0])
+
+    assert first_row(before).any()
+    np.testing.assert_array_equal(first_row(before), first_row(after))
+
+
+@pytest.mark.parametrize("name", ["gomoku", "hex", "othello"])
+def test_a_bare_pickle_opens_though_its_game_s_default_network_has_changed(tmp_path, name):
+    model = paxzero.open_model(FIXTURES / f"{name}_v1.safetensors")
+    save_model(model.agent, tmp_path, 1)
+    bare = paxzero.open_model(tmp_path, **model.blueprint.model_dump(exclude={"agent"}))
+    assert bare.blueprint == model.blueprint
 
 
 GAMES = ["connect_four.Connect4Game", "go.Go5x5", "gomoku.GomokuGame", "hex.HexGame"]

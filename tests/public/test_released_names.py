@@ -1,0 +1,131 @@
+"""Every name and flag that a release has had. Nothing is ever taken off these lists."""
+
+import inspect
+
+import pytest
+
+import paxzero
+import utils
+from games.env import Enviroment, Environment
+from paxzero import kit
+from paxzero.base.game import HOOKS
+from paxzero.base.settings import flag
+from utils import import_class
+
+FLAGS = {
+    "train": """game game_args agent agent_args save_path resume_from init_from
+        num_iterations minutes seed method num_simulations
+        num_considered_actions value_scale prior_weight opening_moves
+        opening_exploration exploration exploration_sharpness td_lambda
+        cell_weight settled_at num_games moves_per_round
+        rounds_per_iteration replay_size batch_size sample_reuse
+        learning_rate weight_decay precision opponent opponent_share gate
+        save_interval keep_newest keep_every tensorboard wandb
+        wandb_artifacts eval_interval skip_check coordinator num_processes
+        process_id cluster""",
+    "play": """game game_args agent agent_args model level seconds num_simulations
+        seed human_first load save force""",
+    "serve": """game game_args agent agent_args model level seconds num_simulations
+        seed host port""",
+    "gtp": """game game_args agent agent_args model level seconds num_simulations
+        seed resign_below""",
+    "analyze": """game game_args agent agent_args model moves positions
+        num_simulations json save force""",
+    "export": """game game_args agent agent_args model out format all_iterations
+        with_state force""",
+    "check-game": """game game_args seed""",
+    "arena": """game game_args agent agent_args num_games num_simulations seed
+        players all_iterations opening_moves engine_timeout save_games json""",
+    "run": """num_games num_simulations seed spec_file name save_path mode jobs
+        gpus json""",
+    "check-specs": """paths""",
+    "report": """num_games num_simulations seed runs game agent out force""",
+}
+FUNCTIONS = {
+    paxzero: {
+        "train": "game",
+        "open_model": "model",
+        "analyze": "model moves num_simulations",
+        "load_policy": "model num_simulations",
+        "save_position": "path game moves game_args force",
+        "load_position": "path game",
+        "save": "path tree force",
+        "load": "path template",
+    },
+    utils: {
+        "batched_policy": "agent states",
+        "replicate": "value repeat",
+        "reset_env": "env",
+        "env_step": "env action",
+        "import_class": "path",
+        "select_tree": "pred a b",
+        "save_model": "agent save_path iteration",
+        "load_model": "game_class agent_class load_path iteration",
+        "make_directories": "base_path variant",
+    },
+    kit: {
+        "lines": "shape length directions",
+        "has_line": "cells length directions",
+        "shift": "cells direction",
+        "neighbours": "cells directions",
+        "flood_fill": "start within directions",
+        "grid_symmetries": "state action_weights",
+        "draw_cells": "labels num_columns marked",
+        "grid_view": "style sides stones last_cell",
+        "check_range": "name value least most",
+        "did_you_mean": "word choices",
+    },
+}
+CLASSES = {
+    "games.connect_two.Connect2Game": "",
+    "games.tic_tac_toe.TicTacToeGame": "",
+    "games.connect_four.Connect4Game": "num_rows num_cols",
+    "games.gomoku.GomokuGame": "num_rows num_cols",
+    "games.hex.HexGame": "size",
+    "games.othello.OthelloGame": "",
+    "games.kalah.KalahGame": "",
+    "games.go.GoGame": "size komi",
+    **{f"games.go.Go{n}x{n}": "komi" for n in (5, 7, 9, 13, 19)},
+    "games.pgx_adapter.PgxGame": "name",
+    "agents.mlp.ResidualMLP": "input_dims num_actions width depth",
+    "agents.resnet.ResNet": "input_dims num_actions channels num_blocks cell_actions",
+    "agents.connect_four_net.ConnectFourNet": "input_dims num_actions width depth",
+    "agents.gomoku_net.GomokuNet": "input_dims num_actions width depth",
+    "agents.hex_net.HexNet": "input_dims num_actions width depth",
+    "agents.othello_net.OthelloNet": "input_dims num_actions width depth",
+    # It takes the arguments of both networks that it has replaced as the default.
+    "agents.game_net.GameNet": """input_dims num_actions structure width depth channels num_blocks
+        cell_actions""",
+    "paxzero.kit.InARowGame": "num_rows num_cols line_length",
+}
+METHODS = """reset step is_terminated observation canonical_observation num_actions max_num_steps
+    invalid_actions symmetries parse_action format_action render default_settings current_player
+    cell_targets for_self_play cell_features action_features board_view with_turn_handed_over
+    shipped_model"""
+KIT = """TwoPlayerGame GridGame View Forms UserError bitboards MAX_SIDE FOUR_NEIGHBOURS
+    SIX_NEIGHBOURS EIGHT_NEIGHBOURS LINE_DIRECTIONS"""
+
+
+def begins_with(function, names):
+    return list(inspect.signature(function).parameters)[: len(names.split())] == names.split()
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_a_command_keeps_its_flags(cli, command):
+    text = cli(command, "--help").success()
+    assert [
+        n for n in FLAGS[command].split() if flag(n) not in text and n.upper() not in text
+    ] == []
+
+
+def test_functions_and_classes_keep_their_arguments():
+    for module, functions in FUNCTIONS.items():
+        for name, arguments in functions.items():
+            assert begins_with(getattr(module, name), arguments), name
+    for path, arguments in CLASSES.items():
+        assert begins_with(import_class(path).__init__, f"self {arguments}"), path
+
+
+def test_the_game_s_interface_and_the_kit_keep_their_names():
+    assert Environment is Enviroment and set(METHODS.split()) <= {*dir(Enviroment), *HOOKS}
+    assert set(KIT.split()) <= set(dir(kit))
