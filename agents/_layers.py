@@ -81,7 +81,7 @@ class Affine(pax.ParameterModule):
         self.weight = jax.device_put(generator.normal(0, deviation, shape).astype(np.float32))
         self.bias = jax.device_put(np.zeros(shape[-1], np.float32)) if with_bias else 0.0
 
-    def holding(
+    def with_weights_of(
         self, old: Self, scale: float = 1.0, from_new: float = 0.0, into_new: float = 1.0
     ) -> Self:
         """This layer with the trained `old` one, times `scale`, among its first units.

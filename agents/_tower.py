@@ -48,7 +48,7 @@ class WholeBoardFilter(Affine):
     def on_this_grid(self, old: Self) -> Self:
         """This filter with the `old` one's weights, for the offsets and channels that both have."""
         if len(self.parts) > 1 or len(old.parts) > 1 or len(self.parts[0]) != len(old.parts[0]):
-            return self.holding(old) if self.parts == old.parts else self
+            return self.with_weights_of(old) if self.parts == old.parts else self
         kernel, known = (
             np.array(f.weight).reshape(*_reach(f.parts[0]).shape, -1) for f in (self, old)
         )
@@ -121,18 +121,18 @@ class Tower(pax.Module):
         """With the filters' matrices made beforehand."""
         return self.replace(matrices=[block.filter.matrices() for block in self.blocks])
 
-    def holding(self, old: Self) -> Self:
+    def with_weights_of(self, old: Self) -> Self:
         """This untrained tower with the trained `old` one among its first channels and blocks."""
         blocks = [
             new.replace(
-                filter=new.filter.on_this_grid(known.filter), mix=new.mix.holding(known.mix)
+                filter=new.filter.on_this_grid(known.filter), mix=new.mix.with_weights_of(known.mix)
             )
             for new, known in zip(self.blocks, old.blocks, strict=False)
         ]
         same_cells = len(self.places.weight) == len(old.places.weight)
         return self.replace(
-            stem=self.stem.holding(old.stem),
-            places=self.places.holding(old.places) if same_cells else self.places,
+            stem=self.stem.with_weights_of(old.stem),
+            places=self.places.with_weights_of(old.places) if same_cells else self.places,
             blocks=blocks + [block.nearly_silent() for block in self.blocks[len(blocks) :]],
-            head=self.head.holding(old.head),
+            head=self.head.with_weights_of(old.head),
         )

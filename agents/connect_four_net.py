@@ -33,11 +33,11 @@ class MirroredDense(pax.Module):
         shared, opposite = self.of_sum(total, scale), self.of_difference(difference, scale)
         return shared + opposite, shared - opposite
 
-    def holding(self, old: Self, scale: float) -> Self:
+    def with_weights_of(self, old: Self, scale: float) -> Self:
         """New units stay all but silent, since they count in the size that layers divide by."""
         return self.replace(
-            of_sum=self.of_sum.holding(old.of_sum, scale, 1, 1e-7),
-            of_difference=self.of_difference.holding(old.of_difference, scale, 1, 1e-7),
+            of_sum=self.of_sum.with_weights_of(old.of_sum, scale, 1, 1e-7),
+            of_difference=self.of_difference.with_weights_of(old.of_difference, scale, 1, 1e-7),
         )
 
     def silent(self) -> Self:
@@ -91,9 +91,9 @@ class ConnectFourNet(BuiltInNetwork):
         # Silent units lower the mean square, so normalising makes the others this much too large.
         scale = (len(smaller.head.of_sum.weight) / len(self.head.of_sum.weight)) ** 0.5
         pairs = zip(self.layers, smaller.layers, strict=False)
-        layers = [new.holding(old, scale) for new, old in pairs]
+        layers = [new.with_weights_of(old, scale) for new, old in pairs]
         return self.replace(
-            stem=self.stem.holding(smaller.stem, 1),
+            stem=self.stem.with_weights_of(smaller.stem, 1),
             layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
-            head=self.head.holding(smaller.head, scale),
+            head=self.head.with_weights_of(smaller.head, scale),
         )

@@ -164,7 +164,7 @@ class GameNet(StructuredNetwork):
         is_same_game = self.structure_json == smaller.structure_json
         tower, old_tower = self.tower, smaller.tower
         if tower and old_tower and (is_same_game or _same_planes(tower, old_tower)):
-            tower = tower.holding(old_tower)
+            tower = tower.with_weights_of(old_tower)
         elif not is_same_game and not _same_inputs(self, smaller):
             raise UserError("the game's observation or actions are of another kind")
         if not (is_same_game or _same_inputs(self, smaller)):
@@ -173,16 +173,16 @@ class GameNet(StructuredNetwork):
         # makes the old units this much too large.
         scale = (len(smaller.head.weight) / len(self.head.weight)) ** 0.5
         pairs = zip(self.layers, smaller.layers, strict=False)
-        layers = [new.holding(old, scale, 1, 1e-7) for new, old in pairs]
+        layers = [new.with_weights_of(old, scale, 1, 1e-7) for new, old in pairs]
         stems = {
-            name: getattr(self, name).holding(getattr(smaller, name), 1, 0, 1e-7)
+            name: getattr(self, name).with_weights_of(getattr(smaller, name), 1, 0, 1e-7)
             for name in ("of_inputs", "of_colours", "of_tower")
             if getattr(self, name)
         }
         return self.replace(
             tower=tower,
             layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
-            head=self.head.holding(smaller.head, scale, 1),
+            head=self.head.with_weights_of(smaller.head, scale, 1),
             **stems,
         )
 

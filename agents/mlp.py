@@ -43,10 +43,14 @@ class ResidualMLP(BuiltInNetwork):
     def _grown_from(self, smaller: Self) -> Self:
         check_same_game(self.stem, smaller.stem, -2)
         check_same_game(self.head, smaller.head, -1)
-        layers = [new.holding(old) for new, old in zip(self.layers, smaller.layers, strict=False)]
+        layers = [
+            new.with_weights_of(old) for new, old in zip(self.layers, smaller.layers, strict=False)
+        ]
         # Behind a ReLU a layer of zeros would never learn. So each new one adds a share of its
         # input, which is never negative, and the head divides that out.
         echo = _ECHO * np.eye(len(self.head.weight), dtype=np.float32)
         added = [layer.replace(weight=jax.device_put(echo)) for layer in self.layers[len(layers) :]]
-        head = self.head.holding(smaller.head, scale=(1 + _ECHO) ** -len(added))
-        return self.replace(stem=self.stem.holding(smaller.stem), layers=layers + added, head=head)
+        head = self.head.with_weights_of(smaller.head, scale=(1 + _ECHO) ** -len(added))
+        return self.replace(
+            stem=self.stem.with_weights_of(smaller.stem), layers=layers + added, head=head
+        )

@@ -11,7 +11,7 @@ from agents._othello_inputs import NUM_ALARMS, NUM_PLANES, SIDE, describe
 from agents._plane_scoring import PlaneScoringNetwork, unfit
 
 # The last two alarms are rare, and a larger input lets the network learn more from each case.
-_LOUDNESS = np.array([1] * 16 + [8] * 2, np.float32)
+_ALARM_SCALES = np.array([1] * 16 + [8] * 2, np.float32)
 
 
 class OthelloNet(PlaneScoringNetwork):
@@ -29,4 +29,4 @@ class OthelloNet(PlaneScoringNetwork):
         flat = observations.reshape(len(observations), -1).astype(jnp.float32)
         alarms, planes = describe(flat[:, ::3])
         with_the_pass = jnp.pad(planes, ((0, 0), (0, 0), (0, 1)))
-        return self._answer(jnp.hstack([flat, alarms * _LOUDNESS]), with_the_pass)
+        return self._answer(jnp.hstack([flat, alarms * _ALARM_SCALES]), with_the_pass)

@@ -31,13 +31,15 @@ class ResidualBlock(pax.Module):
         everywhere = self.of_board(_board_mean(active))[:, None, None]
         return x + self.second(jax.nn.relu(self.first(active) + everywhere))
 
-    def holding(self, old: Self) -> Self:
+    def with_weights_of(self, old: Self) -> Self:
         """This block with the trained `old` one among its first channels."""
-        return _holding(self, old, "first", "of_board", "second")
+        return _with_layers_of(self, old, "first", "of_board", "second")
 
 
-def _holding(new: pax.Module, old: pax.Module, *layers: str) -> Any:
-    return new.replace(**{name: getattr(new, name).holding(getattr(old, name)) for name in layers})
+def _with_layers_of(new: pax.Module, old: pax.Module, *layers: str) -> Any:
+    return new.replace(
+        **{name: getattr(new, name).with_weights_of(getattr(old, name)) for name in layers}
+    )
 
 
 def _board_mean(x: jax.Array) -> jax.Array:
@@ -111,10 +113,12 @@ class ResNet(BuiltInNetwork):
         check_same_game(self.stem, smaller.stem, -2)
         if (self.policy_head is None) != (smaller.policy_head is None):
             raise UserError("only one of the two networks takes the actions to be cells")
-        blocks = [new.holding(old) for new, old in zip(self.blocks, smaller.blocks, strict=False)]
+        blocks = [
+            new.with_weights_of(old) for new, old in zip(self.blocks, smaller.blocks, strict=False)
+        ]
         blocks += [new.replace(second=new.second.silent()) for new in self.blocks[len(blocks) :]]
         heads = ("policy_planes", "cell_head", "of_cells", "of_mean", "of_max", "value_and_pass")
-        held = _holding(self, smaller, "stem", *heads)
+        held = _with_layers_of(self, smaller, "stem", *heads)
         same_game = (self.board_shape, self.num_actions) == (
             smaller.board_shape,
             smaller.num_actions,

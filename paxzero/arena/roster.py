@@ -15,7 +15,7 @@ from paxzero.base.game import Enviroment
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.storage.blueprint import GameBlueprint, checked_game
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
-from paxzero.storage.models import Model, build_models, vouching_for
+from paxzero.storage.models import Model, build_models, trust_if_named
 
 _ENGINE_PREFIX = "gtp:"
 _MOST_PLAYERS = 1000
@@ -102,7 +102,7 @@ def _open(path: str, named: ModelOptions, all_iterations: bool) -> list[Model]:
             "line of an installed engine."
         ) from None
     if record := stored[0].record:  # models may have different networks
-        named = vouching_for(named.game, named.agent, record)
+        named = trust_if_named(named.game, named.agent, record)
     return [model for _, model in build_models(stored, named)]
 
 

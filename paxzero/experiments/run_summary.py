@@ -12,7 +12,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND
 from paxzero.experiments.ranking import Matches, rate_models
 from paxzero.storage.model_files import read_model
-from paxzero.storage.models import Model, build_models, vouching_for
+from paxzero.storage.models import Model, build_models, trust_if_named
 from paxzero.storage.run_folder import RunFolder
 
 _MOST_RUNS = 64
@@ -100,5 +100,5 @@ def _sample(
     )
     chosen = sorted({saved[round(place)] for place in places})
     stored = [read_model(run.folder.weights_path(iteration)) for iteration in chosen]
-    built = build_models(stored, vouching_for(game, agent, stored[0].record))
+    built = build_models(stored, trust_if_named(game, agent, stored[0].record))
     return [(seconds[model.iteration], model) for _, model in built]

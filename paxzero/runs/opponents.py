@@ -9,7 +9,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.runs.reports import Metrics
 from paxzero.storage import pickles
 from paxzero.storage.model_files import read_model
-from paxzero.storage.models import build_model, vouching_for
+from paxzero.storage.models import build_model, trust_if_named
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import load_weights
@@ -25,7 +25,7 @@ def first_opponent(settings: TrainSettings, agent: pax.Module) -> pax.Module | N
     if settings.opponent in (None, PAST):
         return agent if settings.opponent else None
     stored = read_model(settings.opponent)
-    model = build_model(stored, vouching_for(settings.game, settings.agent, stored.record))
+    model = build_model(stored, trust_if_named(settings.game, settings.agent, stored.record))
     if not model.blueprint.is_same_game(settings):
         raise UserError(
             f"The --opponent {model.source} plays {model.blueprint.describe_game()}, which is not "

@@ -12,7 +12,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import Blueprint, StructureSource, build
 from paxzero.storage.model_files import StoredModel
-from paxzero.storage.models import Model, build_model, vouching_for
+from paxzero.storage.models import Model, build_model, trust_if_named
 from paxzero.storage.stored_networks import read_structure
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
@@ -53,7 +53,7 @@ def warm_start(
 def _trained_model(given: TrainSettings, stored: StoredModel) -> Model:
     """A bare pickle fits the network that is `given`, or else the one with default arguments."""
     if stored.record:
-        return build_model(stored, vouching_for(given.game, given.agent, stored.record))
+        return build_model(stored, trust_if_named(given.game, given.agent, stored.record))
     with suppress(UserError):
         return build_model(stored, given)
     return build_model(stored, given.model_copy(update={"agent_args": {}}))

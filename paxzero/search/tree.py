@@ -196,7 +196,7 @@ def add_nodes(
 def _next_leaf(tree: Tree, root_action: jax.Array) -> _Leaf:
     edges = tree.root.edges
     searching = pick(edges.upper, root_action) > pick(edges.lower, root_action)
-    parent, slot = _way_out(tree.root.records, 0, root_action)
+    parent, slot = _next_expansion(tree.root.records, 0, root_action)
     if tree.may_lack_slots:
         searching &= (parent == 0) | (slot < len(edges.prior) - 1)
     parent = jnp.where(searching, parent, 0)
@@ -230,51 +230,56 @@ def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank
     )
 
     unknown = legal.any(-1).astype(jnp.float32)
-    way_out = (node.astype(jnp.float32), jnp.argmax(prior, -1).astype(jnp.float32))
-    news = _record(origin, Summary(value, -unknown, unknown), jnp.ones_like(value), way_out)
-    records, news = _back_up(tree, origin.parent, origin.action, news)
+    expansion = (node.astype(jnp.float32), jnp.argmax(prior, -1).astype(jnp.float32))
+    update = _record(origin, Summary(value, -unknown, unknown), jnp.ones_like(value), expansion)
+    records, update = _back_up(tree, origin.parent, origin.action, update)
     taken = jnp.arange(prior.shape[1])[:, None] == leaf.root_action
     evaluation = select_tree(index == 0, (value, logits.T, prior.T), root[:3])
-    root = Root(*evaluation, select_tree(taken, news, root.records), root.actions)
+    root = Root(*evaluation, select_tree(taken, update, root.records), root.actions)
     return tree._replace(root=root, records=records)
 
 
 def _back_up(
-    tree: Tree, node: jax.Array, action: jax.Array, news: Record
+    tree: Tree, node: jax.Array, action: jax.Array, update: Record
 ) -> tuple[jax.Array, Record]:
-    """Carry `news` of a move up from its `node`, a level at a time, until it is a root move's.
+    """Carry the `update` of a move up from its `node`, a level at a time, to a move of the root.
 
     A tree that has got there waits for the others, and writes to the unused row of node 0.
     """
     Climb = tuple[jax.Array, jax.Array, jax.Array, jax.Array]
 
     def step_up(climb: Climb) -> Climb:
-        all_records, node, action, news = climb
-        all_records = _scatter(all_records, news, node, action)
+        all_records, node, action, update = climb
+        all_records = _scatter(all_records, update, node, action)
         records = Record(*_gather(all_records, node).T)
         edges = _edges(_gather(tree.priors, node).T, records)
         origin = Origin(*_gather(tree.origins, node).T)
         summary = summarise(edges, origin.network_value)
         choices = slots.with_last_slot_shunned(edges) if tree.may_lack_slots else edges
-        way_out = _way_out(records, node, next_action(choices, summary))
-        above = jnp.stack(_record(origin, summary, 1 + edges.visits.sum(0), way_out), -1)
-        return all_records, origin.parent, origin.action, jnp.where(node[:, None] > 0, above, news)
+        expansion = _next_expansion(records, node, next_action(choices, summary))
+        above = jnp.stack(_record(origin, summary, 1 + edges.visits.sum(0), expansion), -1)
+        return (
+            all_records,
+            origin.parent,
+            origin.action,
+            jnp.where(node[:, None] > 0, above, update),
+        )
 
-    start = (tree.records, node, action, jnp.stack(news, -1))
+    start = (tree.records, node, action, jnp.stack(update, -1))
     records, _, _, top = jax.lax.while_loop(lambda climb: climb[1].max() > 0, step_up, start)
     return records, Record(*top.T)
 
 
 def _record(
-    move: Origin, below: Summary, visits: jax.Array, way_out: tuple[jax.Array, jax.Array]
+    move: Origin, below: Summary, visits: jax.Array, expansion: tuple[jax.Array, jax.Array]
 ) -> Record:
     """The record of a move, from the node that it leads to. All [B]."""
     lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
     value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
-    return Record(visits, value, lower, upper, *way_out)
+    return Record(visits, value, lower, upper, *expansion)
 
 
-def _way_out(
+def _next_expansion(
     records: Record, node: jax.Array | int, action: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
     """The node and untried move, float32[B], with which a simulation from this move would end."""

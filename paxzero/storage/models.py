@@ -62,10 +62,10 @@ def with_game_args(model: Model, **changes: Any) -> Model:
 def open_other_model(path: ModelPath, known: Blueprint) -> Model:
     """A second model in a command. The first one's classes have been named or trusted already."""
     stored = read_model(path)
-    return build_model(stored, vouching_for(known.game, known.agent, stored.record))
+    return build_model(stored, trust_if_named(known.game, known.agent, stored.record))
 
 
-def vouching_for(game: str | None, agent: str | None, record: Blueprint | None) -> ModelOptions:
+def trust_if_named(game: str | None, agent: str | None, record: Blueprint | None) -> ModelOptions:
     """Names those of a record's classes that the user has named, and demands nothing of it."""
     if record is None:
         return ModelOptions(game=game, agent=agent)
