@@ -19,10 +19,10 @@ class ActionScorer:
         cells, board = structure.action_cells, structure.board
         kinds: dict[object, int] = {}
         seen: Counter[object] = Counter()
-        rows = []
+        rows: list[list[int]] = []
         for changed in zip(map(tuple, cells.fills), map(tuple, cells.empties), strict=True):
             ends = [np.unravel_index(listed[0], board.grid) for listed in changed if listed]
-            step = tuple(np.subtract(*ends)) if len(ends) == 2 else ()
+            step = tuple(np.subtract(ends[0], ends[1])) if len(ends) == 2 else ()
             seen[changed] += 1
             rows.append([])
             for role, listed in enumerate(changed):
@@ -31,7 +31,7 @@ class ActionScorer:
                     rows[-1].append(kind % _MOST_KINDS * board.num_cells + cell)
         self.num_planes = min(max(len(kinds), 1), _MOST_KINDS)
         longest = max(map(len, rows))
-        self._table = np.array([row + [-1] * (longest - len(row)) for row in rows], int).T
+        self._table = np.array([row + [-1] * (longest - len(row)) for row in rows], np.int32).T
 
     def __call__(self, scores: jax.Array) -> jax.Array:
         """Logits [A, B] from [planes, N, B]."""

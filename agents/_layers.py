@@ -73,6 +73,8 @@ _rough_product.defvjp(
 
 
 class Affine(pax.ParameterModule):
+    """A weight [..., inputs, outputs], and a bias [outputs]."""
+
     def __init__(self, shape: tuple[int, ...], gain: float, with_bias: bool = True) -> None:
         super().__init__()
         # NumPy draws the weights, because JAX would compile its sampler again for every shape.
@@ -121,13 +123,13 @@ class Dense(Affine):
 class ColumnDense(Affine):
     """[inputs, ..., B] to [outputs, ..., B]: a dense layer for arrays whose batch comes last."""
 
-    def __init__(
-        self, inputs: int, outputs: int, gain: float = 1.0, with_bias: bool = True
-    ) -> None:
-        super().__init__((inputs, outputs), gain, with_bias)
+    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
+        super().__init__((inputs, outputs), gain)
 
     def __call__(self, x: jax.Array) -> jax.Array:
-        y = jax.lax.optimization_barrier(self.weight.T) @ x.reshape(len(x), -1) + self.bias[:, None]
+        # With the transposition folded into the product, XLA would take a slower routine.
+        weight = jax.lax.optimization_barrier(self.weight.T)
+        y = weight @ x.reshape(len(x), -1) + jnp.reshape(self.bias, (-1, 1))
         return y.reshape(-1, *x.shape[1:])
 
 

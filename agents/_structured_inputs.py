@@ -131,7 +131,7 @@ def _in_the_first_player_s_terms(
 
 def sum_over_cells(planes: jax.Array) -> jax.Array:
     """[F, B] from [F, N, B]. On a CPU, XLA takes a sum far faster as a product."""
-    return (np.ones((len(planes), 1, planes.shape[1]), np.float32) @ planes)[:, 0]
+    return jnp.matmul(np.ones((len(planes), 1, planes.shape[1]), np.float32), planes)[:, 0]
 
 
 def guess_seat(structure: Structure, observations: jax.Array) -> jax.Array:

@@ -138,7 +138,7 @@ class GameNet(StructuredNetwork):
         """[A, B] from the MLP's `outputs` and the tower's `scores` [planes, N, B]."""
         features = () if inputs.action_features is None else inputs.action_features
         weights, logits = jnp.split(outputs, [len(features)])
-        if scores is not None and self._drops():
+        if scores is not None and inputs.landing is not None and self._drops():
             for_mover, for_first = jnp.split(logits, 2)
             scores = (scores + for_mover + side * for_first) * inputs.landing
             logits = _scorer(self.structure_json)(scores)
@@ -188,7 +188,10 @@ class GameNet(StructuredNetwork):
 
 
 def _same_planes(a: Tower, b: Tower) -> bool:
-    return (len(a.stem.weight), len(a.head.bias)) == (len(b.stem.weight), len(b.head.bias))
+    return (len(a.stem.weight), a.head.weight.shape[1]) == (
+        len(b.stem.weight),
+        b.head.weight.shape[1],
+    )
 
 
 def _same_inputs(a: GameNet, b: GameNet) -> bool:
@@ -197,7 +200,7 @@ def _same_inputs(a: GameNet, b: GameNet) -> bool:
         (
             parse_structure(net.structure_json).board.grid,
             *(len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
-            len(net.head.bias),
+            net.head.weight.shape[1],
         )
         for net in (a, b)
     )

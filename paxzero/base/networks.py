@@ -65,5 +65,5 @@ def call_network(
         logits, values, cells = agent.with_cells(observations)
     else:
         logits, values = agent(observations, batched=True)
-    cells = cells.reshape(len(cells), -1) if with_cells else None
-    return agent, (logits, values.reshape(-1).astype("float32"), cells)
+    forecast = cells.reshape(len(cells), -1) if with_cells else None
+    return agent, (logits, values.reshape(-1).astype("float32"), forecast)

@@ -14,7 +14,7 @@ import numpy as np
 from jax import lax
 
 Shape = tuple[int, int]
-Direction = tuple[int, int]  # rows down, columns to the right
+Direction = tuple[int, ...]  # rows down, columns to the right
 
 _WORD = 32
 

@@ -213,7 +213,7 @@ def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank
     logits, value = predict(agent, leaf.positions, legal)
     origin, prior = leaf.origin._replace(network_value=value), priors(logits, legal)
     node, root = jnp.full_like(leaf.root_action, index), tree.root
-    if tree.actions is not None:
+    if tree.actions is not None and tree.root_logits is not None and root.actions is not None:
         scores = jnp.where(index == 0, mask_logits(rank(logits, prior), legal), logits)
         actions = jax.lax.top_k(scores, len(root.priors))[1]
         tree = tree._replace(

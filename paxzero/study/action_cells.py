@@ -77,7 +77,7 @@ def _find_stacks(
         return None
     height = np.argsort(np.argsort(is_blank.sum(0), kind="stable"))
     lowest = np.where(is_blank & reach[moves.action], height, len(height)).argmin(1)
-    is_right = filled[np.arange(len(filled)), lowest] | ~reach.any(1)[moves.action]
+    is_right = filled[np.arange(len(filled)), lowest] | (reach.sum(1) == 0)[moves.action]
     if is_right.mean() < _ALWAYS:
         return None
     return [sorted(np.flatnonzero(cells).tolist(), key=height.__getitem__) for cells in reach]

@@ -19,8 +19,8 @@ def possible_boards(observations: np.ndarray, cell_features: np.ndarray) -> list
 
     There are several only for a flat list, which may be a rectangle row by row.
     """
-    rows = np.linspace(0, len(observations) - 1, max(_MOST_ENTRIES // observations[0].size, 256))
-    rows = np.unique(rows.astype(int))
+    count = max(_MOST_ENTRIES // observations[0].size, 256)
+    rows = np.unique(np.linspace(0, len(observations) - 1, count).astype(int))
     observations, cell_features = (
         a[rows].astype(np.float32) for a in (observations, cell_features)
     )

@@ -46,7 +46,7 @@ def grid_turns(grid: tuple[int, ...]) -> list[np.ndarray]:
     if len(grid) > _MOST_AXES:
         return [cells.reshape(-1), cells.reshape(-1)[::-1]]
     turned = (
-        np.flip(cells.transpose(order), np.flatnonzero(flips).tolist())
+        np.flip(cells.transpose(order), tuple(np.flatnonzero(flips).tolist()))
         for order in itertools.permutations(range(len(grid)))
         for flips in itertools.product((False, True), repeat=len(grid))
     )

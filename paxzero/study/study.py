@@ -67,7 +67,7 @@ def study_game(env: Enviroment) -> Study:
 
     is_declared = has_hook(env, "symmetries")
     if is_declared:
-        symmetries, unproven = _declared(env, observations[0], relabelling), []
+        symmetries, unproven = _declared(env, observations[0], relabelling), list[int]()
     else:
         symmetries, unproven = prove_symmetries(board, runner, batches)
     changes_nothing = all(order == sorted(order) for _, order in relabelling)

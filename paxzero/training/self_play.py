@@ -1,6 +1,6 @@
 """Self-play in a batch of games that restart as soon as they end."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -92,7 +92,7 @@ def play_round(
     agent, count = quickest_form(agent), len(games.reward)
     start = start_positions(env, count, in_self_play=True)
 
-    def play_move(before: Games, noise: _Noise) -> tuple[Games, tuple[Moves, _Outcomes]]:
+    def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
         positions, beginner = before.positions, beginner_to_move(env, before.positions)
         result = _search(settings, agent, positions, noise.for_search)
         action = result.action
