@@ -34,7 +34,7 @@ class ActionScorer:
         self._table = np.array([row + [-1] * (longest - len(row)) for row in rows], np.int32).T
 
     def __call__(self, scores: jax.Array) -> jax.Array:
-        """Logits [A, B] from [planes, N, B]."""
+        """Logits [A, B] from [planes, N, B], or from [N, B] if there is one plane."""
         # Without the barriers, XLA would work the scores out again for each action.
         rows = jax.lax.optimization_barrier(scores.reshape(-1, scores.shape[-1]))
         picked = jax.lax.optimization_barrier(jnp.take(rows, self._table.clip(0), 0, mode="clip"))

@@ -52,7 +52,8 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         reach = _membership(listed, board.num_cells)
         planes.append(((reach / np.maximum(reach.sum(0), 1) ** 0.5).T @ legal)[None])
         flat.append(planes[-1])
-    if not (board.grid and any(cells.fills)) and len(legal) <= _LONGEST_LIST:
+    is_on_cells = board.grid and any(cells.fills) and not cells.drops
+    if not is_on_cells and len(legal) <= _LONGEST_LIST:
         flat.append(legal)
     patterns = _patterns(structure, marks, landing)
     flat += patterns.flat
@@ -62,7 +63,7 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
 
     planes += [*patterns.planes, jnp.broadcast_to(side, marks.shape[1:])[None]]
     stacked = jnp.concatenate(planes, dtype=np.float32)
-    if board.grid:
+    if board.grid and not cells.drops:
         flat.append(_squashed(sum_over_cells(stacked)))
     leads = [side, *(side * (1.0 * own - other) for own, other in patterns.pairs)]
     return Inputs(

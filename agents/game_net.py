@@ -30,7 +30,7 @@ _MOST_FORMS = 8  # that are averaged
 class GameNet(StructuredNetwork):
     """An MLP with `depth` layers of `width` units, and a tower with `num_blocks` of `channels`.
 
-    With `cell_actions`, the tower scores each action on the cells that it changes.
+    With 0 channels there is no tower. With `cell_actions`, an action is scored on its cells.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class GameNet(StructuredNetwork):
         super().__init__()
         check_range("width", width, 1, 4096)
         check_range("depth", depth, 0, 64)
-        check_range("channels", channels, 1, 1024)
+        check_range("channels", channels, 0, 1024)
         check_range("num_blocks", num_blocks, 0, 64)
         self.structure_json = structure.to_json()
         # As an array it is saved with the weights, in every format.
@@ -59,13 +59,14 @@ class GameNet(StructuredNetwork):
         inputs = jax.eval_shape(lambda x: network_inputs(structure, x, Context()), like)
         grid, num_cells = structure.board.grid, structure.board.num_cells
         outputs = _scorer(self.structure_json).num_planes + 1 + _PLANES_FOR_THE_MLP
+        has_tower = grid and channels
         self.tower = (
-            Tower(grid, len(inputs.planes), outputs, channels, num_blocks) if grid else None
+            Tower(grid, len(inputs.planes), outputs, channels, num_blocks) if has_tower else None
         )
         self.of_inputs = ColumnDense(len(inputs.flat), width, gain=1.5)
         self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5)
         seen = _PLANES_FOR_THE_MLP * num_cells + channels
-        self.of_tower = ColumnDense(seen, width) if grid else None
+        self.of_tower = ColumnDense(seen, width) if has_tower else None
         self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
         # Where stones drop, the MLP scores cells too: for the mover, and for the first player.
         scores = 2 * num_cells if self._drops() else num_actions
@@ -75,7 +76,7 @@ class GameNet(StructuredNetwork):
     def sizes_for(structure: Structure) -> dict[str, int]:
         """The more the inputs say of the tactics, the less is spent on the tower."""
         if not structure.board.grid or structure.action_cells.drops:
-            return {"width": 160, "depth": 4, "channels": 8, "num_blocks": 0}
+            return {"width": 160, "depth": 4, "channels": 0, "num_blocks": 0}
         if structure.lines or structure.connection or len(structure.board.grid) == 1:
             return {"depth": 3, "num_blocks": 1}
         return {}
@@ -105,7 +106,7 @@ class GameNet(StructuredNetwork):
             take_form(observations, tables.entries, form), tables.context_in_form(context, form)
         )
         logits = take_form(logits, np.argsort(tables.actions), form)
-        cells = take_form(cells, np.argsort(tables.cells), form)
+        cells = take_form(cells, np.argsort(tables.cells), form) if self.tower else cells
         return jax.tree.map(
             lambda rows: rows.reshape(num_forms, count, *rows.shape[1:]).mean(0),
             (logits, values, cells),
@@ -128,7 +129,8 @@ class GameNet(StructuredNetwork):
         logits = self._logits(inputs, outputs[2:], scores, side)
         if new := structure.relabelling:
             logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
-            cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
+            if self.tower:
+                cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
         value = jnp.tanh(outputs[0] + side * outputs[1])
         return jax.lax.optimization_barrier(logits).T, value, cells.T
 
@@ -138,10 +140,10 @@ class GameNet(StructuredNetwork):
         """[A, B] from the MLP's `outputs` and the tower's `scores` [planes, N, B]."""
         features = () if inputs.action_features is None else inputs.action_features
         weights, logits = jnp.split(outputs, [len(features)])
-        if scores is not None and inputs.landing is not None and self._drops():
+        if self._drops():
             for_mover, for_first = jnp.split(logits, 2)
-            scores = (scores + for_mover + side * for_first) * inputs.landing
-            logits = _scorer(self.structure_json)(scores)
+            by_cell = for_mover + side * for_first + (0 if scores is None else scores)
+            logits = _scorer(self.structure_json)(by_cell * jnp.asarray(inputs.landing))
         elif scores is not None and self.scores_cells:
             logits += _scorer(self.structure_json)(scores)
         logits += sum(weight * feature for weight, feature in zip(weights, features, strict=True))
@@ -161,13 +163,18 @@ class GameNet(StructuredNetwork):
 
     def _grown_from(self, smaller: Self) -> Self:
         """For the same game it computes the same. On another board, it keeps only the tower."""
-        is_same_game = self.structure_json == smaller.structure_json
         tower, old_tower = self.tower, smaller.tower
-        if tower and old_tower and (is_same_game or _same_planes(tower, old_tower)):
+        keeps_tower = tower and old_tower and _same_planes(tower, old_tower)
+        if tower and old_tower and keeps_tower:
             tower = tower.with_weights_of(old_tower)
-        elif not is_same_game and not _same_inputs(self, smaller):
-            raise UserError("the game's observation or actions are of another kind")
-        if not (is_same_game or _same_inputs(self, smaller)):
+        elif tower:
+            tower = tower.replace(head=tower.head.silent())
+        if not _same_inputs(self, smaller) or (old_tower and not keeps_tower):
+            if not keeps_tower:
+                raise UserError(
+                    "only the network's tower can move to another board, and it has none or the "
+                    "game's observation or actions are of another kind"
+                )
             return self.replace(tower=tower)
         # New units start all but silent. They lower the mean square that layers divide by, which
         # makes the old units this much too large.
@@ -175,9 +182,10 @@ class GameNet(StructuredNetwork):
         pairs = zip(self.layers, smaller.layers, strict=False)
         layers = [new.with_weights_of(old, scale, 1, 1e-7) for new, old in pairs]
         stems = {
-            name: getattr(self, name).with_weights_of(getattr(smaller, name), 1, 0, 1e-7)
+            name: new.with_weights_of(old, 1, 0, 1e-7) if old else new.silent()
             for name in ("of_inputs", "of_colours", "of_tower")
-            if getattr(self, name)
+            for new, old in [(getattr(self, name), getattr(smaller, name))]
+            if new
         }
         return self.replace(
             tower=tower,

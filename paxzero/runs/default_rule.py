@@ -76,7 +76,7 @@ def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
         "num_simulations": 8 if is_narrow else 6,
         "num_considered_actions": 4 if is_narrow else 6,
         # Most of them go unsearched too, so the target has to keep more of the network's opinion.
-        "prior_weight": 0.8 if is_narrow else 0.9,
+        "prior_weight": 0.7 if is_narrow else 0.9,
         "value_scale": 12 if is_narrow else 16,
         "opening_moves": round(min(_OPENING_BITS / bits_per_move, shape.length / 2)),
         "opening_exploration": 0.75,

@@ -135,7 +135,8 @@ def _compiled_step() -> Any:
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
     """A game that is not `moving` stays where it is, so one program describes the start too."""
     after, reward, sign = advance(before, actions)
-    after = select_positions(moving, after, before)
+    # Without the barrier, XLA would compile the move again for each fact about it.
+    after = jax.lax.optimization_barrier(select_positions(moving, after, before))
 
     def describe(old: Enviroment, new: Enviroment) -> dict[str, jax.Array]:
         pairs = list(zip(jax.tree.leaves(old), jax.tree.leaves(new), strict=True))

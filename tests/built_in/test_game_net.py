@@ -138,6 +138,20 @@ def test_a_larger_network_computes_the_same(game):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+def test_a_network_without_a_tower_answers_and_can_get_one():
+    game = "variants.ShuffledFour"
+    blueprint, env, small = build(game, {}, None, {})
+    stored = StoredModel(
+        named_leaves(small), ExportRecord(**blueprint.model_dump(), iteration=1), "old", 1
+    )
+    large = warm_start(TrainSettings(game=game, agent_args={"channels": 4}), stored)[0][2]
+    given = examples_of(small, some_positions(env, 3))
+    assert small.tower is None and large.tower
+    for ours, theirs in zip(answer(large.eval(), given), answer(small.eval(), given), strict=True):
+        assert np.ptp(theirs) > 1e-3
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
 def test_the_shared_layers_move_to_a_larger_board():
     _, small, large = grown(ROW, game_args={"shape": [5, 7]})
     assert parse_structure(large.structure_json).board.grid == (5, 7)
