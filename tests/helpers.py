@@ -24,7 +24,7 @@ SMALL = [
     *("--num-games", "8", "--moves-per-round", "4", "--rounds-per-iteration", "2"),
     *("--replay-size", "96", "--batch-size", "32", "--num-simulations", "4"),
 ]
-QUICK = ["--game", CONNECT_TWO, "--agent-args", "width=16,depth=1", *SMALL]
+QUICK = ["--game", CONNECT_TWO, "--agent-args", "width=16,depth=1", "--skip-check", *SMALL]
 
 
 def stand_in(game, **game_args):

@@ -9,7 +9,7 @@ from typing import Any
 import jax
 
 # LLVM's higher levels double the time to compile a search and make it no faster.
-_ANY_CPU = {"xla_backend_optimization_level": 1}
+_ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}
 _X86 = {
     # Handing half of a small operation to another core costs more than it saves.
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
@@ -23,6 +23,9 @@ _X86_WITH_YNNPACK = {
         "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT,LIBRARY_FUSION_TYPE_INDIVIDUAL_CONVOLUTION"
     )
 }
+# With JAX's own switch for quick compiling, which the tests set. Programs take a third of the time
+# to compile, and up to three times as long to run.
+_QUICK_TO_COMPILE: dict[str, Any] = {"xla_cpu_use_fusion_emitters": False}
 
 
 def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:
@@ -43,11 +46,19 @@ def bfloat16_is_faster() -> bool:
 def _options(with_ynnpack: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        return _ANY_CPU
-    options = _ANY_CPU | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
+    is_quick = jax.config.read("jax_disable_most_optimizations")
+    options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
+    if platform.machine().lower() in ("x86_64", "amd64"):
+        options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
+    if _are_known(options):
+        return options
+    # A later XLA may drop an experimental option.
+    return {name: value for name, value in options.items() if _are_known({name: value})}
+
+
+def _are_known(options: dict[str, Any]) -> bool:
     try:
         jax.jit(lambda: (), compiler_options=options).lower().compile()
     except jax.errors.JaxRuntimeError:
-        return _ANY_CPU  # a later XLA may drop an experimental option
-    return options
+        return False
+    return True

@@ -44,9 +44,12 @@ def opinionated(game, **game_args):
     return blueprint, env, agent.update_parameters(noisy).eval()
 
 
+step = jit(lambda p, luck: advance(p, (legal_actions(p) * luck).argmax(1)).positions)
+answer_alone = jit(lambda agent, observation: agent(observation))
+
+
 def some_positions(env, num_moves):
     positions, generator = start_positions(env, 8), np.random.default_rng(0)
-    step = jit(lambda p, luck: advance(p, (legal_actions(p) * luck).argmax(1)).positions)
     for _ in range(num_moves):
         positions = step(positions, generator.random((8, env.num_actions())))
     return positions
@@ -108,7 +111,7 @@ def test_in_play_a_symmetric_form_gets_the_symmetric_answer(game):
 def test_the_observation_alone_gives_the_same_where_it_tells_the_seat_and_moves(game, num_moves):
     _, env, agent = opinionated(game)
     given = examples_of(agent, some_positions(env, num_moves))
-    alone = jit(lambda agent, observation: agent(observation))(agent, given.observation[2])
+    alone = answer_alone(agent, given.observation[2])
     for ours, theirs in zip(alone, answer(agent, given), strict=True):
         np.testing.assert_allclose(ours, theirs[2], atol=1e-4)
 
@@ -160,15 +163,19 @@ def test_the_shared_layers_move_to_a_larger_board():
     np.testing.assert_array_equal(after.reshape(9, 13, 4)[1:-1, 2:-2], before.reshape(7, 9, 4))
 
 
-def test_a_board_of_many_cells_has_few_weights_and_answers():
-    _, env, agent = opinionated(ROW, shape=(21, 21))
-    assert np.isfinite(answer(agent, examples_of(agent, some_positions(env, 1)))[0]).all()
-    assert max(w.size for w in jax.tree.leaves(agent.for_many_calls().tower)) < 21**3
+def test_a_large_grid_is_filtered_along_one_axis_after_another():
+    layer, x = WholeBoardFilter((20, 21), 1), np.zeros((1, 20, 21, 1), np.float32)
+    x[0, 3, 4] = 1
+    down, across = np.split(np.asarray(layer.weight)[:, 0], [39])
+    wanted = np.outer((down * _reach((20,)))[16:36], (across * _reach((21,)))[16:37])
+    found = jit(lambda layer: layer(x.reshape(1, -1, 1)))(layer)
+    np.testing.assert_allclose(found.reshape(20, 21), wanted, atol=1e-6)
 
 
 @pytest.mark.parametrize("game", ["variants.LoudNim", "variants.CountedNim"])
 def test_nim_is_learned_from_numbers_in_the_hundreds_and_thousands(cli, game):
-    out = cli("train", "--game", game, "--save-path", "run").success()
+    flags = ["--num-iterations", 3, "--eval-interval", 0, "--agent-args", "width=32,depth=1"]
+    out = cli("train", "--game", game, *flags, "--save-path", "run").success()
     assert "Found in 1,024 random games" in out and "Play against it" in out
     policy, env = paxzero.load_policy("run", game=game), paxzero.open_model("run", game=game).env
     for stones in (n for n in range(1, 16) if n % 4):

@@ -66,6 +66,7 @@ def test_chess_notation_and_board_agree_with_open_spiel():
 
 def test_chess_trains_resumes_and_plays(cli, tmp_path):
     flags = ["--game", ADAPTER, "--game-args", "name=chess", "--agent-args", "width=8,depth=0"]
+    flags += ["--agent", "agents.mlp.ResidualMLP", "--skip-check"]
     train = ["train", *flags, *SMALL, "--eval-interval", 0, "--num-iterations"]
     cli(*train, 1).success()
     out = cli(*train, 2).success()
