@@ -11,6 +11,7 @@ from agents._layers import Affine, ColumnDense
 from paxzero.base.pax_bridge import pax
 
 _MOST_CELLS = 400  # for a filter with a weight for every offset
+_LONGEST_SIDE_BY_PRODUCT = 32  # a product has a faster gradient than a gather, but a cubic table
 
 
 class WholeBoardFilter(Affine):
@@ -75,8 +76,11 @@ def _as_matrices(weights: jax.Array, grid: tuple[int, ...]) -> jax.Array:
     kernel = weights.reshape(-1, *_reach(grid).shape) * _reach(grid)
     for side in grid:  # an axis of offsets becomes one for each of the two cells
         places = np.arange(side)
-        offsets = np.eye(2 * side - 1, dtype=np.float32)[places[:, None] - places + side - 1]
-        kernel = jnp.tensordot(kernel, offsets, ([1], [2]))
+        offsets = places[:, None] - places + side - 1
+        if side <= _LONGEST_SIDE_BY_PRODUCT:
+            kernel = jnp.tensordot(kernel, np.eye(2 * side - 1, dtype="f")[offsets], ([1], [2]))
+        else:
+            kernel = jnp.moveaxis(jnp.take(kernel, offsets, axis=1), (1, 2), (-2, -1))
     rank, cells = len(grid), math.prod(grid)
     kernel = kernel.transpose(0, *range(1, 2 * rank, 2), *range(2, 2 * rank + 1, 2))
     return kernel.reshape(-1, cells, cells)

@@ -75,6 +75,9 @@ def _find_stacks(
     """If each action fills the first blank one of some cells of its own: those, in their order."""
     if reach.sum(0).max() != 1 or reach.sum(1).max() < 2:
         return None
+    # An action is scored by its stack, so several that have none could not be told apart.
+    if (moves.legal.any(0) & (reach.sum(1) == 0)).sum() > 1:
+        return None
     height = np.argsort(np.argsort(is_blank.sum(0), kind="stable"))
     lowest = np.where(is_blank & reach[moves.action], height, len(height)).argmin(1)
     is_right = filled[np.arange(len(filled)), lowest] | (reach.sum(1) == 0)[moves.action]

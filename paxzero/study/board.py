@@ -7,7 +7,8 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.study.structure import Board, Plane
 
-_MOST_VALUES = 16  # of a plane, each of which gets a mark
+_MOST_VALUES = 32  # of a plane, each of which gets a mark
+_SELECTED_VALUES = 16  # that get one, of a plane that has more
 _MOST_INPUTS = 4096  # marks times cells, beyond which a plane gets fewer marks
 _MOST_ENTRIES = 2**19  # that are looked at
 _LONGEST_ROW = 400
@@ -72,7 +73,7 @@ def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], boo
 def _grids_in_a_list(rows: np.ndarray, num_values: int) -> list[tuple[tuple[int, ...], bool]]:
     size = rows.shape[1]
     # Numbers of many different kinds are no cells of one board.
-    if size < 2 or num_values > _MOST_VALUES:
+    if size < 2 or num_values > _SELECTED_VALUES:
         return [((), False)]
     for num_planes in (1, 2, 3) if num_values == 2 else (1,):
         side = math.isqrt(size // num_planes)
@@ -97,8 +98,10 @@ def _describe(plane: np.ndarray, most_values: int) -> Plane:
     blank = 0.0 if 0 in values else likeliest_blank
     scale = np.abs(values - blank).max() or max(abs(blank), 1)
     if len(values) > most_values:
-        commonest = values[np.argsort(-counts, kind="stable")[: most_values // 2]]
-        shares = np.linspace(0.05, 0.95, most_values - len(commonest))
-        spread = values[np.searchsorted(np.cumsum(counts), shares * counts.sum())]
+        count = min(most_values, _SELECTED_VALUES)
+        commonest = values[np.argsort(-counts, kind="stable")[: count // 2]]
+        weights = np.cumsum(counts * ~np.isin(values, commonest))
+        shares = np.linspace(0.05, 0.95, count - len(commonest))
+        spread = values[np.searchsorted(weights, shares * weights[-1])]
         values = np.unique([blank, *commonest, *spread])
     return Plane(values=values.tolist(), blank=float(blank), scale=float(scale))

@@ -64,6 +64,8 @@ def study_game(env: Enviroment) -> Study:
     relabelled = moves.relabelled(relabelling.model_copy(update={"marks": sorted(marks)}))
     if connection and relabelling.cells != sorted(relabelling.cells):
         connection = find_connection(board.grid, relabelled, stones[0]) if stones else None
+    if connection and connection.axes[0] != connection.axes[1]:
+        connection = None  # the network's inputs need both seats to see the same board
 
     is_declared = has_hook(env, "symmetries")
     if is_declared:

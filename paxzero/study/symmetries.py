@@ -12,6 +12,7 @@ from paxzero.study.playouts import Facts, GameRunner, Playouts
 from paxzero.study.structure import Board, Symmetry
 
 _MOST_TRIES = 200_000  # of a move, for one symmetry. Past this it is given up.
+_MOST_BYTES = 2 * 10**8  # that those tries may produce
 _LARGEST_GROUP = 48
 
 Tables = tuple[np.ndarray, np.ndarray]
@@ -29,7 +30,9 @@ def prove_symmetries(
             actions = _Replay(board, runner, cells, num_actions).actions_through(batches)
             if actions is not None:
                 group = _closure([*group, (cells, actions)])
-    unproven = np.any([actions < 0 for _, actions in group], axis=0)
+    # An action needs an image, and has to be one, in every form.
+    numbers = np.arange(num_actions)
+    unproven = np.any([(table < 0) | ~np.isin(numbers, table) for _, table in group], axis=0)
     symmetries = [
         Symmetry(entries=_entries(board, cells).tolist(), actions=_completed(actions))
         for cells, actions in group
@@ -136,7 +139,7 @@ class _Replay:
             for image in options[actions[game]].tolist()
         ]
         self._num_tries += len(tries)
-        if self._num_tries > _MOST_TRIES:
+        if self._num_tries > min(_MOST_TRIES, _MOST_BYTES / self._runner.move_bytes):
             return False
         size = self._runner.num_games
         for first in range(0, len(tries), size):

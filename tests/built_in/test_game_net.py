@@ -163,6 +163,14 @@ def test_the_shared_layers_move_to_a_larger_board():
     np.testing.assert_array_equal(after.reshape(9, 13, 4)[1:-1, 2:-2], before.reshape(7, 9, 4))
 
 
+def test_a_long_row_is_filtered_without_a_large_table():
+    layer, x = WholeBoardFilter((300,), 1), np.eye(300, dtype=np.float32)[None, :, 7:8]
+    program = jit(lambda layer: layer(x)).lower(layer)
+    wanted = (np.asarray(layer.weight)[:, 0] * _reach((300,)))[292:592]
+    np.testing.assert_allclose(program.compile()(layer).ravel(), wanted, atol=1e-6)
+    assert len(program.as_text()) < 2e6
+
+
 def test_a_large_grid_is_filtered_along_one_axis_after_another():
     layer, x = WholeBoardFilter((20, 21), 1), np.zeros((1, 20, 21, 1), np.float32)
     x[0, 3, 4] = 1

@@ -15,6 +15,8 @@ from examples.ultimate_tic_tac_toe import UltimateTicTacToe
 from games.hex import HexGame
 from helpers import play_out
 from paxzero import kit
+from paxzero.study import symmetries
+from paxzero.study.board import possible_boards
 from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
 from paxzero.study.summary import summarise
@@ -157,6 +159,20 @@ def test_nothing_is_invented_for_games_with_no_grid():
         assert len(found.board.grid) < 2 and len(found.symmetries) == 1
         assert not (found.lines or found.connection or found.relabelling)
     assert structure_of(DotsAndBoxes).game_length == 40
+
+
+def test_an_action_whose_image_never_came_up_is_not_trusted_and_nor_is_that_image(monkeypatch):
+    # Action 3 was never legal in the random games, though its image, action 0, was.
+    mirror = np.array([-1, 2, 1, 0])
+    monkeypatch.setattr(symmetries._Replay, "actions_through", lambda *_: mirror)
+    assert study_game(Row(shape=(4,), length=2)).structure.unproven_actions == [0, 3]
+
+
+def test_each_of_many_kinds_of_piece_gets_a_mark():
+    boards = np.zeros((300, 9, 9))
+    boards[:, 0, 0] = np.arange(300) % 29 - 14
+    (board,) = possible_boards(boards, np.zeros((300, 0)))
+    assert board.planes[0].values == list(range(-14, 15)) and board.planes[0].blank == 0
 
 
 def test_a_study_repeats_and_says_what_it_found():
