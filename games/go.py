@@ -36,6 +36,12 @@ _WITH_CONVOLUTIONS = {
 # Good play soon settles who wins on a small board, and would then meet nothing new.
 _UP_TO_5X5 = {
     "agent": "agents.mlp.ResidualMLP",
+    "num_simulations": 8,
+    "num_considered_actions": 8,
+    "value_scale": 12,
+    "prior_weight": 0.7,
+    "replay_size": 65536,
+    "opening_moves": 6,
     "exploration": 0.3,
     "exploration_sharpness": 0.1,
     "td_lambda": 0.9,

@@ -14,6 +14,22 @@ _LAP = 2 * _PITS + 1  # sowing skips the other player's store
 _HOLES = np.arange(_LAP + 1)
 _OWN_PITS = _HOLES < _STORE
 _OTHER_PITS = (_HOLES > _STORE) & (_HOLES < _LAP)
+# A cheap network, and many shallow searches that look at every pit
+_SETTINGS = {
+    "agent": "agents.mlp.ResidualMLP",
+    "num_considered_actions": 8,
+    "opening_moves": 6,
+    "opening_exploration": 0.7,
+    "exploration_sharpness": 0.3,
+    "td_lambda": 0.95,
+    "moves_per_round": 16,
+    "rounds_per_iteration": 16,
+    "replay_size": 65536,
+    "batch_size": 512,
+    "sample_reuse": 1.5,
+    "learning_rate": 0.01,
+    "weight_decay": 0.1,
+}
 
 
 class KalahGame(TwoPlayerGame):
@@ -119,7 +135,7 @@ class KalahGame(TwoPlayerGame):
         }
 
     def default_settings(self) -> dict[str, Any]:
-        return {"agent": "agents.mlp.ResidualMLP", "opening_moves": 6, "num_considered_actions": 8}
+        return _SETTINGS
 
     def _first_player_s_view(self) -> jax.Array:
         return jnp.where(self.player == 0, self.seeds, _swap_sides(self.seeds))

@@ -10,8 +10,9 @@ from helpers import CONNECT_TWO, ROOT, SMALL, run_python
 NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.S)[1]
 
 
-def paxzero(*words, cwd):
-    return run_python("-c", "import sys, paxzero.cli as c; sys.exit(c.main())", *words, cwd=cwd)
+def paxzero(*words, cwd, **variables):
+    program = "import sys, paxzero.cli as c; sys.exit(c.main())"
+    return run_python("-c", program, *words, cwd=cwd, **variables)
 
 
 def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
@@ -23,7 +24,8 @@ def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
     (tmp_path / "utils.py").write_text("raise SystemExit('the engine imported utils.py')")
     status, output = paxzero("check-game", "games.nim.Nim", cwd=tmp_path)
     assert status == 0 and "warning" not in output, output
-    status, output = paxzero("train", "--game", "games.nim.Nim", cwd=tmp_path)
+    as_users_compile = {"JAX_DISABLE_MOST_OPTIMIZATIONS": "0"}
+    status, output = paxzero("train", "--game", "games.nim.Nim", cwd=tmp_path, **as_users_compile)
     assert status == 0, output
 
     # Whoever leaves a multiple of 4 wins. Action 0 takes one stone.
