@@ -77,7 +77,9 @@ class GameNet(StructuredNetwork):
         """The more the inputs say of the tactics, the less is spent on the tower."""
         if not structure.board.grid or structure.action_cells.drops:
             return {"width": 160, "depth": 4, "channels": 0, "num_blocks": 0}
-        if structure.lines or structure.connection or len(structure.board.grid) == 1:
+        if len(structure.board.grid) == 1:
+            return {"depth": 3, "channels": 0, "num_blocks": 0}
+        if structure.lines or structure.connection:
             return {"depth": 3, "num_blocks": 1}
         return {}
 

@@ -34,6 +34,14 @@ _TINY_GAME = {
     "replay_size": 2048,
     "batch_size": 256,
 }
+# With no tactics shared between cells, a deeper search and smoother targets do better.
+_WITHOUT_A_GRID = {
+    "num_simulations": 8,
+    "num_considered_actions": 4,
+    "prior_weight": 0.7,
+    "value_scale": 6,
+    "td_lambda": 0.75,
+}
 _TINY_BITS, _SMALL_BITS = 8, 28
 _OPENING_BITS = 28  # of choice, over which openings are varied
 _FEW_ACTIONS = 7.5
@@ -46,13 +54,15 @@ class GameShape(NamedTuple):
 
     length: float
     num_legal_actions: float
+    is_flat: bool = False  # did a study find no grid of two or more axes?
 
 
 def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
     """From the study that the agent is built on, or else from one batch of random games."""
     if isinstance(agent, StructuredNetwork):
         structure = parse_structure(agent.structure_json)
-        return GameShape(structure.game_length, structure.num_legal_actions)
+        is_flat = len(structure.board.grid) < 2
+        return GameShape(structure.game_length, structure.num_legal_actions, is_flat)
     games = GameRunner(env).play_randomly(np.random.default_rng(0))
     legal = games.facts.legal[:-1][games.reached[1:]]
     return GameShape(len(legal) / games.actions.shape[1], legal.sum() / max(len(legal), 1))
@@ -90,4 +100,4 @@ def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
         "sample_reuse": 2 if is_narrow else 1.5,
         "learning_rate": 0.008 if is_long else 0.01,
         "weight_decay": 0.05 if is_long else 0.1,
-    }
+    } | (_WITHOUT_A_GRID if shape.is_flat else {})
