@@ -74,8 +74,11 @@ class GameRunner:
     """Plays `num_games` games at a time. All runners of a game share one compiled step."""
 
     def __init__(self, env: Enviroment, in_self_play: bool = False) -> None:
-        one = jax.eval_shape(lambda: start_positions(env, 1))
-        recorded = jax.tree.leaves(jax.eval_shape(lambda p: (observe(p), own_features(p)), one))
+        def one_position() -> Any:
+            start = start_positions(env, 1)
+            return observe(start), own_features(start)
+
+        recorded = jax.tree.leaves(jax.eval_shape(one_position))
         self.move_bytes = env.num_actions() + sum(a.size * a.dtype.itemsize for a in recorded)
         self.most_moves = min(env.max_num_steps(), _LONGEST_GAME)
         self.num_games = int(np.clip(_BATCH_BYTES // (self.move_bytes * self.most_moves), 4, 128))
