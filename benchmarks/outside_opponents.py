@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from open_spiel_bot import choose_move
+from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.matches import play_games
-from paxzero.arena.players import Concession, EnginePlayer, History, Player, SearchPlayer
+from paxzero.arena.players import Concession, History, Player, SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import ModelOptions

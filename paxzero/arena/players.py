@@ -1,18 +1,13 @@
 """Whoever can take a side in the arena."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from paxzero.analysis.analyst import batch_size_for, search_boards
-from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.rollouts import Rollouts
-from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
-from paxzero.boards.notation import format_move, parse_move
 from paxzero.boards.referee import Board
 
 History = Sequence[Board]
@@ -62,45 +57,3 @@ class SearchPlayer(Player):
         batch_size = batch_size_for(boards[0].env, self._num_simulations, _BATCH_SIZE)
         results = search_boards(agent, boards, self._num_simulations, batch_size)
         return [int(result.action) for result in results]
-
-
-class EnginePlayer(Player):
-    """A GTP engine. Moves are in the game's own notation, and the first player is Black."""
-
-    one_game_at_a_time = True
-
-    def __init__(self, name: str, engine: GtpEngine, env: Enviroment) -> None:
-        self.name, self._engine = name, engine
-        self._played: list[str] | None = None
-        rows, columns = getattr(env, "shape", (0, 1))
-        if rows != columns:
-            raise UserError(f"GTP engines need a square board, which {type(env).__name__} lacks.")
-        engine.ask(f"boardsize {rows}")
-        if hasattr(env, "komi"):
-            engine.ask(f"komi {env.komi:g}")
-
-    def choose(
-        self, games: Sequence[History], generator: np.random.Generator
-    ) -> list[int | Concession]:
-        return [self._choose(game) for game in games]
-
-    def _choose(self, game: History) -> int | Concession:
-        moves = [
-            f"{'bw'[before.player]} {format_move(before, after.last_action or 0)}"
-            for before, after in itertools.pairwise(game)
-        ]
-        if self._played is None or moves[: len(self._played)] != self._played:
-            self._engine.ask("clear_board")
-            self._played = []
-        for move in moves[len(self._played) :]:
-            self._engine.ask(f"play {move}")
-        colour, self._played = "bw"[game[-1].player], None
-        answer = self._engine.ask(f"genmove {colour}")
-        if answer.lower() == "resign":
-            return Concession()
-        try:
-            action = parse_move(game[-1], answer)
-        except UserError:
-            return Concession(answer[:40])
-        self._played = [*moves, f"{colour} {format_move(game[-1], action)}"]
-        return action

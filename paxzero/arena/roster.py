@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
-from paxzero.arena.players import EnginePlayer, Player, RandomPlayer, SearchPlayer
+from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
