@@ -10,7 +10,7 @@ from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
-from paxzero.checker.findings import Finding, Rule, Verdict
+from paxzero.checker.findings import CheckReport, Finding, Rule
 from paxzero.checker.played_checks import check_playouts, check_reset
 from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
 from paxzero.checker.symmetry_checks import check_symmetries
@@ -22,7 +22,7 @@ _SECONDS_FOR_BATCHES = 2
 _MOST_MOVES_SHOWN = 60
 
 
-def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
+def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> CheckReport:
     """Trace the game's methods, then play random games. `quick` plays one batch, and no more."""
     env = reset_env(env)
     findings = list(check_by_tracing(env))
@@ -45,7 +45,7 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> Verdict:
     if batches and not quick:
         findings += speaker.check(batches[0].moves(batches[0].moved[:, 0].sum(), 0))
     findings = _plainest(findings)
-    return Verdict(
+    return CheckReport(
         findings,
         [speaker.describe(finding) for finding in findings],
         checked,

@@ -35,7 +35,7 @@ class Finding(NamedTuple):
     severity: Severity = "failure"
 
 
-class Verdict(NamedTuple):
+class CheckReport(NamedTuple):
     """A check's findings, with each one as text for the user."""
 
     findings: list[Finding]

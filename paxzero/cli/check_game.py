@@ -11,17 +11,17 @@ from paxzero.storage.blueprint import new_game
 def main(options: CheckGameOptions) -> None:
     """Print a line for each rule, and fail if one is broken."""
     _, env = new_game(options.game, options.game_args)
-    verdict = check_rules(env, seed=options.seed)
-    found = {f.rule: (f, text) for f, text in zip(verdict.findings, verdict.texts, strict=True)}
-    for rule in verdict.checked:
+    report = check_rules(env, seed=options.seed)
+    found = {f.rule: (f, text) for f, text in zip(report.findings, report.texts, strict=True)}
+    for rule in report.checked:
         finding, text = found.get(rule, (None, rule.value))
         label = {"failure": "FAILED"}.get(finding.severity, finding.severity) if finding else "ok"
         print(f"{label:<9}{textwrap.indent(text, ' ' * 9).lstrip()}")
 
-    broken = [finding.rule.value for finding in verdict.findings if finding.severity == "failure"]
+    broken = [finding.rule.value for finding in report.findings if finding.severity == "failure"]
     if broken:
         raise UserError(f"{options.game} breaks the rule that {', and that '.join(broken)}.")
     print(
-        f"{options.game} passes, in {verdict.num_games:,} random games of "
-        f"{verdict.num_moves:,} moves in all."
+        f"{options.game} passes, in {report.num_games:,} random games of "
+        f"{report.num_moves:,} moves in all."
     )

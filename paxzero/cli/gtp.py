@@ -21,14 +21,14 @@ def main(options: GtpOptions) -> None:
         options = options.model_copy(update={"game": _GAME_IF_NONE_IS_NAMED})
     output = sys.stdout
     with contextlib.redirect_stdout(sys.stderr):  # whatever else prints is not protocol
-        thinker, level, name = open_opponent(options)
-        if not is_go(thinker.model.env):
-            raise UserError(f"GTP is for Go, and {name} plays {thinker.model.blueprint.game}.")
+        searcher, level, name = open_opponent(options)
+        if not is_go(searcher.model.env):
+            raise UserError(f"GTP is for Go, and {name} plays {searcher.model.blueprint.game}.")
         print(f"Playing {name} at {describe_level(level)}.")
-        game = GameInProgress(thinker, level, human=0, seed=options.seed)
-        fixed_effort = not options.model_fields_set.isdisjoint(
+        game = GameInProgress(searcher, level, human=0, seed=options.seed)
+        has_fixed_limit = not options.model_fields_set.isdisjoint(
             {"level", "seconds", "num_simulations"}
         )
         answer_commands(
-            GtpCommands(game, options.resign_below, fixed_effort), sys.stdin.buffer, output
+            GtpCommands(game, options.resign_below, has_fixed_limit), sys.stdin.buffer, output
         )

@@ -1,6 +1,6 @@
 """Finds the model that `play`, `serve` and `gtp` play with."""
 
-from paxzero.analysis.thinking import Thinker
+from paxzero.analysis.searcher import Searcher
 from paxzero.base.errors import UserError
 from paxzero.base.game import has_hook
 from paxzero.cli.command_lines import command_line
@@ -13,13 +13,13 @@ from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_pa
 _GAME_IF_NONE_IS_NAMED = "games.connect_four.Connect4Game"
 
 
-def open_opponent(options: OpponentOptions) -> tuple[Thinker, Level, str]:
+def open_opponent(options: OpponentOptions) -> tuple[Searcher, Level, str]:
     """The model, its level, and words that say which model it is."""
     path, is_shipped = (options.model, False) if options.model else _find_model(options)
     model = open_model(path, options)
     name = f"the model that ships with paxzero ({path})" if is_shipped else str(model.source)
     level = choose_level(options.level, options.num_simulations, options.seconds)
-    return Thinker(model, options.num_simulations or 0), level, name
+    return Searcher(model, options.num_simulations or 0), level, name
 
 
 def _find_model(options: OpponentOptions) -> tuple[str, bool]:

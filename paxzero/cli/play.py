@@ -14,8 +14,8 @@ from paxzero.storage.models import agreed_class
 def main(options: PlayOptions) -> None:
     """Play one game."""
     save_path = Path(options.save).expanduser() if options.save else None
-    thinker, level, name = open_opponent(_with_the_saved_game(options))
-    game = GameInProgress(thinker, level, 0 if options.human_first else 1, options.seed)
+    searcher, level, name = open_opponent(_with_the_saved_game(options))
+    game = GameInProgress(searcher, level, 0 if options.human_first else 1, options.seed)
     if save_path:
         position_files.check_name(save_path, game.model.env, options.force)
     print(f"Playing {name} at {describe_level(level)}.")

@@ -27,8 +27,8 @@ def main(options: ServeOptions) -> None:
             "--port or --host."
         ) from None
     with listener:
-        thinker, level, name = open_opponent(options)
-        app = create_app(Lobby(thinker, level, options.seed), host)
+        searcher, level, name = open_opponent(options)
+        app = create_app(Lobby(searcher, level, options.seed), host)
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         port = listener.getsockname()[1]
         server = make_server(host, port, app, threaded=True, fd=listener.fileno())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paxzero.analysis.thinking import Effort, Thinker, Thought
+from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.boards import position_files
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
@@ -22,22 +22,24 @@ class Reply(NamedTuple):
     """The model's move, and what it thought first. A slip is not the move that it found best."""
 
     action: int
-    thought: Thought
+    report: SearchReport
 
 
 class GameInProgress:
     """`human` is 0 if the person began, else 1."""
 
-    def __init__(self, thinker: Thinker, level: Level, human: int, seed: int | None = None) -> None:
-        self.thinker, self.level, self.human = thinker, level, human
-        self.history = [thinker.referee.start]
-        self._thoughts: dict[int, Thought] = {}  # by index in the history
+    def __init__(
+        self, searcher: Searcher, level: Level, human: int, seed: int | None = None
+    ) -> None:
+        self.searcher, self.level, self.human = searcher, level, human
+        self.history = [searcher.referee.start]
+        self._reports: dict[int, SearchReport] = {}  # by index in the history
         self._hurried: set[int] = set()  # those of them that had only a share of the time
         self._generator = np.random.default_rng(seed)
 
     @property
     def model(self) -> Model:
-        return self.thinker.model
+        return self.searcher.model
 
     @property
     def board(self) -> Board:
@@ -52,16 +54,16 @@ class GameInProgress:
 
     def play(self, action: int) -> None:
         """Make a legal move for whoever is to move."""
-        self.history += self.thinker.referee.play([self.board], [action])
+        self.history += self.searcher.referee.play([self.board], [action])
 
     def hand_over(self) -> None:
         """Give the turn to the other player without a move, in a game that allows it."""
-        self.history.append(self.thinker.referee.hand_over(self.board))
+        self.history.append(self.searcher.referee.hand_over(self.board))
 
     def go_back(self, length: int) -> None:
         """Keep only so many boards of the history."""
         del self.history[length:]
-        self._thoughts = {i: thought for i, thought in self._thoughts.items() if i < length}
+        self._reports = {i: report for i, report in self._reports.items() if i < length}
 
     def undo(self) -> bool:
         """Take back the person's last move and all that followed. False if there is none."""
@@ -76,11 +78,11 @@ class GameInProgress:
 
     def set_up(self, position: WrittenPosition, model: Model | None = None) -> None:
         """Replace the game, and perhaps the model. If that fails, nothing has changed."""
-        thinker = self.thinker
+        searcher = self.searcher
         if model is not None and model is not self.model:
-            thinker = Thinker(model, thinker.most_simulations)
-        self.history = history_of(thinker.referee, position)
-        self.thinker, self._thoughts = thinker, {}
+            searcher = Searcher(model, searcher.most_simulations)
+        self.history = history_of(searcher.referee, position)
+        self.searcher, self._reports = searcher, {}
 
     def load(self, path: Path) -> None:
         """Go on with the game in a JSON or SGF file."""
@@ -93,46 +95,46 @@ class GameInProgress:
         ending = position_files.Ending(names)
         position_files.write_game(path, self.model.blueprint, self.history, ending, force)
 
-    def analyze(self) -> Thought:
+    def analyze(self) -> SearchReport:
         """The model's best opinion of the present position, also if it plays at a low level."""
         index = len(self.history) - 1
-        if index not in self._thoughts or index in self._hurried:
+        if index not in self._reports or index in self._hurried:
             self._hurried.discard(index)
-            self._thoughts[index] = self.thinker.think(self.board, self._effort_to_advise())
-        return self._thoughts[index]
+            self._reports[index] = self.searcher.search(self.board, self._limit_for_advice())
+        return self._reports[index]
 
     def choose(self, seconds: float = math.inf) -> Reply:
         """The model's move at its level, in at most `seconds`. It is not played yet."""
-        effort = Effort(self.level.num_simulations, min(self.level.seconds, seconds))
-        is_its_best = effort == self._effort_to_advise()
-        thought = self.analyze() if is_its_best else self.thinker.think(self.board, effort)
-        assert thought.analysis.action is not None
+        limit = SearchLimit(self.level.num_simulations, min(self.level.seconds, seconds))
+        is_its_best = limit == self._limit_for_advice()
+        report = self.analyze() if is_its_best else self.searcher.search(self.board, limit)
+        assert report.analysis.action is not None
         if self._generator.random() >= self.level.slips:
-            return Reply(thought.analysis.action, thought)
-        policy = np.nan_to_num(self.thinker.think(self.board, Effort(0)).analysis.policy)
+            return Reply(report.analysis.action, report)
+        policy = np.nan_to_num(self.searcher.search(self.board, SearchLimit(0)).analysis.policy)
         weights = self.board.legal * (policy + 1e-9) ** _SLIP_SHARPNESS
-        return Reply(int(self._generator.choice(len(weights), p=weights / weights.sum())), thought)
+        return Reply(int(self._generator.choice(len(weights), p=weights / weights.sum())), report)
 
     def win_chances(self) -> list[float]:
         """For each board so far, the chance of the player who began. A draw counts half."""
-        pairs = zip(self.history, self._all_thoughts(), strict=True)
-        return [outlook(board, thought.analysis, 0) for board, thought in pairs]
+        pairs = zip(self.history, self._all_reports(), strict=True)
+        return [outlook(board, report.analysis, 0) for board, report in pairs]
 
     def review(self) -> Review:
         """The mistakes so far, and the move that lost the game."""
-        return review_game(self.history, [thought.analysis for thought in self._all_thoughts()])
+        return review_game(self.history, [report.analysis for report in self._all_reports()])
 
-    def _all_thoughts(self) -> list[Thought]:
-        missing = [i for i in range(len(self.history)) if i not in self._thoughts]
-        simulations, seconds = self._effort_to_advise()
+    def _all_reports(self) -> list[SearchReport]:
+        missing = [i for i in range(len(self.history)) if i not in self._reports]
+        simulations, seconds = self._limit_for_advice()
         for index in missing:
-            effort = Effort(simulations, min(seconds, _SECONDS_TO_CATCH_UP / len(missing)))
-            self._thoughts[index] = self.thinker.think(self.history[index], effort)
-            if effort.seconds < seconds:
+            limit = SearchLimit(simulations, min(seconds, _SECONDS_TO_CATCH_UP / len(missing)))
+            self._reports[index] = self.searcher.search(self.history[index], limit)
+            if limit.seconds < seconds:
                 self._hurried.add(index)
-        return [self._thoughts[i] for i in range(len(self.history))]
+        return [self._reports[i] for i in range(len(self.history))]
 
-    def _effort_to_advise(self) -> Effort:
+    def _limit_for_advice(self) -> SearchLimit:
         names = list(LEVELS)
         is_held_back = self.level in map(LEVELS.get, names[: names.index(DEFAULT_LEVEL)])
-        return Effort(*(LEVELS[DEFAULT_LEVEL] if is_held_back else self.level)[:2])
+        return SearchLimit(*(LEVELS[DEFAULT_LEVEL] if is_held_back else self.level)[:2])

@@ -25,10 +25,10 @@ _HELP = f"""Type a move, or one of these:
 def play_on(game: GameInProgress) -> bool:
     """Until the position has changed. False if the person leaves instead."""
     if not game.is_over() and game.board.player != game.human:
-        board, (action, thought) = game.board, game.choose()
+        board, (action, report) = game.board, game.choose()
         game.play(action)
-        is_best = action == thought.analysis.action
-        remark = f" ({describe_outlook(board, thought.analysis)})" * is_best
+        is_best = action == report.analysis.action
+        remark = f" ({describe_outlook(board, report.analysis)})" * is_best
         print(f"The agent plays {paint(format_move(board, action), 'bold')}{remark}.")
         return True
     print(f"\n{paint_board(draw_board(game.board))}")
@@ -113,7 +113,7 @@ def _show_hint(game: GameInProgress) -> None:
             format_move(board, branch.action),
             describe_outlook(board, branch),
             branch.visits,
-            describe_line(game.thinker.referee, board, branch),
+            describe_line(game.searcher.referee, board, branch),
         )
         for branch in branches
     ]

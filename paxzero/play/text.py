@@ -1,7 +1,7 @@
 """Analyses as text."""
 
 from paxzero.analysis.analyst import Analysis
-from paxzero.analysis.thinking import Branch
+from paxzero.analysis.searcher import Branch
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee
 from paxzero.play.review import win_chance

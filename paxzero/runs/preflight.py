@@ -14,8 +14,8 @@ def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]
     """The warnings. Raises UserError for a fault that would spoil the run."""
     if settings.skip_check:
         return []
-    verdict, warnings = check_rules(env, quick=True), []
-    for finding, text in zip(verdict.findings, verdict.texts, strict=True):
+    report, warnings = check_rules(env, quick=True), []
+    for finding, text in zip(report.findings, report.texts, strict=True):
         if finding.severity == "failure" and finding.rule not in _HARMLESS:
             raise UserError(
                 f"{settings.game} breaks the rule that {text}\n`paxzero check-game` tests more. "

@@ -10,9 +10,8 @@ import utils
 from agents.mlp import ResidualMLP
 from games.connect_four import Connect4Game
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, stand_in
-from paxzero.analysis import thinking
 from paxzero.analysis.analyst import Analyst
-from paxzero.analysis.thinking import Effort, Thinker
+from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.base.settings import ModelOptions
 from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.play.colour import paint_board
@@ -72,7 +71,7 @@ def test_the_review_marks_the_move_that_lost(cli, reference_run):
 
     # 0 4 is a draw, and only a corner loses it.
     model = stand_in(TIC_TAC_TOE)
-    game = GameInProgress(Thinker(model), Level(5000, math.inf), human=1)
+    game = GameInProgress(Searcher(model), Level(5000, math.inf), human=1)
     game.set_up(WrittenPosition(["0", "4", "8", "2", "6", "3", "7"], ""))
     mistakes, decisive = game.review()
     assert mistakes == [decisive] and decisive[:3] == (4, 1, "2") and decisive.better in "1357"
@@ -87,26 +86,26 @@ def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):
 
 def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
     model = open_model(Connect4Game().shipped_model(), ModelOptions())
-    thinker, analyst = Thinker(model), Analyst(model, 300)
-    (board,) = set_up(thinker.referee, [WrittenPosition(["3", "3", "2"], "")])
-    analysis, branches = thinker.think(board, Effort(300))
+    searcher, analyst = Searcher(model), Analyst(model, 300)
+    (board,) = set_up(searcher.referee, [WrittenPosition(["3", "3", "2"], "")])
+    analysis, branches = searcher.search(board, SearchLimit(300))
     assert analysis.visits == next(analyst.analyze([board])).visits
     assert branches[0].action == analysis.action
     assert all(branch.visits == analysis.visits[branch.action] for branch in branches)
     assert 0 < sum(reply.visits for reply in branches[0].replies) < branches[0].visits
-    set_up(thinker.referee, [WrittenPosition(["3", "3", "2", *map(str, branches[0].line())], "")])
+    set_up(searcher.referee, [WrittenPosition(["3", "3", "2", *map(str, branches[0].line())], "")])
 
-    sizes = [program._cache_size() for program in thinking._programs()]
-    assert sum(thinker.think(board, Effort(seconds=0.05)).analysis.visits) > 0
-    assert sum(thinker.think(board, Effort(7)).analysis.visits) == 7
-    assert [program._cache_size() for program in thinking._programs()] == sizes
+    sizes = [program._cache_size() for program in searcher._programs()]
+    assert sum(searcher.search(board, SearchLimit(seconds=0.05)).analysis.visits) > 0
+    assert sum(searcher.search(board, SearchLimit(7)).analysis.visits) == 7
+    assert [program._cache_size() for program in searcher._programs()] == sizes
 
 
 def test_lower_levels_slip_and_higher_ones_never_do():
-    thinker = Thinker(open_model(Connect4Game().shipped_model(), ModelOptions()))
+    searcher = Searcher(open_model(Connect4Game().shipped_model(), ModelOptions()))
     misses = []
     for level in ("beginner", "medium", "hard"):
-        game = GameInProgress(thinker, LEVELS[level], human=0, seed=0)
+        game = GameInProgress(searcher, LEVELS[level], human=0, seed=0)
         game.set_up(WrittenPosition(list("01010"), ""))
         misses.append(sum(game.choose().action != 0 for _ in range(60)))
     assert misses[0] > misses[1] > misses[2] == 0

@@ -11,7 +11,7 @@ from werkzeug.serving import make_server
 
 import paxzero
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in
-from paxzero.analysis.thinking import Thinker
+from paxzero.analysis.searcher import Searcher
 from paxzero.play.levels import Level
 from paxzero.play.web import app as web
 from paxzero.play.web.lobby import Lobby
@@ -23,7 +23,7 @@ WEAK_MODEL = ROOT / "tests/fixtures/connect_four_v1"
 @pytest.fixture(scope="module")
 def app():
     model = paxzero.open_model(ROOT / "games/_connect_four.safetensors")
-    return web.create_app(Lobby(Thinker(model), Level(60, 9), seed=0), "127.0.0.1")
+    return web.create_app(Lobby(Searcher(model), Level(60, 9), seed=0), "127.0.0.1")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from games.env import Enviroment
 from games.gomoku import GomokuGame
 from games.pgx_adapter import PgxGame
 from helpers import stand_in
-from paxzero.analysis.thinking import Effort, Thinker
+from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.base.compiler import jit
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import advance, legal_actions, start_positions
@@ -93,18 +93,18 @@ def test_moves_without_a_slot_are_never_taken_to_lose(monkeypatch):
 
 def test_a_long_search_of_many_actions_names_its_moves_rightly(monkeypatch):
     monkeypatch.setattr(slots, "MOST_SLOTS", 16)
-    thinker = Thinker(stand_in("games.gomoku.GomokuGame", num_rows=5, num_cols=7))
-    board = thinker.referee.start
+    searcher = Searcher(stand_in("games.gomoku.GomokuGame", num_rows=5, num_cols=7))
+    board = searcher.referee.start
     for action in range(0, 35, 2):
-        (board,) = thinker.referee.play([board], [action]) if action % 7 < 4 else (board,)
-    analysis, branches = thinker.think(board, Effort(200))
+        (board,) = searcher.referee.play([board], [action]) if action % 7 < 4 else (board,)
+    analysis, branches = searcher.search(board, SearchLimit(200))
     assert branches[0].action == analysis.action
     for branch in branches:
         assert branch.visits <= analysis.visits[branch.action]
         after = board
         for action in branch.line():
             assert after.legal[action]
-            (after,) = thinker.referee.play([after], [action])
+            (after,) = searcher.referee.play([after], [action])
 
 
 @pytest.mark.parametrize(("simulations", "most_bytes"), [(16, 600), (800, 8300)])

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 
 import paxzero
-from paxzero.analysis.thinking import Effort
+from paxzero.analysis.searcher import SearchLimit
 from paxzero.base.errors import UserError
 from paxzero.boards import sgf
 from paxzero.boards.notation import WrittenPosition, draw_board, format_move, read_action
@@ -35,9 +35,9 @@ class _Move(NamedTuple):
 class GtpCommands:
     """Each `_do_` method is a command. It raises UserError to fail."""
 
-    def __init__(self, game: GameInProgress, resign_below: float, fixed_effort: bool) -> None:
-        """With a `fixed_effort`, a clock can only shorten the level's search."""
-        self._game, self._resign_below, self._fixed_effort = game, resign_below, fixed_effort
+    def __init__(self, game: GameInProgress, resign_below: float, has_fixed_limit: bool) -> None:
+        """With a `has_fixed_limit`, a clock can only shorten the level's search."""
+        self._game, self._resign_below, self._has_fixed_limit = game, resign_below, has_fixed_limit
         self._level, self._size, self._clock = game.level, game.model.env.shape[0], Clock()
         self._names = [name[4:] for name in vars(type(self)) if name.startswith("_do_")]
         self._fixed: list[_Move] = []  # handicap and set-up stones, which undo leaves alone
@@ -103,10 +103,10 @@ class GtpCommands:
         self._give_turn(player)
         board = game.board
         seconds = self._clock.seconds_for_move(player, moves_ahead=board.legal.sum() * 0.6)
-        follows_clock = seconds < math.inf and not self._fixed_effort
+        follows_clock = seconds < math.inf and not self._has_fixed_limit
         game.level = Level(math.inf, seconds) if follows_clock else self._level
-        action, thought = game.choose(seconds)
-        is_hopeless = win_chance(board, thought.analysis.value) < self._resign_below
+        action, report = game.choose(seconds)
+        is_hopeless = win_chance(board, report.analysis.value) < self._resign_below
         self._hopeless[player] = (self._hopeless[player] + 1) * is_hopeless
         # Early on, a low value says more about the komi or the network than about the game.
         if (
@@ -218,9 +218,9 @@ class GtpCommands:
 
     def _compile(self) -> None:
         """Now, and not on the clock."""
-        thinker = self._game.thinker
-        (board,) = thinker.referee.play([thinker.referee.hand_over(thinker.referee.start)], [0])
-        thinker.think(board, Effort(1))
+        searcher = self._game.searcher
+        (board,) = searcher.referee.play([searcher.referee.hand_over(searcher.referee.start)], [0])
+        searcher.search(board, SearchLimit(1))
 
 
 def _cannot_load(reason: UserError) -> UserError:

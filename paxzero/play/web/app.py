@@ -122,7 +122,7 @@ def create_app(lobby: Lobby, host: str) -> flask.Flask:
 
 
 def _describe_model(lobby: Lobby, key: str, name: str) -> dict[str, str]:
-    return {"id": key, "name": name, "game": lobby.thinker(key).model.blueprint.describe_game()}
+    return {"id": key, "name": name, "game": lobby.searcher(key).model.blueprint.describe_game()}
 
 
 def _body(kind: type[Body]) -> Body:

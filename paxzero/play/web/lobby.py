@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from werkzeug.exceptions import NotFound
 
-from paxzero.analysis.thinking import Effort, Thinker
+from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
@@ -56,16 +56,16 @@ class _Table(NamedTuple):
 class Lobby:
     """Safe for several threads."""
 
-    def __init__(self, served: Thinker, level: Level, seed: int | None) -> None:
+    def __init__(self, served: Searcher, level: Level, seed: int | None) -> None:
         self.served, self._seed = served, seed
         self.levels = LEVELS if level in LEVELS.values() else LEVELS | {"custom": level}
         self.default_level = next(name for name in self.levels if self.levels[name] == level)
-        self._uploads = _Shelf[Thinker]("model", _MOST_UPLOADS)
+        self._uploads = _Shelf[Searcher]("model", _MOST_UPLOADS)
         self._tables = _Shelf[_Table]("game", _MOST_GAMES)
         self._heavy_work = threading.Lock()
-        served.think(served.referee.start, Effort(1))  # compiles
+        served.search(served.referee.start, SearchLimit(1))  # compiles
 
-    def thinker(self, key: str) -> Thinker:
+    def searcher(self, key: str) -> Searcher:
         return self.served if key == SERVED else self._uploads.get(key)
 
     def level(self, name: str) -> Level:
@@ -76,7 +76,7 @@ class Lobby:
     def new_game(self, model: str, human: int, moves: list[str]) -> str:
         """Its key."""
         game = GameInProgress(
-            self.thinker(model), self.level(self.default_level), human, self._seed
+            self.searcher(model), self.level(self.default_level), human, self._seed
         )
         game.set_up(WrittenPosition(moves, "moves"))
         return self._tables.put(_Table(game, threading.Lock()))
@@ -92,11 +92,11 @@ class Lobby:
         """Its key. The file is not needed afterwards."""
         with self._heavy_work:
             model = open_other_model(path, self.served.model.blueprint)
-            return self._uploads.put(Thinker(model, self.served.most_simulations))
+            return self._uploads.put(Searcher(model, self.served.most_simulations))
 
     def score(self, key: str) -> dict[str, Any]:
         """A model's results against the served one, and its lead in Elo."""
-        model, served = self.thinker(key).model, self.served.model
+        model, served = self.searcher(key).model, self.served.model
         if not model.blueprint.is_same_game(served.blueprint):
             raise UserError(
                 f"That model plays {model.blueprint.describe_game()}, and the served one "

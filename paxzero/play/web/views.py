@@ -5,7 +5,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from paxzero.analysis.thinking import Branch
+from paxzero.analysis.searcher import Branch
 from paxzero.base.game import has_hook
 from paxzero.boards.notation import draw_board, format_move
 from paxzero.boards.referee import Board, Referee
@@ -43,7 +43,7 @@ def describe_analysis(game: GameInProgress) -> dict[str, Any]:
         "move": analysis.move,
         "outlook": describe_outlook(board, analysis),
         "policy": np.nan_to_num(analysis.policy).tolist(),
-        "tree": _tree(game.thinker.referee, board, branches, _LEVELS_OF_THE_TREE),
+        "tree": _tree(game.searcher.referee, board, branches, _LEVELS_OF_THE_TREE),
         "win_chances": np.nan_to_num(game.win_chances(), nan=0.5).tolist(),
         "decisive": decisive._asdict() if decisive else None,
     }

@@ -25,7 +25,7 @@ _SECONDS_A_SLICE = 0.03  # between looks at the clock
 _WIDTHS = (5, 3, 2, *[1] * 9)  # how many moves are read off at each depth
 
 
-class Effort(NamedTuple):
+class SearchLimit(NamedTuple):
     """The search ends at whichever limit comes first, or when its tree is full."""
 
     num_simulations: float = math.inf
@@ -46,15 +46,15 @@ class Branch(NamedTuple):
         return [self.action, *(self.replies[0].line() if self.replies else ())]
 
 
-class Thought(NamedTuple):
+class SearchReport(NamedTuple):
     """What a search found."""
 
     analysis: Analysis
     branches: list[Branch]  # the chosen move first; none without simulations
 
 
-class Thinker:
-    """Every effort runs through one compiled program."""
+class Searcher:
+    """Every limit runs through one compiled program."""
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
         self.model, self.referee = model, Referee(model.env, 1)
@@ -66,13 +66,13 @@ class Thinker:
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
         self._has_compiled = False
 
-    def think(self, board: Board, effort: Effort) -> Thought:
-        """Search the board. The time to compile is not taken from the effort's."""
+    def search(self, board: Board, limit: SearchLimit) -> SearchReport:
+        """Search the board. The time to compile is not taken from the limit's."""
         if not self._has_compiled:
             self._has_compiled = True
-            self.think(board, Effort(1))
-        deadline = time.monotonic() + effort.seconds
-        end, done, count = int(min(effort.num_simulations + 1, self._size)), 0, 1
+            self.search(board, SearchLimit(1))
+        deadline = time.monotonic() + limit.seconds
+        end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 1
         new_tree, grow = _programs()
         growth = new_tree(stack([board], 1), self._size, None)
         while done < end:
@@ -87,12 +87,12 @@ class Thinker:
         result = with_legal_action(board, SearchResult._make(leaf[0] for leaf in result))
         analysis = to_analysis(board, result)
         branches = _TreeReader(growth.tree, upto).branches(analysis.action)
-        return Thought(analysis, branches)
+        return SearchReport(analysis, branches)
 
 
 @functools.cache
 def _programs() -> tuple[Any, Any]:
-    """To plant a tree, and to grow it. All thinkers share them."""
+    """To plant a tree, and to grow it. All searchers share them."""
 
     def grow(
         agent: pax.Module, growth: Growth, first: Any, end: Any
