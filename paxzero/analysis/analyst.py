@@ -1,10 +1,9 @@
 """A model's opinion of positions, from the noise-free search."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from paxzero.base.game import Enviroment
 from paxzero.base.lanes import Lanes
@@ -64,14 +63,7 @@ def search_boards(
     for first in range(0, len(boards), batch_size):
         batch = boards[first : first + batch_size]
         rows: Any = zip(*search(agent, stack(batch, batch_size)), strict=True)
-        for board, result in zip(batch, map(SearchResult._make, rows), strict=False):
-            yield with_legal_action(board, result)
-
-
-def with_legal_action(board: Board, result: SearchResult) -> SearchResult:
-    """A network whose outputs overflow would otherwise get to play anything."""
-    first_legal: Any = np.argmax(board.legal)
-    return result if board.legal[result.action] else result._replace(action=first_legal)
+        yield from map(SearchResult._make, itertools.islice(rows, len(batch)))
 
 
 @functools.lru_cache(maxsize=16)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, to_analysis, with_legal_action
+from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, to_analysis
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
@@ -54,7 +54,7 @@ class SearchReport(NamedTuple):
 
 
 class Searcher:
-    """Every limit runs through one compiled program."""
+    """Searches one position at a time. One compiled program serves every limit."""
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
         self.model, self.referee = model, Referee(model.env, 1)
@@ -67,7 +67,7 @@ class Searcher:
         self._has_compiled = False
 
     def search(self, board: Board, limit: SearchLimit) -> SearchReport:
-        """Search the board. The time to compile is not taken from the limit's."""
+        """Search the board. Compiling does not count towards the limit's seconds."""
         if not self._has_compiled:
             self._has_compiled = True
             self.search(board, SearchLimit(1))
@@ -84,15 +84,14 @@ class Searcher:
                 break
             affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
             done, count = upto, max(round(affordable), 1)
-        result = with_legal_action(board, SearchResult._make(leaf[0] for leaf in result))
-        analysis = to_analysis(board, result)
+        analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
         branches = _TreeReader(growth.tree, upto).branches(analysis.action)
         return SearchReport(analysis, branches)
 
 
 @functools.cache
 def _programs() -> tuple[Any, Any]:
-    """To plant a tree, and to grow it. All searchers share them."""
+    """The compiled programs that make a tree and grow it. All searchers share them."""
 
     def grow(
         agent: pax.Module, growth: Growth, first: Any, end: Any

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, legal_actions, mask_logits
+from paxzero.base.positions import MASKED, Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
 from paxzero.search.node import Edges, Summary, best_of, next_action, pick, priors, summarise
 from paxzero.search.result import SearchResult
@@ -56,12 +56,12 @@ def _with_noise(prior: jax.Array, dirichlet: jax.Array) -> jax.Array:
 def conclude(
     grown: Root, num_simulations: jax.Array | int, dirichlet: Noise = None
 ) -> SearchResult:
-    """What the simulations so far have found."""
-    (edges, root), legal = _look_at(grown, dirichlet), grown.priors.T > 0
+    """What the simulations so far have found. Every move outside self-play is chosen here."""
+    (edges, root), legal = _look_at(grown, dirichlet), grown.logits.T != MASKED
     # The prior breaks ties between visit counts, and is the whole policy before any visit.
     weights = edges.visits + edges.prior + 1e-30
     weights = jnp.where(_playable(edges, root, weights), weights, 0)
-    action = jnp.argmax(weights, axis=0)
+    action = best_of(jnp.nan_to_num(weights), legal.T)  # legal even if the network overflows
     # Simulations left over once the root is solved count for the move that solves it.
     spare = num_simulations - edges.visits.sum(0)
     visits = edges.visits + spare * jax.nn.one_hot(action, len(weights), axis=0)

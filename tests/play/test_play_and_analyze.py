@@ -11,7 +11,7 @@ from agents.mlp import ResidualMLP
 from games.connect_four import Connect4Game
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, stand_in
 from paxzero.analysis.analyst import Analyst
-from paxzero.analysis.searcher import Searcher, SearchLimit
+from paxzero.analysis.searcher import Searcher, SearchLimit, _programs
 from paxzero.base.settings import ModelOptions
 from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.play.colour import paint_board
@@ -95,10 +95,10 @@ def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
     assert 0 < sum(reply.visits for reply in branches[0].replies) < branches[0].visits
     set_up(searcher.referee, [WrittenPosition(["3", "3", "2", *map(str, branches[0].line())], "")])
 
-    sizes = [program._cache_size() for program in searcher._programs()]
+    sizes = [program._cache_size() for program in _programs()]
     assert sum(searcher.search(board, SearchLimit(seconds=0.05)).analysis.visits) > 0
     assert sum(searcher.search(board, SearchLimit(7)).analysis.visits) == 7
-    assert [program._cache_size() for program in searcher._programs()] == sizes
+    assert [program._cache_size() for program in _programs()] == sizes
 
 
 def test_lower_levels_slip_and_higher_ones_never_do():
