@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule
 from paxzero.checker.traced_checks import describe_error
+from paxzero.study.declared_symmetries import declared_forms
 from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _MOST_POSITIONS = 200
@@ -125,18 +127,12 @@ def _forms(env: Enviroment, state: np.ndarray) -> list[tuple[np.ndarray, np.ndar
     """Each form's observation, and for each of its actions the original one, int[A]."""
     numbers = np.arange(env.num_actions(), dtype=np.float32)
     try:
-        forms = [
-            (np.asarray(image), np.asarray(source))
-            for image, source in env.symmetries(np.array(state), numbers.copy())
-        ]
+        forms = declared_forms(env, state, numbers)
+    except UserError as error:
+        raise _BadFormError(error) from None
     except Exception as error:
         raise _BadFormError(describe_error("symmetries", error)) from None
-    for index, (image, source) in enumerate(forms):
-        if (image.shape, source.shape) != (state.shape, numbers.shape):
-            raise _BadFormError(
-                f"symmetries()[{index}] must keep the shapes {state.shape} and {numbers.shape}, "
-                f"but has {image.shape} and {source.shape}."
-            )
+    for index, (_, source) in enumerate(forms):
         if not np.array_equal(np.sort(source), numbers):
             raise _BadFormError(
                 f"symmetries()[{index}] must rearrange the weights, and keep each once."

@@ -5,21 +5,26 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.kit.grids import Forms
 
 
-def list_forms(
-    env: Enviroment, state: np.ndarray, weights: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The game's symmetries, with the position itself whether or not the game lists it."""
+def declared_forms(env: Enviroment, state: np.ndarray, weights: np.ndarray) -> Forms:
+    """What the game's `symmetries` gives, as arrays of the right shapes."""
     forms = [
-        (np.asarray(s), np.asarray(w)) for s, w in env.symmetries(state.copy(), weights.copy())
+        (np.asarray(s), np.asarray(w)) for s, w in env.symmetries(np.array(state), weights.copy())
     ]
-    for other_state, other_weights in forms:
-        if (other_state.shape, other_weights.shape) != (state.shape, weights.shape):
+    for index, (image, image_weights) in enumerate(forms):
+        if (image.shape, image_weights.shape) != (state.shape, weights.shape):
             raise UserError(
-                f"{type(env).__name__}.symmetries must keep the shapes {state.shape} and "
-                f"{weights.shape}, but gave {other_state.shape} and {other_weights.shape}."
+                f"{type(env).__name__}.symmetries()[{index}] must keep the shapes {state.shape} "
+                f"and {weights.shape}, but has {image.shape} and {image_weights.shape}."
             )
+    return forms
+
+
+def list_forms(env: Enviroment, state: np.ndarray, weights: np.ndarray) -> Forms:
+    """The same, with the position itself whether or not the game lists it."""
+    forms = declared_forms(env, state, weights)
     listed = any(np.array_equal(s, state) and np.array_equal(w, weights) for s, w in forms)
     return forms if listed else [(state, weights), *forms]
 

@@ -175,7 +175,7 @@ def test_symmetries_that_change_entries_work_and_the_identity_is_added():
 
 def test_symmetries_of_the_wrong_shape_are_refused():
     env = Connect4Game().replace_method(symmetries=lambda _, s, w: [(s.T, w)])
-    with pytest.raises(UserError, match=r"symmetries must keep the shapes \(6, 7\)"):
+    with pytest.raises(UserError, match=r"symmetries\(\)\[0\] must keep the shapes \(6, 7\)"):
         make_augment(env)
 
 
