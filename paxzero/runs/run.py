@@ -18,12 +18,14 @@ from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
 from paxzero.runs.preflight import check_before_training
 from paxzero.runs.reports import Listener, Note, Outcome, ShouldStop, Started
-from paxzero.runs.resume import Start, choose_folder, find_start, new_run
+from paxzero.runs.resume import choose_folder, find_start
+from paxzero.runs.start import Start, new_run
 from paxzero.runs.trackers import tracked
 from paxzero.storage import files
 from paxzero.storage.blueprint import Blueprint
 from paxzero.storage.model_files import read_model
 from paxzero.storage.records import RunRecord
+from paxzero.storage.run_contents import read_contents
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
@@ -49,7 +51,7 @@ def train(
             folder = choose_folder(given, resumed)
             if cluster.is_leader():
                 held.enter_context(folder.locked())
-            start = find_start(given, resumed, folder)
+            start = find_start(given, resumed, read_contents(folder, resumed))
         settings, counters = start.settings, start.counters
         cluster.check_same(_facts(start))
         if is_spent(settings, counters.iteration, counters.seconds):

@@ -1,0 +1,62 @@
+"""Where training begins, and how a new run gets there."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
+from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.preflight import check_before_training
+from paxzero.runs.warm_start import warm_start
+from paxzero.storage.blueprint import build
+from paxzero.storage.model_files import read_model
+from paxzero.storage.state_file import Counters, SavedState
+from paxzero.study.structure import Structure
+from paxzero.study.study import study_game
+from paxzero.study.summary import summarise
+
+NO_GAME = "Name the game to train, as in --game games.connect_two.Connect2Game."
+
+
+class Start(NamedTuple):
+    """Where training begins. Working it out changes nothing on the disk."""
+
+    settings: TrainSettings
+    env: Enviroment
+    agent: pax.Module
+    counters: Counters
+    source: Path | None = None  # the model that is continued
+    state: SavedState | None = None
+    resumed_from_sha256: str | None = None
+    damaged: tuple[int, ...] = ()  # later iterations in the folder, to set aside
+    notes: tuple[str, ...] = ()
+
+
+def new_run(given: TrainSettings) -> Start:
+    """From untrained weights, or those of --init-from."""
+    notes: list[str] = []
+
+    def structure_of(env: Enviroment) -> Structure:
+        try:
+            study = study_game(env)
+        except Exception:
+            check_before_training(given, env)  # which explains it, if the rules are at fault
+            raise
+        notes.append(summarise(study))
+        return study.structure
+
+    if given.init_from:
+        (blueprint, env, agent), lines = warm_start(
+            given, read_model(given.init_from), structure_of
+        )
+        notes += lines
+    elif given.game:
+        blueprint, env, agent = build(
+            given.game, given.game_args, given.agent, given.agent_args, given.seed, structure_of
+        )
+    else:
+        raise UserError(NO_GAME)
+    settings = resolve_settings(given, {}, blueprint, env, agent)
+    return Start(settings, env, agent, Counters(), notes=tuple(notes))
