@@ -20,10 +20,11 @@ from open_spiel_bot import choose_move
 from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.matches import play_games
-from paxzero.arena.players import Concession, History, Player, SearchPlayer
+from paxzero.arena.players import Concession, Player, SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import ModelOptions
+from paxzero.boards.history import History
 from paxzero.cli.arena import with_progress
 from paxzero.storage.models import open_model
 from side_by_side import show

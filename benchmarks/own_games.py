@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paxzero.arena.matches import play_games
-from paxzero.arena.players import History, SearchPlayer
+from paxzero.arena.players import SearchPlayer
 from paxzero.base.settings import ModelOptions
+from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder

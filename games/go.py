@@ -162,6 +162,9 @@ class GoGame(GridGame):
     def _forbidden(self, mine: Cells, theirs: Cells) -> jax.Array:
         return ~self._has_air(mine, theirs) | self._repeats(mine, theirs)
 
+    def adjustable_arguments(self) -> tuple[str, ...]:
+        return ("komi",)
+
     def score(self) -> jax.Array:
         """Black's lead, after komi, if the game ended now. No stone counts as dead."""
         return self.mover_sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi

@@ -1,14 +1,14 @@
 """An outside GTP engine as a player in the arena."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
 from paxzero.arena.gtp_engine import GtpEngine
-from paxzero.arena.players import Concession, History, Player
+from paxzero.arena.players import Concession, Player
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.boards.history import History, moves_of
 from paxzero.boards.notation import format_move, parse_move
 
 
@@ -33,10 +33,7 @@ class EnginePlayer(Player):
         return [self._choose(game) for game in games]
 
     def _choose(self, game: History) -> int | Concession:
-        moves = [
-            f"{'bw'[before.player]} {format_move(before, after.last_action or 0)}"
-            for before, after in itertools.pairwise(game)
-        ]
+        moves = [f"{'bw'[m.player]} {format_move(board, m.action)}" for board, m in moves_of(game)]
         if self._played is None or moves[: len(self._played)] != self._played:
             self._engine.ask("clear_board")
             self._played = []

@@ -8,9 +8,7 @@ import numpy as np
 from paxzero.analysis.analyst import batch_size_for, search_boards
 from paxzero.arena.rollouts import Rollouts
 from paxzero.base.pax_bridge import pax
-from paxzero.boards.referee import Board
-
-History = Sequence[Board]
+from paxzero.boards.history import History
 
 _BATCH_SIZE = 64  # larger ones are hardly faster, and mostly padding near the games' ends
 

@@ -112,6 +112,9 @@ class OptionalHooks(Protocol):
     def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, which Go records and GTP need."""
 
+    def adjustable_arguments(self) -> tuple[str, ...]:
+        """Arguments of the class that a saved position may set anew for a trained model."""
+
     def shipped_model(self) -> Path | None:
         """A trained model that `play` and `serve` use where there is no run."""
 

@@ -15,7 +15,9 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
-from paxzero.boards.referee import Board, Referee, can_hand_over
+from paxzero.boards.hand_over import can_hand_over, hand_over
+from paxzero.boards.history import History
+from paxzero.boards.referee import Board, Referee
 from paxzero.storage.trees import named_leaves
 
 HAND_OVER = "--"  # in a list of moves: the other player moves next
@@ -93,7 +95,7 @@ def _read_action(env: Enviroment, text: str) -> int | None:
         return None
 
 
-def write_moves(history: Sequence[Board]) -> list[str]:
+def write_moves(history: History) -> list[str]:
     """The moves that lead from each board of a game to the next."""
     return [
         HAND_OVER if after.last_action is None else format_move(before, after.last_action)
@@ -123,7 +125,7 @@ def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Ite
         moving = []
         for i in unfinished:
             if positions[i].moves[ply] == HAND_OVER and can_hand_over(boards[i].env):
-                boards[i] = referee.hand_over(boards[i])
+                boards[i] = hand_over(boards[i])
             else:
                 moving.append(i)
         actions = [_action_at(ply, boards[i], positions[i]) for i in moving]

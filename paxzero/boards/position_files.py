@@ -1,17 +1,16 @@
 """Positions in files: lists of moves as text, one position as JSON, or a Go game as SGF."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards import sgf
+from paxzero.boards.history import History
 from paxzero.boards.notation import WrittenPosition, split_moves, state_of, write_moves
-from paxzero.boards.referee import Board
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args
@@ -51,15 +50,15 @@ def read_record(path: Path) -> PositionRecord:
 
 
 def read_game(path: Path, model: Model) -> tuple[Model, WrittenPosition]:
-    """A JSON or SGF file's moves, and the model that they are for: an SGF file sets the komi."""
+    """A JSON or SGF file's moves, and the model with the game arguments that the file may set."""
     if path.suffix.lower() == sgf.SUFFIX:
         game = sgf.read(path, model.env)
-        model = model if game.komi is None else with_game_args(model, komi=game.komi)
-        return model, game.position
+        return with_game_args(model, **game.game_args), game.position
     record, ours = read_record(path), model.blueprint
     theirs = ours.game_args | record.game_args
-    if record.game == ours.game and sgf.is_go(model.env) and "komi" in theirs:
-        model = with_game_args(model, komi=theirs["komi"])
+    if record.game == ours.game and has_hook(model.env, "adjustable_arguments"):
+        names = theirs.keys() & model.env.adjustable_arguments()
+        model = with_game_args(model, **{name: theirs[name] for name in names})
     if (record.game, theirs) != (ours.game, model.blueprint.game_args):
         raise UserError(
             f"{path} is a position of {record.describe_game():.200}, but "
@@ -89,7 +88,7 @@ def read_lines(path: Path) -> list[WrittenPosition]:
     return positions
 
 
-def dump_game(game: GameBlueprint, history: Sequence[Board], ending: Ending, as_sgf: bool) -> bytes:
+def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: bool) -> bytes:
     """The content of a file for the last board of `history`."""
     last = history[-1]
     reward = last.reward if ending.loser is None else (-1, 1)[ending.loser]
@@ -119,7 +118,7 @@ def check_name(path: Path, env: Enviroment, force: bool) -> None:
 
 
 def write_game(
-    path: Path, game: GameBlueprint, history: Sequence[Board], ending: Ending, force: bool = False
+    path: Path, game: GameBlueprint, history: History, ending: Ending, force: bool = False
 ) -> None:
     """As SGF if the name ends so, and else as JSON."""
     check_name(path, history[0].env, force)

@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from paxzero.base.compiler import jit
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment
 from paxzero.base.positions import Positions, advance, legal_actions, start_positions
 
 
@@ -40,7 +40,6 @@ class Referee:
 
         self.batch_size = batch_size
         self._step = jit(step)
-        self._hand_over = jit(_handed_over)
         positions, legal = jax.device_get(jit(start)())
         self.start = Board(_unstack(positions.env, 1)[0], 0, legal[0], 0, 0.0, None)
 
@@ -69,29 +68,12 @@ class Referee:
             )
         ]
 
-    def hand_over(self, board: Board) -> Board:
-        """The same board with the other player to move. For games that `can_hand_over`."""
-        env, legal = jax.device_get(self._hand_over(board.env))
-        # Only passes can have ended a game that goes on now, so their result is void.
-        reward = 0.0 if legal.any() else board.reward
-        return Board(env, board.num_moves, legal, 1 - board.player, reward, None)
-
 
 def stack(boards: Sequence[Board], batch_size: int) -> Positions:
     """The boards as one batch, padded with copies of the first."""
     singles: list[Any] = [(board.env, np.int32(board.num_moves)) for board in boards]
     rows = np.where(np.arange(batch_size) < len(boards), np.arange(batch_size), 0)
     return Positions(*jax.tree.map(lambda *leaves: np.array(leaves)[rows], *singles))
-
-
-def can_hand_over(env: Enviroment) -> bool:
-    """Can one player move twice in a row, as in Go records and in GTP?"""
-    return has_hook(env, "with_turn_handed_over")
-
-
-def _handed_over(env: Enviroment) -> tuple[Enviroment, jax.Array]:
-    env = env.with_turn_handed_over()
-    return env, ~env.invalid_actions() & ~env.is_terminated()
 
 
 def _unstack(envs: Enviroment, count: int) -> list[Enviroment]:

@@ -1,6 +1,5 @@
 """Go games in the Smart Game Format, FF[4]."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +10,10 @@ import pysgf
 import paxzero
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.boards.hand_over import can_hand_over
+from paxzero.boards.history import History, moves_of
 from paxzero.boards.notation import HAND_OVER, WrittenPosition, format_move
-from paxzero.boards.referee import Board, can_hand_over
+from paxzero.boards.referee import Board
 from paxzero.storage import files
 
 SUFFIX = ".sgf"
@@ -25,7 +26,7 @@ class SgfGame(NamedTuple):
     """The main line of a file's first game."""
 
     position: WrittenPosition
-    komi: float | None
+    game_args: dict[str, float]  # the komi, if the file has one
 
 
 def is_go(env: Enviroment) -> bool:
@@ -85,10 +86,10 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
         give_turn(root.initial_player)
     komi = str(root.get_property("KM", "")).strip().replace(",", ".")
     position = WrittenPosition(moves, str(path), move_starts=starts)
-    return SgfGame(position, float(komi) if komi else None)
+    return SgfGame(position, {"komi": float(komi)} if komi else {})
 
 
-def dump(history: Sequence[Board], players: tuple[str, str] | None, loser: int | None) -> bytes:
+def dump(history: History, players: tuple[str, str] | None, loser: int | None) -> bytes:
     """The content of a file. `loser` is whoever resigned or forfeited."""
     last = history[-1]
     header = {"FF": 4, "GM": 1, "CA": "UTF-8", "AP": f"paxzero:{paxzero.__version__}"}
@@ -99,10 +100,8 @@ def dump(history: Sequence[Board], players: tuple[str, str] | None, loser: int |
     elif not last.legal.any():
         header["RE"] = describe_score(last)
     node = root = pysgf.GoNode(properties=header)
-    for before, after in itertools.pairwise(history):
-        if after.last_action is not None:
-            vertex = format_move(before, after.last_action)
-            node = node.play(pysgf.Move.from_gtp(vertex, _COLOURS[before.player]))
+    for board, (player, action) in moves_of(history):
+        node = node.play(pysgf.Move.from_gtp(format_move(board, action), _COLOURS[player]))
     if len(history) > 1 and last.last_action is None:  # the turn was handed over
         pysgf.GoNode(parent=node, properties={"PL": _COLOURS[last.player]})
     return f"{root.sgf()}\n".encode(errors="replace")

@@ -8,6 +8,7 @@ import numpy as np
 
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.boards import position_files
+from paxzero.boards.hand_over import hand_over
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
 from paxzero.play.levels import DEFAULT_LEVEL, LEVELS, Level
@@ -58,7 +59,7 @@ class GameInProgress:
 
     def hand_over(self) -> None:
         """Give the turn to the other player without a move, in a game that allows it."""
-        self.history.append(self.searcher.referee.hand_over(self.board))
+        self.history.append(hand_over(self.board))
 
     def go_back(self, length: int) -> None:
         """Keep only so many boards of the history."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paxzero.analysis.analyst import Analysis
+from paxzero.boards.history import History
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board
 
@@ -41,7 +42,7 @@ def outlook(board: Board, analysis: Analysis, player: int) -> float:
     return chance if board.player == player else 1 - chance
 
 
-def review_game(history: Sequence[Board], analyses: Sequence[Analysis]) -> Review:
+def review_game(history: History, analyses: Sequence[Analysis]) -> Review:
     """The move that lost is the loser's worst since they last stood tolerably."""
     chances = [
         [

@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -15,6 +14,8 @@ import paxzero
 from paxzero.analysis.searcher import SearchLimit
 from paxzero.base.errors import UserError
 from paxzero.boards import sgf
+from paxzero.boards.hand_over import hand_over
+from paxzero.boards.history import Move, moves_of
 from paxzero.boards.notation import WrittenPosition, draw_board, format_move, read_action
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.gtp.clock import Clock
@@ -27,21 +28,16 @@ _MOVES_BEFORE_RESIGNING = 3
 _MOST_MOVES = 2000
 
 
-class _Move(NamedTuple):
-    player: int
-    action: int
-
-
 class GtpCommands:
     """Each `_do_` method is a command. It raises UserError to fail."""
 
     def __init__(self, game: GameInProgress, resign_below: float, has_fixed_limit: bool) -> None:
-        """With a `has_fixed_limit`, a clock can only shorten the level's search."""
+        """If it `has_fixed_limit`, a clock can only shorten the level's search."""
         self._game, self._resign_below, self._has_fixed_limit = game, resign_below, has_fixed_limit
         self._level, self._size, self._clock = game.level, game.model.env.shape[0], Clock()
         self._names = [name[4:] for name in vars(type(self)) if name.startswith("_do_")]
-        self._fixed: list[_Move] = []  # handicap and set-up stones, which undo leaves alone
-        self._moves: list[_Move] = []
+        self._fixed: list[Move] = []  # handicap and set-up stones, which undo leaves alone
+        self._moves: list[Move] = []
         self._hopeless = [0, 0]
         self._compile()
 
@@ -96,7 +92,7 @@ class GtpCommands:
         if not self._game.board.legal[action]:
             self._replay()  # handing the turn over has made it forget a pass
             raise UserError("illegal move")
-        self._play(_Move(player, action))
+        self._play(Move(player, action))
 
     def _do_genmove(self, colour: str) -> str:
         began, game, player = time.monotonic(), self._game, _player(colour)
@@ -114,7 +110,7 @@ class GtpCommands:
             and len(self._moves) > self._size**2 / 4
         ):
             return "resign"
-        self._play(_Move(player, action))
+        self._play(Move(player, action))
         self._clock.charge(player, time.monotonic() - began)
         return format_move(board, action)
 
@@ -144,9 +140,7 @@ class GtpCommands:
         old = self._fixed, self._moves, self._game.model
         try:
             self._fixed, self._moves = fixed, moves
-            self._replay(
-                old[2] if record.komi is None else with_game_args(old[2], komi=record.komi)
-            )
+            self._replay(with_game_args(self._game.model, **record.game_args))
         except UserError as error:
             self._fixed, self._moves, model = old
             self._replay(model)
@@ -161,7 +155,7 @@ class GtpCommands:
             range(self._size**2)
         ):
             raise UserError("bad vertex list")
-        self._fixed = [_Move(0, point or 0) for point in points]
+        self._fixed = [Move(0, point or 0) for point in points]
         self._replay()
 
     def _do_time_settings(self, main: str, period: str, stones: str) -> None:
@@ -170,12 +164,12 @@ class GtpCommands:
     def _do_time_left(self, colour: str, seconds: str, stones: str) -> None:
         self._clock.set_left(_player(colour), _number(seconds), int(_number(stones, whole=True)))
 
-    def _as_moves(self, entries: list[str], part: range) -> list[_Move]:
+    def _as_moves(self, entries: list[str], part: range) -> list[Move]:
         """In a list with hand-overs, the colours simply alternate."""
         actions = ((i % 2, read_action(self._game.history[0], entries[i])) for i in part)
-        return [_Move(player, action) for player, action in actions if action is not None]
+        return [Move(player, action) for player, action in actions if action is not None]
 
-    def _play(self, move: _Move) -> None:
+    def _play(self, move: Move) -> None:
         if len(self._moves) >= _MOST_MOVES:
             raise UserError(f"the game is longer than the limit of {_MOST_MOVES} moves")
         self._game.play(move.action)
@@ -206,12 +200,11 @@ class GtpCommands:
     def _forget_the_past(self) -> None:
         """The rules allow only so many moves. Set up the stones anew, but replay a possible ko."""
         game = self._game
-        last = max(i for i, board in enumerate(game.history) if board.last_action is not None)
-        before, action = game.history[last - 1], game.history[last].last_action
+        before, last_move = moves_of(game.history)[-1]
         stones = np.asarray(jax.device_put(before.env).observation())[..., 0].reshape(-1)
         game.go_back(1)
-        moves = [_Move(int(stones[point] < 0), point) for point in np.flatnonzero(stones).tolist()]
-        for move in (*moves, _Move(before.player, action or 0)):
+        moves = [Move(int(stones[point] < 0), point) for point in np.flatnonzero(stones).tolist()]
+        for move in (*moves, last_move):
             if game.board.player != move.player:
                 game.hand_over()
             game.play(move.action)
@@ -219,7 +212,7 @@ class GtpCommands:
     def _compile(self) -> None:
         """Now, and not on the clock."""
         searcher = self._game.searcher
-        (board,) = searcher.referee.play([searcher.referee.hand_over(searcher.referee.start)], [0])
+        (board,) = searcher.referee.play([hand_over(searcher.referee.start)], [0])
         searcher.search(board, SearchLimit(1))
 
 
