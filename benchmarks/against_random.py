@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from paxzero.arena.quick_match import play_match
+from paxzero.arena.quick_match import against_random_moves, play_match
 from paxzero.base.compiler import jit
 from paxzero.base.settings import ModelOptions
 from paxzero.storage.models import open_model
@@ -27,8 +27,9 @@ _NUM_PAIRS = 100
 
 def measure(folder: Path) -> dict[str, Any]:
     """The results of 200 games, half with each colour."""
-    model, key = open_model(folder, ModelOptions()), np.zeros(2, np.uint32)
-    match = jit(lambda agent: play_match(model.env, agent, agent, np.True_, key, _NUM_PAIRS))
+    model = open_model(folder, ModelOptions())
+    plan = against_random_moves(np.zeros(2, np.uint32), _NUM_PAIRS)
+    match = jit(lambda agent: play_match(model.env, agent, agent, plan))
     points = np.asarray(match(model.agent)).reshape(-1).tolist()
     return {name: points.count(n) for name, n in (("wins", 1), ("draws", 0.5), ("losses", 0))}
 

@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
-from paxzero.arena.players import Concession, History, Player, RandomPlayer
+from paxzero.arena.openings import random_openings
+from paxzero.arena.players import Concession, Player
 from paxzero.base.game import Enviroment
 from paxzero.boards.referee import Board, Referee
+from paxzero.study.playouts import GameRunner
 
 _BATCH_SIZE = 256
 _MOST_GAMES_AT_ONCE = 2048
@@ -55,7 +56,11 @@ def play_games(
 ) -> Iterator[Game]:
     """`num_games` for each of the `pairings`, as they end."""
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
-    openings = _openings(referee, -(-num_games // 2), opening_moves, generator)
+    lines = random_openings(GameRunner(env), -(-num_games // 2), opening_moves, generator)
+    boards = [[referee.start] * len(lines)]
+    for actions in lines.T.tolist():
+        boards.append(referee.play(boards[-1], actions))
+    openings = list(zip(*boards, strict=True))
     waiting = (
         Game(pair, number, list(openings[number // 2]))
         for pair in pairings(len(players))
@@ -77,33 +82,8 @@ def play_games(
                 else:
                     playing.append(game)
                     actions.append(choice)
-        boards = referee.play([game.history[-1] for game in playing], actions)
-        for game, board in zip(playing, boards, strict=True):
+        after = referee.play([game.history[-1] for game in playing], actions)
+        for game, board in zip(playing, after, strict=True):
             game.history.append(board)
         yield from (game for game in playing if not game.history[-1].legal.any())
         playing = [game for game in playing if game.history[-1].legal.any()]
-
-
-def _openings(
-    referee: Referee, count: int, length: int | None, generator: np.random.Generator
-) -> list[History]:
-    """Random moves that end no game. By default just enough of them for `count` different ones."""
-    most = referee.start.env.max_num_steps()
-    least, most = (min(1 + most // 24, 2), max(most // 3, 1)) if length is None else (length,) * 2
-    lines: list[History] = [[referee.start]] * (2 * count + 8)
-    distinct = lines[:1]
-    for ply in range(most):
-        if ply >= least and len(distinct) >= count:
-            break
-        boards = referee.play([line[-1] for line in lines], RandomPlayer().choose(lines, generator))
-        longer = [[*line, b] for line, b in zip(lines, boards, strict=True) if b.legal.any()]
-        if not longer:
-            break
-        lines = list(itertools.islice(itertools.cycle(longer), len(lines)))
-        # By the board, since two orders of the same moves would lead to the same game
-        distinct = list({_identity(line[-1]): line for line in lines}.values())
-    return list(itertools.islice(itertools.cycle(distinct), count))
-
-
-def _identity(board: Board) -> tuple[bytes, ...]:
-    return tuple(leaf.tobytes() for leaf in jax.tree.leaves(board.env))

@@ -57,7 +57,7 @@ class Loop:
         trainer, counters = self.trainer, self.counters
         playing = trainer.start_playing(_key(generator))
         with pace.not_timed():
-            trainer.wait_until_it_can_learn()
+            trainer.programs.wait_until_it_can_learn()
         tally = None if trainer.has_positions() else trainer.store(playing)
         losses = []
         for _ in range(trainer.steps_per_round):

@@ -1,8 +1,11 @@
 """Whom the newest network meets beside itself: in self-play, at the gate, and to be measured."""
 
+import functools
+
 import jax
 import numpy as np
 
+from paxzero.arena import quick_match
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
@@ -13,7 +16,9 @@ from paxzero.storage.models import build_model, trust_if_named
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import load_weights
+from paxzero.study.playouts import GameRunner
 from paxzero.training import cluster
+from paxzero.training.devices import local_copy
 from paxzero.training.trainer import Trainer
 
 PAST = "past"
@@ -52,25 +57,36 @@ class Opponents:
         self, metrics: Metrics, counters: Counters, last: bool, key: np.ndarray
     ) -> Metrics:
         """Add the scores that are due, and let the weights through the gate if they pass."""
-        trainer, interval, iteration = (
-            self._trainer,
-            self._settings.eval_interval,
-            metrics.iteration,
-        )
+        trainer, iteration = self._trainer, metrics.iteration
+        interval = self._settings.eval_interval
         if self._settings.gate:
-            score = cluster.from_leader(trainer.score(trainer.state.best, key))
+            score = cluster.from_leader(self._score(trainer.state.best, key))
             if score >= self._settings.gate:
                 trainer.promote()
                 counters.best_iteration = iteration
             metrics = metrics._replace(score_vs_best=score, best_iteration=counters.best_iteration)
         if not interval or not (last or iteration == 1 or iteration % interval == 0):
             return metrics
-        metrics = metrics._replace(score_vs_random=trainer.score(None, key))
+        metrics = metrics._replace(score_vs_random=self._score(None, key))
         halfway = max((n for n in self._folder.iterations() if n <= iteration // 2), default=0)
         if (earlier := self._load(halfway)) is None:
             return metrics
-        score = trainer.score(earlier, ~key)
+        score = self._score(earlier, ~key)
         return metrics._replace(score_vs_earlier=score, earlier_iteration=halfway)
+
+    def _score(self, opponent: pax.Module | None, key: np.ndarray) -> float:
+        """The agent's share of the points against `opponent`, or against random moves."""
+        agent = local_copy(self._trainer.agent)
+        if opponent is None:
+            other, plan = agent, quick_match.against_random_moves(key)
+        else:
+            other = local_copy(self._trainer.devices.place(opponent))
+            plan = quick_match.against_a_network(self._runner, key)
+        return float(np.asarray(self._trainer.programs.match.result()(agent, other, plan)).mean())
+
+    @functools.cached_property
+    def _runner(self) -> GameRunner:
+        return GameRunner(self._trainer.env)
 
     def _load(self, iteration: int) -> pax.Module | None:
         path = self._folder.weights_path(iteration)

@@ -124,7 +124,7 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
             )
         folder.discard_unfinished(max(folder.iterations(), default=0))
         files.write_record(folder.record_path, _record(start))
-    trainer.wait_until_it_can_play()
+    trainer.programs.wait_until_it_can_play()
     return trainer
 
 

@@ -80,7 +80,8 @@ class GameRunner:
 
         recorded = jax.tree.leaves(jax.eval_shape(one_position))
         self.move_bytes = env.num_actions() + sum(a.size * a.dtype.itemsize for a in recorded)
-        self.most_moves = min(env.max_num_steps(), _LONGEST_GAME)
+        self.max_num_steps = env.max_num_steps()
+        self.most_moves = min(self.max_num_steps, _LONGEST_GAME)
         self.num_games = int(np.clip(_BATCH_BYTES // (self.move_bytes * self.most_moves), 4, 128))
         self._start = start_positions(env, self.num_games, in_self_play)
 
@@ -103,12 +104,7 @@ class GameRunner:
 
     def play_randomly(self, generator: np.random.Generator) -> Playouts:
         """Each legal move is as likely as any other."""
-
-        def choose(ply: int, facts: Facts) -> np.ndarray:
-            luck = generator.random(facts.legal.shape, np.float32)
-            return np.argmax(facts.legal * (1 + luck), axis=1)
-
-        return self.play(choose, self.most_moves)
+        return self.play(lambda _, facts: random_actions(facts.legal, generator), self.most_moves)
 
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:
         """`choose(ply, facts)` gives int[G] actions, with -1 for a game that is to stop."""
@@ -129,6 +125,11 @@ class GameRunner:
             np.array(reached),
             jax.device_get(positions.env),
         )
+
+
+def random_actions(legal: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """int[G]: one of each game's bool[G, A] `legal` actions."""
+    return np.argmax(legal * (1 + generator.random(legal.shape, np.float32)), axis=1)
 
 
 @functools.cache

@@ -13,10 +13,11 @@ from games.connect_four import Connect4Game
 from games.connect_two import Connect2Game
 from games.tic_tac_toe import TicTacToeGame
 from helpers import assert_same_arrays
-from paxzero.arena.quick_match import play_match
+from paxzero.arena.quick_match import against_a_network, against_random_moves, play_match
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
+from paxzero.study.playouts import GameRunner
 from paxzero.training import learner, replay, self_play
 from paxzero.training.state import from_arrays, new_state, to_arrays
 from paxzero.training.symmetry import make_augment
@@ -194,7 +195,6 @@ def test_only_learning_changes_batch_statistics():
     agent = BatchNormAgent((4,), 4)
     trainer = Trainer(SETTINGS, Connect2Game(), agent, new_state(SETTINGS, Connect2Game(), agent))
     trainer.store(trainer.start_playing(KEY))
-    trainer.score(None, KEY)
     assert_same_arrays(trainer.agent, agent)
     trainer.learn(KEY, 0.0, step=1)
     assert_same_arrays(trainer.agent.parameters(), agent.parameters())
@@ -203,16 +203,20 @@ def test_only_learning_changes_batch_statistics():
 
 def test_a_match_balances_colours_and_follows_extra_turns():
     env = TableGame(chain([0, 0, 1, 0], [0, 0, 0, 1]))
-    first, second = jit(play_match)(env, TableAgent(), TableAgent(), False, KEY)
+    first, second = jit(play_match)(
+        env, TableAgent(), TableAgent(), against_a_network(GameRunner(env), KEY)
+    )
     assert (first == 1).all() and (second == 0).all()
 
 
 def test_a_match_has_varied_paired_games_that_repeat_for_a_seed():
     match = jit(play_match)
     env, agent = Connect4Game(), FixedAgent(np.arange(7))
-    first, second = results = np.asarray(match(env, agent, agent, False, KEY))
+    runner = GameRunner(env)
+    first, second = results = np.asarray(match(env, agent, agent, against_a_network(runner, KEY)))
     np.testing.assert_array_equal(first, 1 - second)
     assert 0.2 < first.mean() < 0.8
-    np.testing.assert_array_equal(results, match(env, agent, agent, False, KEY))
-    assert (results != match(env, agent, agent, False, KEY + 1000)).any()
-    assert match(env, agent, agent, True, KEY).mean() > 0.6  # stacking one column beats chance
+    np.testing.assert_array_equal(results, match(env, agent, agent, against_a_network(runner, KEY)))
+    assert (results != match(env, agent, agent, against_a_network(runner, KEY + 1000))).any()
+    # Stacking one column beats chance.
+    assert match(env, agent, agent, against_random_moves(KEY)).mean() > 0.6

@@ -1,0 +1,50 @@
+"""Random openings, without which two networks would play the same game again and again."""
+
+import math
+from typing import Any
+
+import jax
+import numpy as np
+
+from paxzero.study.playouts import Facts, GameRunner, random_actions
+
+
+def random_openings(
+    runner: GameRunner, count: int, length: int | None, generator: np.random.Generator
+) -> np.ndarray:
+    """int[count, moves]: random actions that end no game.
+
+    Without a `length`, there are just enough moves for `count` different positions.
+    """
+    cap, size = runner.max_num_steps, runner.num_games
+    least, most = (min(1 + cap // 24, 2), max(cap // 3, 1)) if length is None else (length, length)
+    num_lines = size * math.ceil((2 * count + 8) / size)
+    games = _rows(runner.start(), np.zeros(num_lines, int))
+    lines, distinct = np.zeros((num_lines, 0), int), [0]
+    for ply in range(min(most, cap - 1)):
+        if ply >= least and len(distinct) >= count:
+            break
+        positions, facts = games
+        actions = random_actions(facts.legal, generator)
+        batches = [
+            runner.step(_rows(positions, rows), actions[rows], np.ones(size, bool))
+            for rows in np.arange(num_lines).reshape(-1, size)
+        ]
+        positions, facts = jax.tree.map(lambda *parts: np.concatenate(parts), *batches)
+        going_on = np.flatnonzero(~facts.terminated & facts.legal.any(-1))
+        if not len(going_on):
+            break
+        kept = np.resize(going_on, num_lines)  # copies take the place of the games that ended
+        games, lines = _rows((positions, facts), kept), np.column_stack([lines, actions])[kept]
+        distinct = _one_of_each_position(games[1])
+    return lines[np.resize(distinct, count)]
+
+
+def _one_of_each_position(facts: Facts) -> list[int]:
+    """Two orders of the same moves would lead to the same game, so the positions are compared."""
+    seen = zip(facts.canonical, facts.legal, facts.seat, strict=True)
+    return list({b"".join(a.tobytes() for a in parts): i for i, parts in enumerate(seen)}.values())
+
+
+def _rows(tree: Any, rows: np.ndarray) -> Any:
+    return jax.tree.map(lambda leaf: np.asarray(leaf)[rows], tree)

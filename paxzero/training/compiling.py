@@ -1,0 +1,71 @@
+"""Compiles a run's programs in the background, so that self-play can begin early."""
+
+import functools
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+import jax
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from paxzero.arena import quick_match
+from paxzero.base.compiler import jit
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
+from paxzero.training import programs
+from paxzero.training.devices import COPIED, Devices, local_copy
+from paxzero.training.optimizer import OptimizerState, with_new_bases
+from paxzero.training.state import State
+
+
+class CompiledPrograms:
+    """`play`, `store`, `learn` and `match` are futures, each of a function that is ready to call.
+
+    XLA compiles one program while Python traces the next. Self-play has XLA to itself at first.
+    """
+
+    def __init__(
+        self,
+        devices: Devices,
+        settings: TrainSettings,
+        env: Enviroment,
+        agent: pax.Module,
+        state: State,
+        opponent: pax.Module | None,
+    ) -> None:
+        self._threads = ThreadPoolExecutor(max_workers=5)
+        self._first: list[Future[Any]] = []
+        key, rate = np.zeros(2, np.uint32), np.float32(0)
+
+        play = programs.playing(devices, settings, env, agent)
+        self.play = self._compile(play, agent, opponent, state.games, key)
+        self._first = [self.play]
+        learn = programs.learning(devices, settings, env, agent)
+        self.learn = self._compile(learn, agent, state.optimizer, state.replay, key, rate)
+        self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
+        self._libraries = ThreadpoolController()  # LAPACK is loaded by now
+        _, moves, tally = play.eval_shape(agent, opponent, state.games, key)
+        self.store = self._compile(programs.storing(devices, env), state.replay, moves, tally)
+        if settings.eval_interval or settings.gate:
+            match, alone = jit(functools.partial(quick_match.play_match, env)), local_copy(agent)
+            self.match = self._compile(match, alone, alone, quick_match.against_random_moves(key))
+
+    def wait_until_it_can_play(self) -> None:
+        """Wait for self-play's program alone."""
+        self.play.result()
+
+    def wait_until_it_can_learn(self) -> None:
+        """Wait for the rest of what a round needs."""
+        wait([self.learn, self._new_bases, self.store])
+
+    def renew_bases(self, optimizer: OptimizerState) -> OptimizerState:
+        """On one thread. LAPACK's others would keep spinning on the cores that self-play needs."""
+        with self._libraries.limit(limits=1, user_api="blas"):
+            return jax.block_until_ready(self._new_bases.result()(optimizer))
+
+    def _compile(self, program: Any, *arguments: Any) -> Future[Any]:
+        # `program` then finds the result in JAX's cache. Calling the compiled object itself
+        # would fail on modules that keep arrays and plain values in one container.
+        lowered, first = program.lower(*arguments), self._first
+        return self._threads.submit(lambda: wait(first) and lowered.compile() and program)
