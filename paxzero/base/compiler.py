@@ -25,7 +25,10 @@ _X86_WITH_YNNPACK = {
 }
 # With JAX's own switch for quick compiling, which the tests set. Programs take a third of the time
 # to compile, and up to three times as long to run.
-_QUICK_TO_COMPILE: dict[str, Any] = {"xla_cpu_use_fusion_emitters": False}
+_QUICK_TO_COMPILE: dict[str, Any] = {
+    "xla_cpu_use_fusion_emitters": False,
+    "xla_cpu_parallel_codegen_split_count": 1,
+}
 
 
 def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:

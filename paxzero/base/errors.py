@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+# JAX's warning of a narrowing `.at[].set`. The checker reports it, with the line at fault.
+SCATTER_WARNING = "scatter inputs have incompatible types"
+
 
 class UserError(ValueError):
     """Names a cause and its fix. The command line prints it without a traceback."""

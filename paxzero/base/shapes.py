@@ -39,14 +39,17 @@ def check_game(env: Enviroment) -> None:
                     f"{name}.action_features must give an array of shape ({env.num_actions()}, "
                     f"features), with a row for each action, not {shape}."
                 )
-        for attribute in vars(stepped):
-            if not attribute.endswith("_pytree_attributes") and layout(env, attribute) != layout(
-                stepped, attribute
-            ):
-                raise UserError(
-                    f"{name}.step changes the type or shape of self.{attribute}. Whatever a move "
-                    "changes must be a JAX array of fixed shape: set it with jnp.array in reset."
-                )
+        changed = [
+            f"self.{attribute}"
+            for attribute in vars(stepped)
+            if not attribute.endswith("_pytree_attributes")
+            and layout(env, attribute) != layout(stepped, attribute)
+        ]
+        if changed:
+            raise UserError(
+                f"{name}.step changes the type or shape of {', '.join(changed)}. Whatever a move "
+                "changes must be a JAX array of fixed shape: set it with jnp.array in reset."
+            )
         for what, result, shape in (
             ("step must give a reward", reward, ()),
             ("is_terminated must give a boolean", env.is_terminated(), ()),

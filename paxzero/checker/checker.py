@@ -10,7 +10,8 @@ from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
-from paxzero.checker.findings import CheckReport, Finding, Rule
+from paxzero.checker.findings import HOOK_OF_RULE, CheckReport, Finding, Rule
+from paxzero.checker.observation_checks import SeenPositions
 from paxzero.checker.played_checks import check_playouts, check_reset
 from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
 from paxzero.checker.symmetry_checks import check_symmetries
@@ -19,6 +20,7 @@ from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
+_OPENING_MOVES = 5
 _MOST_MOVES_SHOWN = 60
 
 
@@ -26,20 +28,24 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> CheckRep
     """Trace the game's methods, then play random games. `quick` plays one batch, and no more."""
     env = reset_env(env)
     findings = list(check_by_tracing(env))
-    checked, batches = list(Rule), []
+    applicable = [r for r in Rule if r not in HOOK_OF_RULE or has_hook(env, HOOK_OF_RULE[r])]
+    batches: list[Playouts] = []
     if blocked := {finding.rule for finding in findings} & {Rule.COMPILES, Rule.FIXED_SHAPES}:
-        checked = checked[: checked.index(blocked.pop()) + 1]
+        applicable = applicable[: applicable.index(blocked.pop()) + 1]
     else:
-        runner = GameRunner(env)
-        batches = _random_games(runner, 1 if quick else _MOST_BATCHES, seed)
-        findings += check_playouts(env, batches)
+        runner, generator, seen = GameRunner(env), np.random.default_rng(seed), SeenPositions()
+        batches = _random_games(runner, 1 if quick else _MOST_BATCHES, generator, seen)
+        if not quick:
+            _play_openings(runner, generator, seen)
+        findings += [*check_playouts(env, batches), *seen.findings]
         findings += check_reset(env, runner, batches[0])
-        findings += check_symmetries(env, runner, batches[0])
-        if has_hook(env, "cell_targets"):
+        if Rule.SYMMETRIES in applicable:
+            findings += check_symmetries(env, runner, batches[0])
+        if Rule.CELL_TARGETS in applicable:
             findings += check_cell_targets(batches[0])
-        if has_hook(env, "for_self_play"):
+        if Rule.SELF_PLAY in applicable:
             restricted = GameRunner(env, in_self_play=True)
-            findings += check_moves_remain(env, *_random_games(restricted, 1, seed))
+            findings += check_moves_remain(env, restricted.play_randomly(generator))
 
     speaker = _Speaker(env)
     if batches and not quick:
@@ -48,23 +54,34 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> CheckRep
     return CheckReport(
         findings,
         [speaker.describe(finding) for finding in findings],
-        checked,
+        [r for r in Rule if r in applicable or any(f.rule is r for f in findings)],
         num_games=sum(games.actions.shape[1] for games in batches),
         num_moves=sum(int(games.moved.sum()) for games in batches),
     )
 
 
-def _random_games(runner: GameRunner, most_batches: int, seed: int) -> list[Playouts]:
-    generator = np.random.default_rng(seed)
+def _random_games(
+    runner: GameRunner, most_batches: int, generator: np.random.Generator, seen: SeenPositions
+) -> list[Playouts]:
     batches = [runner.play_randomly(generator)]
+    seen.add(batches[0])
     deadline = time.monotonic() + _SECONDS_FOR_BATCHES
     while len(batches) < most_batches and time.monotonic() < deadline:
         games = runner.play_randomly(generator)
+        seen.add(games)
         # Only the first batch's positions are needed again.
         batches.append(
             games._replace(facts=games.facts._replace(canonical=None), final=batches[0].final)
         )
     return batches
+
+
+def _play_openings(runner: GameRunner, generator: np.random.Generator, seen: SeenPositions) -> None:
+    """Many short games, since it is early on that two games reach the same observation."""
+    deadline = time.monotonic() + _SECONDS_FOR_BATCHES
+    for _ in range(2 * _MOST_BATCHES):
+        if not seen.findings and time.monotonic() < deadline:
+            seen.add(runner.play_randomly(generator, _OPENING_MOVES))
 
 
 def _plainest(findings: Sequence[Finding]) -> list[Finding]:
@@ -110,14 +127,16 @@ class _Speaker:
     def describe(self, finding: Finding) -> str:
         """The rule, what is wrong, and the moves that show it."""
         lines = [f"{finding.rule.value}. {finding.detail}"]
-        if finding.moves is not None:
-            shown = finding.moves[:_MOST_MOVES_SHOWN]
+        for label, moves in (("Moves", finding.moves), ("And", finding.other_moves)):
+            if moves is None:
+                continue
+            shown = moves[:_MOST_MOVES_SHOWN]
             if finding.rule is Rule.NOTATION:
                 names = [f"@{action}" for action in shown]
             else:
                 names = self._names(shown)
-            more = f" ... ({len(finding.moves)} in all)" if shown != finding.moves else ""
-            lines.append(f"Moves: {' '.join(names) or 'start'}{more}")
+            more = f" ... ({len(moves)} in all)" if shown != moves else ""
+            lines.append(f"{label}: {' '.join(names) or 'start'}{more}")
         return "\n".join(lines)
 
     def _names(self, actions: Sequence[int]) -> list[str]:

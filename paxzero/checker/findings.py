@@ -13,17 +13,30 @@ class Rule(Enum):
     COMPILES = "the rules compile and vmap"
     FIXED_SHAPES = "shapes stay fixed"
     FIXED_DTYPES = "dtypes stay fixed"
+    NO_CHANCE = "a move always has the same effect"
     RESET = "reset restores everything"
     LEGAL_MOVE = "an unfinished game has a legal move"
     ACCEPTED = "legal moves are accepted"
     ENDS = "games end within the cap"
     REWARDS = "rewards are in range"
+    LENGTH = "games last long enough to be real ones"
     RESULTS = "the mover is paid for a win"
     PLAYER = "current_player is 0 or 1"
     FINITE = "observations are finite"
+    WHOLE_POSITION = "the observation shows the whole position"
     SYMMETRIES = "symmetries carry positions, legal moves and results"
-    SELF_PLAY = "cell targets are in range, and self-play keeps a move"
+    CELL_TARGETS = "cell targets are in range"
+    SELF_PLAY = "for_self_play leaves a move"
     NOTATION = "moves and boards can be written and read"
+
+
+# These rules are about an optional method, and apply only to a game that has it.
+HOOK_OF_RULE = {
+    Rule.PLAYER: "current_player",
+    Rule.SYMMETRIES: "symmetries",
+    Rule.CELL_TARGETS: "cell_targets",
+    Rule.SELF_PLAY: "for_self_play",
+}
 
 
 class Finding(NamedTuple):
@@ -33,6 +46,7 @@ class Finding(NamedTuple):
     detail: str
     moves: tuple[int, ...] | None = None  # actions from the start that show it
     severity: Severity = "failure"
+    other_moves: tuple[int, ...] | None = None  # a second line, to compare with the first
 
 
 class CheckReport(NamedTuple):

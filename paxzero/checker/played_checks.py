@@ -15,6 +15,8 @@ from paxzero.study.playouts import GameRunner, Playouts
 _ROUNDING = 1e-4
 _MOST_RESETS = 48
 _ENOUGH_GAMES = 30
+_NEARLY_ALL, _MANY = 0.8, 0.25  # shares of the games
+_FEW_MOVES = 2
 
 
 def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
@@ -22,9 +24,9 @@ def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
     for games in batches:
         yield from _check_positions(env, games)
         yield from _check_rewards(games)
-    yield from _check_acceptance(env, batches)
     yield from _check_ends(env, batches)
-    yield from _check_results(batches)
+    causes = [*_check_acceptance(env, batches), *_check_results(batches)]
+    yield from causes or _check_lengths(env, batches)
 
 
 def check_reset(env: Enviroment, runner: GameRunner, games: Playouts) -> Iterator[Finding]:
@@ -124,7 +126,7 @@ def _check_acceptance(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[
             # One action that always loses may be a resignation, and one that idles a pass.
             useless, idle = actions_where(same) & ~acts & ~excused, acts & excused
             yield from report(useless, same, loses, is_sure=useless.sum() > 1)
-            yield from report(acts, lambda g: g.facts.is_the_same, "changes nothing", is_sure=True)
+            yield from report(acts, lambda g: g.facts.is_the_same, "changes nothing", False)
             yield from report(idle & (idle.sum() > 1), same, "leaves the board alone", False)
 
     yield from by_measure(lambda games: games.facts.looks_the_same, is_board=True)
@@ -155,6 +157,34 @@ def _check_ends(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Findin
         games.moves(cap, int(mask.argmax())),
         "failure" if share > 0.5 else "warning",
     )
+
+
+def _check_lengths(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
+    """A rule that only `step` knows shows as games that the mover throws away at once."""
+    lengths = np.concatenate([games.moved.sum(0) for games in batches])
+    lost = np.concatenate([(games.moved & _forfeits(games)).any(0) for games in batches])
+    ends_early = lost.any() and 3 * np.median(lengths[lost]) <= np.median(
+        lengths[~lost].tolist() or 0
+    )
+    if lost.mean() > _NEARLY_ALL or (lost.mean() > _MANY and ends_early):
+        games = next(games for games in batches if games.first(games.moved & _forfeits(games)))
+        yield Finding(
+            Rule.LENGTH,
+            f"{lost.mean():.0%} of random games are lost by the player who moved last, after "
+            f"{lengths[lost].mean():.1f} moves on average. If step punishes a forbidden move, "
+            "forbid it in invalid_actions too.",
+            games.moves(*games.first(games.moved & _forfeits(games)) or (0, 0)),
+            "warning",
+        )
+    elif 0 < np.median(lengths) <= _FEW_MOVES < env.max_num_steps() / 2:
+        shortest = int(batches[0].moved.sum(0).argmin())
+        yield Finding(
+            Rule.LENGTH,
+            f"Most random games are over within {_FEW_MOVES} moves, though max_num_steps is "
+            f"{env.max_num_steps()}. Look at what makes is_terminated true.",
+            batches[0].moves(lengths[shortest], shortest),
+            "warning",
+        )
 
 
 def _check_results(batches: Sequence[Playouts]) -> Iterator[Finding]:

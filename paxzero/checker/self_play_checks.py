@@ -18,7 +18,7 @@ def check_cell_targets(games: Playouts) -> Iterator[Finding]:
     if place := games.first(games.facts.terminated & out_of_range.any(-1)):
         found = targets[place[1]][out_of_range[place[1]]][0]
         detail = f"cell_targets holds {found:g}. Scale them to between -1 and 1."
-        yield Finding(Rule.SELF_PLAY, detail, games.moves(*place))
+        yield Finding(Rule.CELL_TARGETS, detail, games.moves(*place))
 
 
 def check_moves_remain(env: Enviroment, games: Playouts) -> Iterator[Finding]:

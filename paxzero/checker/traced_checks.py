@@ -1,16 +1,20 @@
 """The checks that need no game to be played, only its methods traced."""
 
 import difflib
+import pickle
+import random
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 import paxzero
-from paxzero.base.errors import UserError
+from paxzero.base.errors import SCATTER_WARNING, UserError
 from paxzero.base.functional import env_step, replicate
 from paxzero.base.game import HOOKS, Enviroment, has_hook
 from paxzero.base.positions import has_extra_turns
@@ -67,6 +71,46 @@ def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
                 f"{name} is {jnp.result_type(before)} after reset and {after.dtype} after step. "
                 "Give it its dtype in reset, or keep it with astype in step.",
             )
+    yield from _check_casts(env)
+    yield from _check_chance(env)
+
+
+def _trace_step(env: Enviroment) -> Any:
+    """Anew, where `env_step` would remember an earlier trace."""
+    return jax.make_jaxpr(lambda env: env.step(jnp.int32(0))[1])(env)
+
+
+def _check_casts(env: Enviroment) -> Iterator[Finding]:
+    """JAX warns of these, but names a line of its own."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", SCATTER_WARNING)
+            _trace_step(env)
+    except Warning as warning:
+        detail = (
+            "step writes a value into an array of a narrower dtype, which a later JAX will refuse."
+            f"\n{_own_lines(warning)}Convert it first, as in .set(value.astype(self.board.dtype))."
+        )
+        yield Finding(Rule.FIXED_DTYPES, detail, severity="warning")
+
+
+def _check_chance(env: Enviroment) -> Iterator[Finding]:
+    def generators() -> bytes:
+        return pickle.dumps((random.getstate(), np.random.get_state()))
+
+    before, program = generators(), str(_trace_step(env))
+    if generators() != before:
+        detail = (
+            "step calls random or numpy.random. It is compiled once, so every move gets the same "
+            "number. Games of chance are not supported."
+        )
+        yield Finding(Rule.NO_CHANCE, detail, severity="warning")
+    elif "random_bits" in program:
+        detail = (
+            "step draws from jax.random. The search has the same key, so it knows every draw "
+            "beforehand and overrates its moves. Games of chance are not supported."
+        )
+        yield Finding(Rule.NO_CHANCE, detail, severity="warning")
 
 
 def _check_names(env: Enviroment) -> Iterator[Finding]:
@@ -92,6 +136,19 @@ def leaf_names(env: Enviroment) -> list[str]:
 
 def describe_error(method: str, error: Exception) -> str:
     """An exception from the game's own code, with the lines of that code that led to it."""
+    reason = str(error).strip().split("\n")[0]
+    text = f"{method} raises {type(error).__name__}: {reason}\n{_own_lines(error)}"
+    if isinstance(error, jax.errors.JAXTypeError | jax.errors.JAXIndexError):
+        text += "Compiled code cannot hand an array to `if`, int() or NumPy: use jnp.where and jnp."
+    elif "arrays are immutable" in reason:
+        text += (
+            "Write `self.board = self.board.at[cell].set(value)` for `self.board[cell] = value`."
+        )
+    return text.rstrip()
+
+
+def _own_lines(error: Exception) -> str:
+    """The part of the traceback that is in the user's files."""
     libraries = [Path(module.__path__[0]) for module in (paxzero, jax)]
     frames = [
         frame
@@ -99,9 +156,4 @@ def describe_error(method: str, error: Exception) -> str:
         if not any(Path(frame.filename).is_relative_to(folder) for folder in libraries)
         and "site-packages" not in frame.filename
     ]
-    reason = str(error).strip().split("\n")[0]
-    text = f"{method} raises {type(error).__name__}: {reason}\n"
-    text += "".join(traceback.format_list(frames))
-    if isinstance(error, jax.errors.JAXTypeError | jax.errors.JAXIndexError):
-        text += "Compiled code cannot hand an array to `if`, int() or NumPy: use jnp.where and jnp."
-    return text.rstrip()
+    return "".join(traceback.format_list(frames))

@@ -3,11 +3,12 @@
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import paxzero
-from paxzero.base.errors import UserError, did_you_mean
+from paxzero.base.errors import SCATTER_WARNING, UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.cli import options as flags
 from paxzero.cli.arguments import help_text, parse_arguments
@@ -38,6 +39,7 @@ _HELP_FLAGS = {"-h", "--help"}
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, without the program's name. Returns the exit status."""
+    warnings.filterwarnings("ignore", SCATTER_WARNING)
     try:
         _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

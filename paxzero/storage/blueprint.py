@@ -12,6 +12,7 @@ from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
+from paxzero.base.name_clashes import explaining_clashes
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
@@ -93,7 +94,10 @@ def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], E
     """The arguments with their defaults spelled out, and the game as its constructor leaves it."""
     rules = game_class(game)
     game_args = _complete_arguments(rules, game_args, "--game-args")
-    return game_args, rules(**game_args)
+    with explaining_clashes(rules):
+        env = rules(**game_args)
+        reset_env(env)  # the first call that pax takes part in
+    return game_args, env
 
 
 def game_defaults(env: Enviroment) -> TrainSettings:

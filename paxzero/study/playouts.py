@@ -102,9 +102,14 @@ class GameRunner:
         cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
         return cost.get("flops", 0) / self.num_games
 
-    def play_randomly(self, generator: np.random.Generator) -> Playouts:
+    def play_randomly(
+        self, generator: np.random.Generator, most_moves: int = _LONGEST_GAME
+    ) -> Playouts:
         """Each legal move is as likely as any other."""
-        return self.play(lambda _, facts: random_actions(facts.legal, generator), self.most_moves)
+        return self.play(
+            lambda _, facts: random_actions(facts.legal, generator),
+            min(most_moves, self.most_moves),
+        )
 
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:
         """`choose(ply, facts)` gives int[G] actions, with -1 for a game that is to stop."""

@@ -82,6 +82,10 @@ def method(signature, result):
     return "# more", f"def {signature}:\n        return {result}"
 
 
+def first_lines_of_step(*lines):
+    return GAME[GAME.index("refused = ") : GAME.index("\n        won =")], "\n        ".join(lines)
+
+
 def finding(out, label, rule):
     """The text of one finding, which must be the only one of its kind."""
     (text,) = re.findall(rf"^{label} +(.*(?:\n +.*)*)", out, re.MULTILINE)
@@ -91,7 +95,8 @@ def finding(out, label, rule):
 
 def test_a_sound_game_passes_every_rule(cli, game):
     out = cli("check-game", game()).success()
-    assert out.count("ok  ") == len(Rule) and "passes, in 256 random games" in out
+    assert Rule.SYMMETRIES.value in out and Rule.CELL_TARGETS.value not in out
+    assert out.count("ok  ") == len(Rule) - 3 and "passes, in 256 random games" in out
 
 
 BROKEN = {
@@ -105,6 +110,18 @@ BROKEN = {
         Rule.COMPILES,
         ("self.board != 0\n", "np.array(self.board) != 0\n"),
         "invalid_actions",
+        None,
+    ),
+    "assignment": (
+        Rule.COMPILES,
+        ("        won =", "        self.board[action] = 1\n        won ="),
+        "self.board.at[cell].set(value)",
+        None,
+    ),
+    "Python scalars": (
+        Rule.FIXED_SHAPES,
+        ("jnp.array(1)\n        self.over = jnp.array(False)", "1\n        self.over = False"),
+        "self.turn, self.over",
         None,
     ),
     "growth": (Rule.FIXED_SHAPES, ("= -self.turn", "= -self.turn[None]"), "self.turn", None),
@@ -152,7 +169,7 @@ BROKEN = {
         5,
     ),
     "shape": (Rule.SYMMETRIES, (".T.reshape(9)", ".T"), "keep the shapes", None),
-    "cells": (Rule.SELF_PLAY, method("cell_targets(self)", "2 * self.board"), "holds", 5),
+    "cells": (Rule.CELL_TARGETS, method("cell_targets(self)", "2 * self.board"), "holds", 5),
     "all left out": (
         Rule.SELF_PLAY,
         method(
@@ -202,10 +219,69 @@ def test_the_moves_shown_do_break_the_rule(cli, game):
             "",
         ),
         (method("max_num_steps(self)", 8), Rule.ENDS, "count as draws"),
+        (("set(self.turn)", "set(jnp.float32(self.turn))"), Rule.FIXED_DTYPES, "jnp.float32(self"),
+        (("-1.0, won)", "-1.0, won * np.random.rand())"), Rule.NO_CHANCE, "same number"),
     ],
 )
 def test_what_may_be_intended_is_a_warning(cli, game, change, rule, words):
     assert words in finding(cli("check-game", game(*change)).success(), "warning", rule)
+
+
+def test_a_stored_key_is_taken_for_chance(cli, game):
+    draw = "won * __import__('jax').random.uniform(jnp.full(2, self.turn, 'uint32')))"
+    out = cli("check-game", game("-1.0, won)", f"-1.0, {draw}")).success()
+    assert "knows every draw" in finding(out, "warning", Rule.NO_CHANCE)
+
+
+def test_a_rule_that_only_step_knows_is_found(cli, game):
+    foul = first_lines_of_step(
+        "refused = ~self.board.any() & (action != 4)",
+        "self.board = self.board.at[action].set(self.turn)",
+    )
+    text = finding(cli("check-game", game(*foul)).success(), "warning", Rule.LENGTH)
+    assert re.search(r"(8\d|9[0-4])% of random games are lost", text)  # 8 first moves in 9
+
+
+def test_a_move_that_stands_still_is_no_failure(cli, game):
+    idle = first_lines_of_step(
+        "idle = (action == 0) & (self.board[1] == 0)",
+        "self.board = jnp.where(idle, self.board, self.board.at[action].set(self.turn))",
+        "refused, self.turn = False, jnp.where(idle, -self.turn, self.turn)",
+    )
+    out = cli("check-game", game(*idle)).out
+    assert re.search(f"warning +{Rule.ACCEPTED.value}.*changes nothing", out)
+
+
+@pytest.mark.parametrize(
+    ("shown", "words"),
+    [("(self.board > 0).reshape(3, 3)", "legal moves"), ("abs(self.observation())", "results")],
+)
+def test_an_observation_that_hides_something_gets_two_lines_of_moves(cli, game, shown, words):
+    out = cli("check-game", game("self.observation() * self.turn", shown)).success()
+    text = finding(out, "warning", Rule.WHOLE_POSITION)
+    first, second = (line.split() for line in re.search(r"Moves: (.*)\n +And: (.*)", text).groups())
+    assert f"different {words}" in text and first != second
+    if words == "results":  # the same cells are taken, and then the same move is made
+        assert (sorted(first), first[-1]) == (sorted(second), second[-1])
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (method("apply(self, board, move)", "board"), "has its own apply"),
+        (("super().__init__()", "super().__init__(); self.name = 'mine'"), "has its own name"),
+        (("# more", "lines = LINES"), "array as a class attribute"),
+        (("self.turn = jnp.array(1)", "self.turn = self.first = jnp.array(1)"), "same array"),
+    ],
+)
+def test_a_clash_with_pax_is_named(cli, game, change, words):
+    name = game(*change)
+    assert words in cli("check-game", name).refusal()
+    assert words in cli("train", "--game", name).refusal()
+
+
+def test_a_name_that_pax_has_but_never_calls_may_be_used(cli, game):
+    cli("check-game", game(*method("summary(self, width)", "width"))).success()
 
 
 def test_a_refused_move_shows_also_where_the_observation_shows_the_turn(cli, game, tmp_path):
@@ -230,7 +306,8 @@ def test_a_pass_that_loses_is_not_taken_for_a_refused_move(cli, tmp_path):
         "    def canonical_observation(self):\n"
         "        return super().canonical_observation()[..., [0, 6]]\n"
     )
-    assert "warning" not in cli("check-game", "bare_go.Game", "--game-args", "size=3").success()
+    out = cli("check-game", "bare_go.Game", "--game-args", "size=3").success()
+    assert f"ok       {Rule.ACCEPTED.value}" in out
 
 
 def test_training_refuses_a_broken_game_unless_told_not_to_check(cli, game, tmp_path):
