@@ -14,6 +14,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end
+from paxzero.search.node import FOR_PLAY
 from paxzero.search.puct import choose_by_puct, conclude
 from paxzero.search.result import SearchResult
 from paxzero.search.tree import Growth, Origin, Record, Tree, add_nodes, node_bytes, plant
@@ -74,7 +75,7 @@ class Searcher:
         deadline = time.monotonic() + limit.seconds
         end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 1
         new_tree, grow = _programs()
-        growth = new_tree(stack([board], 1), self._size, None)
+        growth = new_tree(stack([board], 1), self._size, None, FOR_PLAY)
         while done < end:
             began, upto = time.monotonic(), min(done + count, end)
             growth, result, is_solved = grow(self.model.agent, growth, done, upto)

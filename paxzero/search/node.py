@@ -1,5 +1,6 @@
 """What a node knows about its moves, and the value and next move that follow from it."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import jax
@@ -9,6 +10,21 @@ from paxzero.search import bounds
 
 EXPLORATION = 1.5  # PUCT's constant, for values in [-1, 1]
 FIRST_PLAY_PENALTY = 0.2  # how much worse than its node an untried move is assumed to be
+
+
+@jax.tree_util.register_static
+@dataclass(frozen=True)
+class Style:
+    """How far a search departs from AlphaZero's, which the defaults give."""
+
+    prior_power: float = 1.0  # below 1, PUCT also looks at moves that the network dislikes
+    greed: float = 0.0  # a move counts exp(greed * its value) times in its node's value
+    doubt: float = 0.0  # if above 0, play the move with the best value - doubt / sqrt(visits)
+
+
+PLAIN = Style()
+# Self-play leaves the policy too sure of itself for a longer search.
+FOR_PLAY = Style(prior_power=0.45, greed=3.0, doubt=0.7)
 
 
 class Edges(NamedTuple):
@@ -32,19 +48,23 @@ class Summary(NamedTuple):
     upper: jax.Array
 
 
-def priors(logits: jax.Array, legal: jax.Array) -> jax.Array:
+def priors(logits: jax.Array, legal: jax.Array, power: float = 1.0) -> jax.Array:
     """float32[B, A] from masked logits [B, A]: above 0 exactly where a move is legal."""
-    return jnp.where(legal, jax.nn.softmax(logits) + 1e-30, 0)
+    return jnp.where(legal, jax.nn.softmax(power * logits) + 1e-30, 0)
 
 
-def summarise(edges: Edges, network_value: jax.Array) -> Summary:
+def summarise(edges: Edges, network_value: jax.Array, greed: float = 0.0) -> Summary:
     """The visit-weighted mean of the network's value and the moves that still matter.
 
     Recomputing it, instead of adding to a running sum, lets a refuted move drop out whole.
     """
     lower, upper = edges.lower.max(0), edges.upper.max(0)
     weights = jnp.where(bounds.may_exceed(edges.upper, lower), edges.visits, 0)
-    mean = (network_value + (weights * edges.value).sum(0)) / (1 + weights.sum(0))
+    count, total = weights.sum(0), (weights * edges.value).sum(0)
+    if greed:
+        weights *= jnp.exp(greed * edges.value)
+        total = count * (weights * edges.value).sum(0) / jnp.maximum(weights.sum(0), 1e-30)
+    mean = (network_value + total) / (1 + count)
     return Summary(jnp.clip(mean, lower, upper), lower, upper)
 
 

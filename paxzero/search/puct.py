@@ -4,9 +4,19 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import MASKED, Positions, legal_actions, mask_logits
+from paxzero.base.positions import MASKED, Judge, Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
-from paxzero.search.node import Edges, Summary, best_of, next_action, pick, priors, summarise
+from paxzero.search.node import (
+    FOR_PLAY,
+    PLAIN,
+    Edges,
+    Summary,
+    best_of,
+    next_action,
+    pick,
+    priors,
+    summarise,
+)
 from paxzero.search.result import SearchResult
 from paxzero.search.tree import Root, grow_trees
 
@@ -19,10 +29,11 @@ Noise = jax.Array | None  # float32[A, B]
 def puct_search(
     agent: pax.Module, positions: Positions, num_simulations: int, noise: jax.Array | None = None
 ) -> SearchResult:
-    """Choose each position's most visited move, unless a proof knows better.
+    """Choose each position's best move, by the search's values and proofs.
 
     With no simulations this is the network's own choice. The agent is in evaluation mode.
     Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
+    That search is AlphaZero's own, and so is a `Judge`'s: both play the most visited move.
     """
     legal = legal_actions(positions)
     dirichlet = (
@@ -32,7 +43,8 @@ def puct_search(
     def rank(logits: jax.Array, prior: jax.Array) -> jax.Array:
         return logits if dirichlet is None else _with_noise(prior, dirichlet.T)
 
-    tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank)
+    style = FOR_PLAY if noise is None and not isinstance(agent, Judge) else PLAIN
+    tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank, style)
     return conclude(tree.whole_root, num_simulations, dirichlet)
 
 
@@ -46,7 +58,7 @@ def _look_at(root: Root, dirichlet: Noise) -> tuple[Edges, Summary]:
     if dirichlet is not None:
         noise = slots.in_slots(dirichlet, root.actions)
         edges = edges._replace(prior=_with_noise(edges.prior, noise))
-    return edges, summarise(edges, root.network_value)
+    return edges, summarise(edges, root.network_value, root.style.greed)
 
 
 def _with_noise(prior: jax.Array, dirichlet: jax.Array) -> jax.Array:
@@ -58,13 +70,20 @@ def conclude(
 ) -> SearchResult:
     """What the simulations so far have found. Every move outside self-play is chosen here."""
     (edges, root), legal = _look_at(grown, dirichlet), grown.logits.T != MASKED
-    # The prior breaks ties between visit counts, and is the whole policy before any visit.
-    weights = edges.visits + edges.prior + 1e-30
-    weights = jnp.where(_playable(edges, root, weights), weights, 0)
-    action = best_of(jnp.nan_to_num(weights), legal.T)  # legal even if the network overflows
+    # The network's policy breaks ties between visit counts, and is all there is before any visit.
+    weights = merit = edges.visits + priors(grown.logits.T, legal).T + 1e-30
+    if doubt := grown.style.doubt:
+        at_least = edges.value - doubt * jax.lax.rsqrt(edges.visits)
+        merit = jnp.where(edges.visits > 0, 3 + at_least + 1e-4 * edges.prior, weights)
+    playable = _playable(edges, root, merit)
+    # The move is legal even if the network overflows.
+    action = best_of(jnp.nan_to_num(jnp.where(playable, merit, 0)), legal.T)
+    is_chosen = jnp.arange(len(weights))[:, None] == action
+    weights = jnp.where(playable, weights, 0)
+    weights = jnp.where(is_chosen & (weights < weights.max(0)), weights.max(0) + 1, weights)
     # Simulations left over once the root is solved count for the move that solves it.
     spare = num_simulations - edges.visits.sum(0)
-    visits = edges.visits + spare * jax.nn.one_hot(action, len(weights), axis=0)
+    visits = edges.visits + spare * is_chosen
     decided = ~bounds.may_exceed(root.upper, root.lower)
     value = jnp.where(decided, bounds.undiscounted(root.value), root.value)
     return SearchResult(
@@ -77,16 +96,16 @@ def conclude(
     )
 
 
-def _playable(edges: Edges, root: Summary, weights: jax.Array) -> jax.Array:
-    """bool[A, B]: the moves among which visits decide.
+def _playable(edges: Edges, root: Summary, merit: jax.Array) -> jax.Array:
+    """bool[A, B]: the moves among which `merit` decides.
 
-    A proven move, such as a sure draw, gets no more visits, so visits cannot rank it. It is
+    A proven move, such as a sure draw, gets no more visits, so its merit says little. It is
     played unless the favourite among the rest looks better by more than its value's error.
     """
     contenders = bounds.contenders(edges.lower, edges.upper)
     proven = contenders & (edges.lower == root.lower)
     unproven = contenders & bounds.may_exceed(edges.upper, root.lower)
-    favourite = best_of(weights, unproven)
+    favourite = best_of(merit, unproven)
     at_least = pick(edges.value - _DOUBT * jax.lax.rsqrt(edges.visits), favourite)
     settle = bounds.may_exceed(root.lower, jnp.float32(-1)) & (at_least <= root.lower)
     return jnp.where(unproven.any(0), jnp.where(settle, proven, unproven), contenders)

@@ -23,7 +23,7 @@ from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import MASKED, Positions, advance, legal_actions, mask_logits, predict
 from paxzero.search import bounds, slots
-from paxzero.search.node import Edges, Summary, next_action, pick, priors, summarise
+from paxzero.search.node import PLAIN, Edges, Style, Summary, next_action, pick, priors, summarise
 
 Memo = TypeVar("Memo")
 
@@ -57,6 +57,7 @@ class Root(NamedTuple):
     priors: jax.Array  # float32[K, B]
     records: Record  # each [K, B]
     actions: jax.Array | None = None  # int32[K, B], if not every action has a slot
+    style: Style = PLAIN
 
     @property
     def edges(self) -> Edges:
@@ -82,9 +83,8 @@ class Tree(NamedTuple):
             return self.root
         logits, root = self.root_logits, self.root
         records = (slots.by_action(r, root.actions, logits.shape[1]) for r in root.records)
-        return Root(
-            root.network_value, logits.T, priors(logits, logits > MASKED).T, Record(*records)
-        )
+        prior = priors(logits, logits > MASKED, root.style.prior_power)
+        return Root(root.network_value, logits.T, prior.T, Record(*records), style=root.style)
 
     @property
     def may_lack_slots(self) -> bool:
@@ -136,25 +136,26 @@ def grow_trees(
     choose: Choose[Memo],
     memo: Memo,
     rank: Rank = by_logit,
+    style: Style = PLAIN,
 ) -> tuple[Tree, Memo]:
     """Evaluate the positions, and then one more for each simulation.
 
     A move whose value is already known exactly uses up its simulation for nothing.
     """
-    growth = plant(positions, num_simulations + 1, memo)
+    growth = plant(positions, num_simulations + 1, memo, style)
     if not num_simulations:
         return _add_node(agent, growth.tree, jnp.int32(0), growth.leaf, rank), memo
     tree, _, memo = add_nodes(agent, growth, 0, num_simulations + 1, choose, rank)
     return tree, memo
 
 
-def plant(positions: Positions, size: int, memo: object) -> Growth:
+def plant(positions: Positions, size: int, memo: object, style: Style) -> Growth:
     """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all."""
     batch, num_actions = jax.eval_shape(legal_actions, positions).shape
     count = slots.num_slots(num_actions, size - 1)
     by_tree, by_move = jnp.zeros(batch), jnp.zeros((count, batch))
     tree = Tree(
-        root=Root(by_tree, by_move, by_move, Record(*[by_move] * len(Record._fields))),
+        root=Root(by_tree, by_move, by_move, Record(*[by_move] * len(Record._fields)), style=style),
         origins=jnp.zeros((size, batch, len(Origin._fields))),
         priors=jnp.zeros((size, batch, count)),
         records=jnp.zeros((size, batch, count, len(Record._fields))),
@@ -211,8 +212,9 @@ def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
     legal = legal_actions(leaf.positions)
     logits, value = predict(agent, leaf.positions, legal)
-    origin, prior = leaf.origin._replace(network_value=value), priors(logits, legal)
     node, root = jnp.full_like(leaf.root_action, index), tree.root
+    origin = leaf.origin._replace(network_value=value)
+    prior = priors(logits, legal, root.style.prior_power)
     if tree.actions is not None and tree.root_logits is not None and root.actions is not None:
         scores = jnp.where(index == 0, mask_logits(rank(logits, prior), legal), logits)
         actions = jax.lax.top_k(scores, len(root.priors))[1]
@@ -235,7 +237,7 @@ def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank
     records, update = _back_up(tree, origin.parent, origin.action, update)
     taken = jnp.arange(prior.shape[1])[:, None] == leaf.root_action
     evaluation = select_tree(index == 0, (value, logits.T, prior.T), root[:3])
-    root = Root(*evaluation, select_tree(taken, update, root.records), root.actions)
+    root = Root(*evaluation, select_tree(taken, update, root.records), root.actions, root.style)
     return tree._replace(root=root, records=records)
 
 
@@ -254,7 +256,7 @@ def _back_up(
         records = Record(*_gather(all_records, node).T)
         edges = _edges(_gather(tree.priors, node).T, records)
         origin = Origin(*_gather(tree.origins, node).T)
-        summary = summarise(edges, origin.network_value)
+        summary = summarise(edges, origin.network_value, tree.root.style.greed)
         choices = slots.with_last_slot_shunned(edges) if tree.may_lack_slots else edges
         expansion = _next_expansion(records, node, next_action(choices, summary))
         above = jnp.stack(_record(origin, summary, 1 + edges.visits.sum(0), expansion), -1)
