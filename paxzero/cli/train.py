@@ -3,9 +3,7 @@
 import signal
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
@@ -13,6 +11,7 @@ import paxzero
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.cli.command_lines import command_line
+from paxzero.cli.progress import ProgressDisplay
 from paxzero.cli.signals import Stopped, StopRequests, stop_requests
 from paxzero.runs import workers
 from paxzero.runs.reports import Metrics, Note, Outcome, Progress, Report, ShouldStop, Started
@@ -66,7 +65,8 @@ def _supervise(settings: TrainSettings, requests: StopRequests) -> bool:
         return status == 0
     if status == 1:
         raise SystemExit(status)  # it has said why
-    print(file=sys.stderr)  # it has left its progress bar's line open
+    if sys.stderr.isatty():
+        print(file=sys.stderr)  # it has left its progress bar's line open
     if status == workers.LOST_CONTACT or any(map(workers.tells_of_lost_contact, lines)):
         raise UserError(
             "Another process of this run has died, never joined, or cannot be reached. Run the "
@@ -86,8 +86,7 @@ def _play_command(outcome: Outcome) -> str:
 
 class _Display:
     def __init__(self) -> None:
-        self._bar: Any = None
-        self._first = (0.0, 0)  # the time and the positions when the bar appeared
+        self._progress = ProgressDisplay()
 
     def show(self, report: Report) -> None:
         match report:
@@ -101,33 +100,13 @@ class _Display:
                     f"for {' or '.join(limits)} on {devices}, into {folder}. Compiling..."
                 )
             case Progress():
-                self._advance(report)
+                self._progress.advance(report)
             case Metrics():
                 tqdm.write(_describe(report))
         sys.stdout.flush()  # for a log file that is being watched, or outlives a kill
 
-    def _advance(self, progress: Progress) -> None:
-        if self._bar is None:
-            self._first = (time.monotonic(), progress.num_positions)
-            self._bar = tqdm(
-                total=1,
-                initial=progress.fraction,
-                bar_format="{percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}",
-                mininterval=0.2 if sys.stderr.isatty() else 10,
-                miniters=0,
-                smoothing=0,
-                dynamic_ncols=True,
-            )
-            return
-        began, positions_before = self._first
-        speed = (progress.num_positions - positions_before) / (time.monotonic() - began)
-        self._bar.set_postfix_str(f"{speed:,.0f} positions/s", refresh=False)
-        self._bar.n = progress.fraction  # adding up differences could overshoot the total
-        self._bar.update(0)
-
     def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+        self._progress.close()
 
 
 def _describe(metrics: Metrics) -> str:

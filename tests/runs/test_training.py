@@ -25,6 +25,7 @@ def test_connect_two_is_learned_perfectly_with_no_flags(cli):
     assert "runs/Connect2Game" in where and f"--game {CONNECT_TWO} --model runs/Connect2Game" in how
     assert "policy loss" in log[-1] and "vs random" in log[-1]
     assert "100%" in result.err and "left" in result.err and "positions/s" in result.err
+    assert "\r" not in result.err
 
 
 def test_tic_tac_toe_is_learned_with_no_flags(cli, tmp_path):
