@@ -13,12 +13,11 @@ from jax.experimental import multihost_utils
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings, flag
+from paxzero.training.launchers import Place, place_from_launcher
 
 _SILENCE_SECONDS = 30  # after which a process counts as dead
 _MEETING_SECONDS = 300
 _MESSAGE_BYTES = 2**14
-# For each launcher: JAX's name for it, and a variable that JAX needs it to set
-_LAUNCHERS = {"slurm": ("slurm", "SLURM_STEP_NODELIST"), "mpi": ("ompi", "OMPI_MCA_orte_hnp_uri")}
 
 
 class Decision(NamedTuple):
@@ -37,38 +36,19 @@ def is_leader() -> bool:
 @contextmanager
 def joined(settings: TrainSettings) -> Iterator[None]:
     """Meet the other processes, if there are any. No array may exist yet."""
-    explicit = {
-        name: getattr(settings, name) for name in ("coordinator", "num_processes", "process_id")
-    }
-    missing = [flag(name) for name, value in explicit.items() if value is None]
-    if settings.cluster is None and len(missing) == len(explicit):
+    if (place := _find_place(settings)) is None:
         yield
         return
-    method = "deactivate"  # JAX's own search would try a cloud's metadata service
-    if settings.cluster:
-        method, variable = _LAUNCHERS[settings.cluster]
-        if variable not in os.environ:
-            raise UserError(
-                f"--cluster {settings.cluster} needs {variable}, which is not set. Start the "
-                "command with srun or Open MPI 4's mpirun, or give --coordinator, --num-processes "
-                "and --process-id instead."
-            )
-    elif missing:
-        raise UserError(f"A run of several processes also needs {' and '.join(missing)}.")
-    elif explicit["process_id"] >= explicit["num_processes"]:
-        raise UserError("--process-id counts from 0, so it must be less than --num-processes.")
-    if settings.process_id == 0 and settings.coordinator:
-        _check_can_listen(settings.coordinator)
+    if place.process_id == 0:
+        _check_can_listen(place.coordinator)
     # Gloo's thread spins on a lock. If its waking interrupts the holder, both lose a time slice.
     with suppress(AttributeError, OSError):  # only Linux has this policy
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     jax.config.update("jax_enable_preemption_service", False)  # it would take SIGTERM from us
     jax.distributed.initialize(
-        settings.coordinator,
-        settings.num_processes,
-        settings.process_id,
-        cluster_detection_method=method,
-        coordinator_bind_address=settings.coordinator,
+        *place,
+        cluster_detection_method="deactivate",  # it would try a cloud's metadata service
+        coordinator_bind_address=place.coordinator,
         initialization_timeout=_MEETING_SECONDS,
         heartbeat_timeout_seconds=_SILENCE_SECONDS,
         shutdown_timeout_seconds=_MEETING_SECONDS,
@@ -79,6 +59,20 @@ def joined(settings: TrainSettings) -> Iterator[None]:
         jax.distributed.shutdown()  # all have it, and each must get to say so
         raise
     jax.distributed.shutdown()
+
+
+def _find_place(settings: TrainSettings) -> Place | None:
+    if settings.cluster:
+        return place_from_launcher(settings, os.environ)
+    given = {name: getattr(settings, name) for name in Place._fields[:3]}
+    missing = [flag(name) for name, value in given.items() if value is None]
+    if len(missing) == len(given):
+        return None
+    if missing:
+        raise UserError(f"A run of several processes also needs {' and '.join(missing)}.")
+    if given["process_id"] >= given["num_processes"]:
+        raise UserError("--process-id counts from 0, so it must be less than --num-processes.")
+    return Place(**given)
 
 
 def _check_can_listen(address: str) -> None:
