@@ -40,7 +40,9 @@ def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any
 def bfloat16_is_faster() -> bool:
     """On this machine's devices. Where a processor lacks the instructions, it is slower."""
     if jax.default_backend() != "cpu":
-        return True
+        # NVIDIA's cards have them from compute capability 8.0, and AMD names its own "gfx...".
+        major = str(getattr(jax.local_devices()[0], "compute_capability", "")).partition(".")[0]
+        return not major.isdecimal() or int(major) >= 8
     features = Path("/proc/cpuinfo")
     return features.exists() and "avx512_bf16" in features.read_text()
 

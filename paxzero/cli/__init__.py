@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import paxzero
@@ -18,14 +18,19 @@ from paxzero.cli.signals import Stopped, stop_requests
 class _Command(NamedTuple):
     options: type[Options]
     positional: tuple[str, ...] = ()
+    environment: Mapping[str, str] = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}  # or 75% of a GPU
+
+
+# One search at a time would have a GPU wait for the host at every level of the tree.
+_ON_THE_CPU = {"JAX_PLATFORMS": "cpu"}
 
 
 # Each runs `main` in the module of the same name in paxzero.cli.
 _COMMANDS = {
-    "train": _Command(TrainSettings),
-    "play": _Command(flags.PlayOptions, ("model",)),
-    "serve": _Command(flags.ServeOptions, ("model",)),
-    "gtp": _Command(flags.GtpOptions, ("model",)),
+    "train": _Command(TrainSettings, environment={}),
+    "play": _Command(flags.PlayOptions, ("model",), _ON_THE_CPU),
+    "serve": _Command(flags.ServeOptions, ("model",), _ON_THE_CPU),
+    "gtp": _Command(flags.GtpOptions, ("model",), _ON_THE_CPU),
     "analyze": _Command(flags.AnalyzeOptions, ("model",)),
     "export": _Command(flags.ExportOptions, ("model", "out")),
     "check-game": _Command(flags.CheckGameOptions, ("game",)),
@@ -45,6 +50,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not str(error).startswith("RESOURCE_EXHAUSTED"):
+            raise
+        print(
+            f"Error: out of memory ({error!s:.200}). Lower --num-simulations or the other sizes.",
+            file=sys.stderr,
+        )
         return 1
     except Stopped as stopped:
         print("Stopped.", file=sys.stderr)
@@ -66,11 +79,13 @@ def _run(arguments: Sequence[str]) -> None:
         advice = did_you_mean(name, _COMMANDS) or f" The commands are {', '.join(_COMMANDS)}."
         raise UserError(f"Unknown command {name!r}.{advice}")
     elif _HELP_FLAGS & set(words):
-        print(help_text(name, *_COMMANDS[name]))
+        print(help_text(name, *_COMMANDS[name][:2]))
     else:
         # An exception that lands inside JAX's import can crash it, so a signal waits until after.
         with stop_requests() as requests:
-            options = parse_arguments(*_COMMANDS[name], words)
+            options = parse_arguments(*_COMMANDS[name][:2], words)
+            for variable, value in _COMMANDS[name].environment.items():
+                os.environ.setdefault(variable, value)
             command = importlib.import_module(f"paxzero.cli.{name.replace('-', '_')}")
             requests.interrupt_from_now()
             command.main(options)

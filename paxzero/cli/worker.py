@@ -18,7 +18,10 @@ def main(settings: str, native_log: str) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the parent gets them too, and passes them on
     stop = threading.Event()
-    threading.Thread(target=_obey_the_parent, args=[stop], daemon=True).start()
+    # On Windows, importing NumPy hangs while another thread waits on file 0 (numpy#24290).
+    from_parent = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_obey_the_parent, args=[from_parent, stop], daemon=True).start()
     if native_log:
         sys.stdout, sys.stderr = (os.fdopen(os.dup(stream), "w", 1) for stream in (1, 2))
         log = os.open(native_log, os.O_WRONLY | os.O_CREAT)
@@ -32,6 +35,7 @@ def main(settings: str, native_log: str) -> NoReturn:
         print(f"Error: {error}", file=sys.stderr)
     except Exception as error:
         if workers.tells_of_lost_contact(str(error)):
+            print(f"JAX reports: {error!s:.1000}", file=sys.stderr)
             status = workers.LOST_CONTACT
         else:
             traceback.print_exc()
@@ -39,7 +43,7 @@ def main(settings: str, native_log: str) -> NoReturn:
     os._exit(status)  # JAX's own clean-up would wait for processes that may be gone
 
 
-def _obey_the_parent(stop: threading.Event) -> None:
-    while os.read(0, 1):
+def _obey_the_parent(pipe: int, stop: threading.Event) -> None:
+    while os.read(pipe, 1):
         stop.set()
     os._exit(1)

@@ -39,7 +39,7 @@ def resolve_settings(
     own = game_defaults(env)
     fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
-    values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)))
+    values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)), fitting)
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
     method_before = inherited.get("method", own.method)
     method = flags.get("method", method_before)
@@ -70,8 +70,10 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _for_the_devices(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Each device gets as much work as one alone would."""
+def _for_the_devices(values: Mapping[str, Any], most_positions: int) -> dict[str, Any]:
+    """Each device gets as much work as one alone would, but the buffer grows only so far."""
     factor = jax.device_count() * (1 if jax.default_backend() == "cpu" else _CPUS_A_GPU_IS_WORTH)
     settings = TrainSettings.parse(values)
-    return {**values, **{name: factor * getattr(settings, name) for name in _GROWING}}
+    grown = {name: factor * getattr(settings, name) for name in _GROWING}
+    grown["replay_size"] = min(grown["replay_size"], max(most_positions, settings.replay_size))
+    return {**values, **grown}

@@ -18,6 +18,11 @@ _PROGRAM = (
     "import sys; sys.path.append(sys.argv.pop(1));"
     "from {module} import {function} as main; main(*sys.argv[1:])"
 )
+# Other NCCL errors, such as an invalid use or too little memory, are no fault of a peer.
+_LOST_PEER = (
+    r"(?s)Gloo.*(fail|error)|JAX distributed service|Coordination"
+    r"|NCCL.*(remote process exited|ncclRemoteError|[Cc]onnection (closed|reset|refused))"
+)
 
 EntryPoint = Callable[[str, str], Any]
 """What the child runs, with the settings as JSON and the name of the native log."""
@@ -25,9 +30,7 @@ EntryPoint = Callable[[str, str], Any]
 
 def tells_of_lost_contact(text: str) -> bool:
     """JAX has no error type for it, only the words of the libraries below."""
-    return bool(
-        re.search(r"(?s)(Gloo|NCCL).*(fail|error)|JAX distributed service|Coordination", text)
-    )
+    return bool(re.search(_LOST_PEER, text))
 
 
 class Worker:

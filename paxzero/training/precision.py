@@ -1,5 +1,8 @@
 """Whether training multiplies in bfloat16. The weights themselves are always float32."""
 
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
 import jax
 
 from paxzero.base.compiler import bfloat16_is_faster
@@ -22,6 +25,12 @@ def suits_ynnpack(settings: TrainSettings, agent: pax.Module, learning: bool = F
         or isinstance(agent, StructuredNetwork)
         or (has_convolutions and not learning)
     )
+
+
+def product_precision(settings: TrainSettings) -> AbstractContextManager[Any]:
+    """For tracing a program. Left alone, a GPU rounds float32 factors to TF32's 10 bits."""
+    is_exact = settings.precision == "float32" and jax.default_backend() != "cpu"
+    return jax.default_matmul_precision("float32") if is_exact else nullcontext()
 
 
 def at_its_precision(settings: TrainSettings, agent: pax.Module) -> pax.Module:

@@ -12,7 +12,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
 from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.training.optimizer import OptimizerState
-from paxzero.training.precision import at_its_precision, suits_ynnpack
+from paxzero.training.precision import at_its_precision, product_precision, suits_ynnpack
 from paxzero.training.self_play import Games, Moves, Tally, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
@@ -23,7 +23,8 @@ def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pa
 
     def play(agent: pax.Module, opponent: pax.Module | None, games: Games, key: jax.Array) -> Any:
         agent, opponent = (at_its_precision(settings, network) for network in (agent, opponent))
-        games, moves, tally = play_round(settings, env, agent, games, own_key(key), opponent)
+        with product_precision(settings):
+            games, moves, tally = play_round(settings, env, agent, games, own_key(key), opponent)
         return games, moves, jax.tree.map(lambda number: number[None], tally)
 
     outputs = (BY_GAME, BY_COLUMN, BY_GAME)
@@ -62,7 +63,8 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         bits = jax.random.bits(own_key(key), (3, settings.batch_size // devices.count), np.uint32)
         examples = augment(replay.sample(buffer, bits[:2]), bits[2])
         examples = learner.with_legal_moves_shown(env, examples)
-        return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
+        with product_precision(settings):
+            return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
     return devices.jit(on_each, COPIED, with_ynnpack=suits_ynnpack(settings, like, learning=True))
