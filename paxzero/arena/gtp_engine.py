@@ -5,6 +5,7 @@ import contextlib
 import queue
 import shlex
 import subprocess
+import sys
 import threading
 import time
 from typing import IO
@@ -24,8 +25,10 @@ class GtpEngine:
         self.name, self._timeout = command_line, timeout
         try:
             pipe = subprocess.PIPE
+            # Windows takes the line whole. shlex would drop the backslashes of its paths.
+            command = command_line if sys.platform == "win32" else shlex.split(command_line)
             self._process = subprocess.Popen(
-                shlex.split(command_line), stdin=pipe, stdout=pipe, stderr=pipe, errors="replace"
+                command, stdin=pipe, stdout=pipe, stderr=pipe, errors="replace"
             )
         except (OSError, ValueError, IndexError) as error:
             reason = getattr(error, "strerror", None) or error
