@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from paxzero.base.memory_limit import BASE_BYTES
 from paxzero.base.settings import TrainSettings, flag
-from paxzero.runs.memory import BASE_BYTES, estimate_memory
+from paxzero.runs.memory import estimate_memory
 from paxzero.storage.blueprint import build
 from side_by_side import show
 from training_run import train

@@ -5,8 +5,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.lanes import Lanes
+from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee, stack
@@ -49,8 +51,20 @@ def to_analysis(board: Board, result: SearchResult) -> Analysis:
     )
 
 
+def check_tree_fits(env: Enviroment, num_simulations: int) -> None:
+    """Refuse a search whose one tree would take over half of the memory that is left."""
+    each = node_bytes(env, num_simulations)
+    room = max((memory_limit() - BASE_BYTES) // 2, TREE_BUDGET_BYTES)
+    if each * num_simulations > room:
+        raise UserError(
+            f"A search of {num_simulations:,} simulations needs {each * num_simulations / 1e9:.1f} "
+            f"GB in this game. There is memory for {room // each:,}."
+        )
+
+
 def batch_size_for(env: Enviroment, num_simulations: int, num_positions: int) -> int:
     """As many of the positions as are worth searching together, and fit in memory."""
+    check_tree_fits(env, num_simulations)
     tree_bytes = node_bytes(env, num_simulations) * (num_simulations + 1)
     return max(min(num_positions, _LARGEST_BATCH, TREE_BUDGET_BYTES // tree_bytes), 1)
 

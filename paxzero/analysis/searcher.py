@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, to_analysis
+from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
 from paxzero.base.compiler import jit
-from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end
@@ -21,7 +20,6 @@ from paxzero.search.tree import Growth, Origin, Record, Tree, add_nodes, node_by
 from paxzero.storage.models import Model
 
 _USUAL_NODES = 2**18
-_MAX_TREE_BYTES = 8 * 2**30
 _SECONDS_A_SLICE = 0.03  # between looks at the clock
 _WIDTHS = (5, 3, 2, *[1] * 9)  # how many moves are read off at each depth
 
@@ -58,12 +56,9 @@ class Searcher:
     """Searches one position at a time. One compiled program serves every limit."""
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
+        check_tree_fits(model.env, most_simulations)
         self.model, self.referee = model, Referee(model.env, 1)
         self.most_simulations, each = most_simulations, node_bytes(model.env, _USUAL_NODES)
-        if most_simulations * each > _MAX_TREE_BYTES:
-            raise UserError(
-                f"This game's trees hold at most {_MAX_TREE_BYTES // each:,} simulations."
-            )
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
         self._has_compiled = False
 

@@ -3,18 +3,16 @@
 import math
 
 import jax
-import psutil
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
+from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.search.tree import node_bytes
 from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes
-
-BASE_BYTES = 700_000_000  # Python, JAX and the compiler, measured with benchmarks/tenfold.py
 
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
@@ -54,7 +52,7 @@ def check_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) ->
         (device.memory_stats() or {}).get("bytes_limit", 0) for device in jax.local_devices()
     )
     if not limit:  # a CPU's devices share the host's
-        needed, limit = needed + BASE_BYTES, psutil.virtual_memory().total
+        needed, limit = needed + BASE_BYTES, memory_limit()
     if needed > limit:
         raise UserError(
             f"This run needs about {needed / 1e9:,.1f} GB of memory, and there are "
