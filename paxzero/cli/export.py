@@ -9,7 +9,7 @@ from paxzero.storage.exporting import export
 def main(options: ExportOptions) -> None:
     """Write the model in another form."""
     out = Path(options.out).expanduser()
-    export(
+    form = export(
         options.model,
         options,
         out,
@@ -18,4 +18,4 @@ def main(options: ExportOptions) -> None:
         with_state=options.with_state,
         force=options.force,
     )
-    print(f"Exported {options.model} to {out}")
+    print(f"Exported {options.model} to {out}" + ", an orbax folder" * (form == "orbax"))

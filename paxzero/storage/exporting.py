@@ -18,6 +18,42 @@ _SUFFIXES = {
     "safetensors": (safetensors_file.SUFFIX,),
     "pickle": (".pkl", ".pbz2"),
 }
+_OF_OTHER_FORMATS = [
+    ".onnx",
+    ".ort",
+    ".pt",
+    ".pth",
+    ".h5",
+    ".hdf5",
+    ".keras",
+    ".pb",
+    ".tflite",
+    ".mlmodel",
+    ".mlpackage",
+    ".gguf",
+    ".bin",
+    ".npz",
+    ".npy",
+    ".mat",
+    ".msgpack",
+    ".eqx",
+    ".pickle",
+    ".joblib",
+    ".dill",
+    ".json",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".txt",
+    ".csv",
+    ".html",
+    ".js",
+    ".wasm",
+    ".sgf",
+    ".7z",
+    ".rar",
+    ".zst",
+]
 
 
 def export(
@@ -29,8 +65,8 @@ def export(
     all_iterations: bool = False,
     with_state: bool = False,
     force: bool = False,
-) -> None:
-    """Make `out`, whole or not at all. By default its ending decides the `form`."""
+) -> str:
+    """Make `out`, whole or not at all, and return its `form`, which its ending may decide."""
     form = _checked_form(out, form)
     if (all_iterations or with_state) and form not in ("orbax", "archive"):
         raise UserError(
@@ -63,11 +99,17 @@ def export(
                 file.write(pickles.dump(agent, record, compress=out.suffix.lower() == ".pbz2"))
             else:
                 file.write(safetensors_file.dump(agent, record))
+    return form
 
 
 def _checked_form(out: Path, form: str | None) -> str:
     by_name = (name for name, endings in _SUFFIXES.items() if out.name.lower().endswith(endings))
     implied = next(by_name, "archive" if out.suffix.lower() in archives.SUFFIXES else "orbax")
+    if form is None and out.suffix.lower() in _OF_OTHER_FORMATS:
+        raise UserError(
+            f"paxzero cannot write {out.suffix} files. Give OUT no ending for an orbax folder, or "
+            f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}."
+        )
     form = form or implied
     if form in _SUFFIXES and not out.name.lower().endswith(_SUFFIXES[form]):
         raise UserError(f"For the {form} format, OUT must end in {' or '.join(_SUFFIXES[form])}.")

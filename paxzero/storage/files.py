@@ -1,6 +1,7 @@
 """Files that are whole or absent, whenever the process dies."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,8 +46,18 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
+def check_local(path: Path) -> None:
+    """Path reads gs://bucket as a folder named "gs:"."""
+    if len(path.parts) > 1 and re.fullmatch(r"[A-Za-z][\w+.-]+:", path.parts[0]):
+        raise UserError(
+            f"{path.parts[0]}//{Path(*path.parts[1:])} is an address, and paxzero reads and writes "
+            "only local paths. Use a local folder and copy it, or mount the storage."
+        )
+
+
 def check_free(path: Path, force: bool) -> None:
     """Refuse to replace what a user has, unless they said so."""
+    check_local(path)
     if os.path.lexists(path) and not force:
         raise UserError(f"{path} already exists. Choose another name, or replace it with --force.")
 
@@ -81,6 +92,7 @@ def staged(path: Path, force: bool) -> Iterator[Path]:
 
 def check_size(path: Path, limit: int, bytes_seen: int = 0) -> None:
     """Refuse a file of more than `limit` bytes."""
+    check_local(path)
     with explaining_os_errors("read", path):
         if max(path.stat().st_size, bytes_seen) > limit:
             size = f"{limit // 2**20} MiB" if limit >= 2**20 else f"{limit // 2**10} KiB"

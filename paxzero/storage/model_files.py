@@ -72,6 +72,7 @@ def _on_disk(model: str) -> Iterator[tuple[Path, Callable[[str], str]]]:
     path = Path(os.path.expanduser(model))
     packed = next(filter(_is_archive, (path, *path.parents)), None)
     if not is_artifact and packed is None:
+        files.check_local(path)
         if not os.path.exists(path):
             raise MissingModelError(
                 f"There is no model at {path}. Give a run folder, a pickle or an export."

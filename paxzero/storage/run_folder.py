@@ -42,6 +42,7 @@ class RunFolder:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
+        files.check_local(self.path)
         self.record_path = self.path / "run.json"
         self.metrics_path = self.path / "metrics.jsonl"
 
