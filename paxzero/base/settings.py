@@ -33,10 +33,10 @@ def flag(name: str) -> str:
 
 
 def _read_whole_number(value: object) -> object:
-    """Lets `1e5` be a count, and `true` not."""
+    """Lets `1e5` and `16.0` be counts, and `true` not."""
     if isinstance(value, bool):
         raise ValueError("it is not a number")
-    return float(str(value)) if re.fullmatch(r"[\d.]*\d[eE]\d+", str(value)) else value
+    return float(str(value)) if re.fullmatch(r"[\d.]*\d[eE]\d+|\d+\.0+", str(value)) else value
 
 
 class _BareWords(ast.NodeTransformer):

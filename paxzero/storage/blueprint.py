@@ -164,7 +164,7 @@ def _complete_arguments(cls: type, given: Mapping[str, Any], flag: str) -> dict[
     for name, parameter in named.items():
         default = parameter.default
         if name in given:
-            _check_type(parameter, given[name], flag)
+            arguments[name] = _checked_value(parameter, given[name], flag)
         elif default is parameter.empty:
             raise UserError(f"{cls.__name__} needs a value for {name}: give it in {flag}.")
         elif isinstance(default, int | str | None) or (
@@ -174,12 +174,16 @@ def _complete_arguments(cls: type, given: Mapping[str, Any], flag: str) -> dict[
     return arguments
 
 
-def _check_type(parameter: inspect.Parameter, value: Any, flag: str) -> None:
+def _checked_value(parameter: inspect.Parameter, value: Any, flag: str) -> Any:
     """Against a plain annotation or, where there is none, a default that is a number."""
     kind = getattr(parameter.annotation, "__name__", parameter.annotation)
+    wants_int = kind == "int" or (kind == "_empty" and type(parameter.default) is int)
+    if wants_int and isinstance(value, float) and value.is_integer():
+        return int(value)
     if parameter.annotation is parameter.empty and type(parameter.default) in (int, float):
         kind = "float"
     accepted = {"bool": (bool,), "int": (int,), "float": (int, float), "str": (str,)}.get(str(kind))
     if accepted and type(value) not in accepted and value != parameter.default:
         wanted = "a number" if kind == "float" else kind
         raise UserError(f"{flag}: {parameter.name} must be {wanted}, not {value!r}.")
+    return value
