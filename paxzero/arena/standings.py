@@ -50,6 +50,6 @@ def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
             counted = list({opening[0].moves: opening for opening in counted[::-1]}.values())
         results[a, b] = [[one.points for one in opening] for opening in counted]
         wins, draws, losses = map([one.points for one in played].count, (1, 0.5, 0))
-        distinct = len({(one.number % 2, one.moves) for one in played})
+        distinct = len({one.moves for one in played})
         pairs.append(PairResult(players[a].name, players[b].name, wins, draws, losses, distinct))
     return Standings(fit_ratings(len(players), results), pairs)

@@ -8,6 +8,7 @@ import re
 import sys
 from pathlib import Path
 
+from paxzero.arena.players import RandomPlayer
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.cli import worker
@@ -87,7 +88,8 @@ def _rank(runs: list[sweeps.Run], failed: list[Path], options: RunOptions) -> li
 
 def _as_text(results: list[TrialResult], spec_name: str) -> str:
     tables = []
-    for game, group in itertools.groupby(results, key=lambda result: result.game):
+    for game, of_game in itertools.groupby(results, key=lambda result: result.game):
+        group = list(of_game)
         rows = [
             (
                 result.trial or spec_name,
@@ -98,6 +100,10 @@ def _as_text(results: list[TrialResult], spec_name: str) -> str:
             )
             for result in group
         ]
+        if group[0].against == RandomPlayer.name:  # the ratings of a match add up to 0
+            rows.append(("(random moves)", f"{-group[0].elo:+z.0f}", "", "", ""))
         header = ("trial", "Elo", "95% interval", "sd over seeds", "by seed")
         tables.append(f"{game}\n{draw_table(header, rows, '<>>><')}")
+    if len(tables) > 1:
+        tables.append("Each game has a scale of its own, so these figures do not rank the games.")
     return "\n\n".join(tables)

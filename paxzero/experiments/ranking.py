@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class TrialResult(NamedTuple):
     elo_high: float
     deviation: float | None  # the standard one, over seeds
     by_seed: dict[int, float]
+    against: str  # "random" for the only run of its game, else "the other runs"
 
 
 def rate_models(models: Sequence[Model], matches: Matches) -> list[Rating]:
@@ -58,11 +60,15 @@ def rank_trials(runs: Sequence[tuple[str, int, Model]], matches: Matches) -> lis
     ratings = rate_models([model for _, _, model in runs], matches)
     for (trial, seed, model), rating in zip(runs, ratings, strict=True):
         trials.setdefault((trial, model.blueprint.describe_game()), {})[seed] = rating
-    results = [_result(*names, by_seed) for names, by_seed in trials.items()]
+    num_runs = Counter(model.blueprint.describe_game() for _, _, model in runs)
+    results = [
+        _result(trial, game, by_seed, "the other runs" if num_runs[game] > 1 else RandomPlayer.name)
+        for (trial, game), by_seed in trials.items()
+    ]
     return sorted(results, key=lambda result: (result.game, -result.elo))
 
 
-def _result(trial: str, game: str, ratings: dict[int, Rating]) -> TrialResult:
+def _result(trial: str, game: str, ratings: dict[int, Rating], against: str) -> TrialResult:
     by_seed, count = {seed: rating.elo for seed, rating in ratings.items()}, len(ratings)
     mean = statistics.mean(by_seed.values())
     deviation = statistics.stdev(by_seed.values()) if count > 1 else None
@@ -71,4 +77,5 @@ def _result(trial: str, game: str, ratings: dict[int, Rating]) -> TrialResult:
     if deviation is not None:
         margin = max(margin, float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count))
     elo, low, high = (round(number, 1) for number in (mean, mean - margin, mean + margin))
-    return TrialResult(trial, game, elo, low, high, deviation and round(deviation, 1), by_seed)
+    deviation = deviation and round(deviation, 1)
+    return TrialResult(trial, game, elo, low, high, deviation, by_seed, against)
