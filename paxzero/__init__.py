@@ -23,3 +23,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'paxzero' has no attribute {name!r}")
     return getattr(importlib.import_module("paxzero.api"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
