@@ -47,6 +47,8 @@ class ServeOptions(OpponentOptions):
     """The port to listen at; 0 picks a free one."""
 
 
+    public_url: Text | None = None
+    """The page's address behind a proxy, if the proxy passes its own host name on."""
 class GtpOptions(OpponentOptions):
     """Play Go through the Go Text Protocol, for GUIs and referees."""
 

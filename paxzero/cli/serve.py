@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from urllib.parse import urlsplit
 
 from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
@@ -28,7 +29,10 @@ def main(options: ServeOptions) -> None:
         ) from None
     with listener:
         searcher, level, name = open_opponent(options)
-        app = create_app(Lobby(searcher, level, options.seed), host)
+        public = (
+            urlsplit("//" + options.public_url.rpartition("//")[2]) if options.public_url else None
+        )
+        app = create_app(Lobby(searcher, level, options.seed), host, public and public.hostname)
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         port = listener.getsockname()[1]
         server = make_server(host, port, app, threaded=True, fd=listener.fileno())

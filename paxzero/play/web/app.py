@@ -44,11 +44,11 @@ class _Reply(Options):
     level: str | None = None
 
 
-def create_app(lobby: Lobby, host: str) -> flask.Flask:
-    """`host` is the address that the server listens at."""
+def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask.Flask:
+    """`host` is the address that the server listens at, and `public_name` that of its proxy."""
     app = flask.Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _MAX_JSON_BYTES
-    app.before_request(lambda: _refuse_strangers(host))
+    app.before_request(lambda: _refuse_strangers(host, public_name))
     app.after_request(_with_headers)
     app.register_error_handler(UserError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(
@@ -135,20 +135,23 @@ def _body(kind: type[Body]) -> Body:
     return kind.parse(values, as_flags=False)
 
 
-def _refuse_strangers(host: str) -> None:
+def _refuse_strangers(host: str, public_name: str | None) -> None:
     """Any page that the user visits can send requests here, also under a name that it controls."""
     try:
         name = urlsplit(f"//{request.headers.get('Host', '')}").hostname or ""
     except ValueError:
         name = ""
-    own_names = {host.lower(), "localhost", "127.0.0.1", "::1"}
+    own_names = {host.lower(), "localhost", "127.0.0.1", "::1", public_name}
     if name not in own_names and not (host in ("0.0.0.0", "::") and _is_an_address(name)):
-        raise Forbidden("This server does not answer to that host name.")
-    own_origin = f"http://{request.headers['Host']}"
-    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if request.headers.get("Origin", own_origin) != own_origin or (
-        from_elsewhere and request.path != "/"
-    ):
+        raise Forbidden(
+            "This server does not answer to that host name. Behind a proxy, give `paxzero serve` "
+            "the page's address as --public-url."
+        )
+    # The browser sets this header, and knows the page's own origin even where a proxy hides it.
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+    own_origins = {f"{scheme}://{request.headers['Host']}" for scheme in ("http", "https")}
+    is_own = site == "same-origin" or origin in (None, *own_origins)
+    if not is_own or (site in ("cross-site", "same-site") and request.path != "/"):
         raise Forbidden("Requests from another origin are refused.")
 
 
