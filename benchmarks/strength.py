@@ -15,7 +15,7 @@ from typing import Any
 from paxzero.analysis.analyst import Analyst
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.notation import WrittenPosition, set_up, split_moves
+from paxzero.boards.notation import WrittenPosition, set_up, typed_position
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from solved_positions import SolvedPosition, make_positions, read_positions, write_positions
@@ -30,7 +30,7 @@ def mistakes(
 ) -> dict[str, float]:
     """The percentage of mistakes in each set, and in `all`."""
     analyst = Analyst(model, num_simulations, len(positions))
-    written = [WrittenPosition(split_moves(p.moves), f"position {p.moves}") for p in positions]
+    written = [typed_position(p.moves, f"position {p.moves}") for p in positions]
     wrong = defaultdict(list)
     answers = analyst.analyze(set_up(analyst.referee, written))
     for position, answer in zip(positions, answers, strict=True):

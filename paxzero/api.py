@@ -16,11 +16,12 @@ from paxzero.base.game import Enviroment
 from paxzero.base.positions import legal_actions
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.boards import position_files
+from paxzero.boards.history import Ending
 from paxzero.boards.notation import (
     WrittenPosition,
     history_of,
     set_up,
-    split_moves,
+    typed_position,
     write_moves,
 )
 from paxzero.boards.referee import Referee, stack
@@ -110,7 +111,7 @@ def save_position(
 ) -> None:
     """Write the position after `moves` as .json, or a Go game as .sgf."""
     blueprint, env = checked_game(game, game_args or {})
-    history, ending = history_of(Referee(env, 1), _written(moves)), position_files.Ending()
+    history, ending = history_of(Referee(env, 1), _written(moves)), Ending()
     position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
 
 
@@ -125,5 +126,5 @@ def load_position(path: ModelPath, game: str | None = None) -> Position:
 
 def _written(moves: Moves) -> WrittenPosition:
     if isinstance(moves, str):
-        return WrittenPosition(split_moves(moves), "moves")
+        return typed_position(moves, "moves")
     return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], "moves")

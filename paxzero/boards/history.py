@@ -17,6 +17,14 @@ class Move(NamedTuple):
     action: int
 
 
+class Ending(NamedTuple):
+    """Who played, and how it ended if the board does not say."""
+
+    players: tuple[str, str] | None = None
+    loser: int | None = None  # who resigned or forfeited
+    by_forfeit: bool = False
+
+
 def moves_of(history: History) -> list[tuple[Board, Move]]:
     """Each move with the board that it was played on. Hand-overs are left out."""
     return [

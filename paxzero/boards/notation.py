@@ -18,6 +18,7 @@ from paxzero.base.game import Enviroment
 from paxzero.boards.hand_over import can_hand_over, hand_over
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
+from paxzero.boards.typed_moves import moves_in_word, split_moves
 from paxzero.storage.trees import named_leaves
 
 HAND_OVER = "--"  # in a list of moves: the other player moves next
@@ -31,12 +32,15 @@ class WrittenPosition(NamedTuple):
     origin: str  # where the user wrote it, for messages
     state: Mapping[str, Any] | None = None  # what a file says that they lead to
     move_starts: Sequence[int] = ()  # in a game record: the entries that its players chose
+    is_typed: bool = False  # may it join moves up, and leave out forced passes?
 
 
-def split_moves(text: str) -> list[str]:
-    """The moves in one line. Quotes and semicolons, which spreadsheets add, separate too."""
-    moves = re.findall(r'[^\s,;"]+', text)
-    return moves[1:] if moves and moves[0].lower() == "start" else moves
+def typed_position(text: str, origin: str) -> WrittenPosition:
+    """From one line that a person or a spreadsheet wrote."""
+    try:
+        return WrittenPosition(split_moves(text), origin, is_typed=True)
+    except UserError as error:
+        raise UserError(f"{origin}: {error}") from None
 
 
 def parse_move(board: Board, text: str) -> int:
@@ -116,33 +120,47 @@ def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
 def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Iterator[list[Board]]:
     """One list, brought up to date with each further move."""
     boards = [referee.start] * len(positions)
-    unfinished = list(range(len(positions)))
-    for ply in itertools.count():
-        yield boards
-        unfinished = [i for i in unfinished if ply < len(positions[i].moves)]
-        if not unfinished:
-            break
-        moving = []
-        for i in unfinished:
-            if positions[i].moves[ply] == HAND_OVER and can_hand_over(boards[i].env):
+    to_play = {i: collections.deque(position.moves) for i, position in enumerate(positions)}
+    yield boards
+    while to_play := {i: moves for i, moves in to_play.items() if moves}:
+        actions = {}
+        for i, moves in to_play.items():
+            if moves[0] == HAND_OVER and can_hand_over(boards[i].env):
                 boards[i] = hand_over(boards[i])
+                moves.popleft()
             else:
-                moving.append(i)
-        actions = [_action_at(ply, boards[i], positions[i]) for i in moving]
-        for i, board in zip(
-            moving, referee.play([boards[i] for i in moving], actions), strict=True
-        ):
+                actions[i] = _next_action(boards[i], moves, positions[i])
+        played = referee.play([boards[i] for i in actions], list(actions.values()))
+        for i, board in zip(actions, played, strict=True):
             boards[i] = board
+        yield boards
     for board, position in zip(boards, positions, strict=True):
         if position.state is not None:
             _check_state(board, position.state, position.origin)
 
 
-def _action_at(ply: int, board: Board, position: WrittenPosition) -> int:
+def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:
+    """Takes the move that it reads off the front of `moves`."""
     try:
-        return parse_move(board, position.moves[ply])
+        if position.is_typed and board.legal.any():
+            if len(moves[0]) > 1:
+                moves.extendleft(reversed(_moves_in_word(board, moves.popleft())))
+            (only, *others) = np.flatnonzero(board.legal).tolist()
+            is_left_out = not others and read_action(board, moves[0]) != only
+            if is_left_out and format_move(board, only).lower() == "pass":
+                return only
+        return parse_move(board, moves.popleft())
     except UserError as error:
         raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
+
+
+def _moves_in_word(board: Board, word: str) -> list[str]:
+    def is_move(text: str) -> bool:
+        return read_action(board, text) in range(len(board.legal))
+
+    names = (format_move(board, action) for action in np.flatnonzero(board.legal).tolist())
+    has_digit_moves = word[0].isdigit() and not is_move("10") and all(len(n) == 1 for n in names)
+    return moves_in_word(word, is_move, has_digit_moves)
 
 
 def state_of(board: Board) -> dict[str, Any]:

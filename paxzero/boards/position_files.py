@@ -2,15 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards import sgf
-from paxzero.boards.history import History
-from paxzero.boards.notation import WrittenPosition, split_moves, state_of, write_moves
+from paxzero.boards.history import Ending, History
+from paxzero.boards.notation import WrittenPosition, state_of, typed_position, write_moves
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args
@@ -37,22 +37,17 @@ class PositionRecord(GameBlueprint):
         return WrittenPosition(moves, str(origin), self.state)
 
 
-class Ending(NamedTuple):
-    """Who played, and how it ended if the board does not say."""
-
-    players: tuple[str, str] | None = None
-    loser: int | None = None  # who resigned or forfeited
-
-
 def read_record(path: Path) -> PositionRecord:
     """A JSON file, with nothing checked but its form."""
     return files.parse_record(files.read_text(path, _MAX_BYTES), PositionRecord, path)
 
 
-def read_game(path: Path, model: Model) -> tuple[Model, WrittenPosition]:
+def read_game(
+    path: Path, model: Model, encoding: str | None = None
+) -> tuple[Model, WrittenPosition]:
     """A JSON or SGF file's moves, and the model with the game arguments that the file may set."""
     if path.suffix.lower() == sgf.SUFFIX:
-        game = sgf.read(path, model.env)
+        game = sgf.read(path, model.env, encoding)
         return with_game_args(model, **game.game_args), game.position
     record, ours = read_record(path), model.blueprint
     theirs = ours.game_args | record.game_args
@@ -67,21 +62,28 @@ def read_game(path: Path, model: Model) -> tuple[Model, WrittenPosition]:
     return model, record.position(path)
 
 
-def read_positions(path: Path, model: Model) -> tuple[Model, list[WrittenPosition]]:
+def read_positions(
+    path: Path, model: Model, encoding: str | None = None
+) -> tuple[Model, list[WrittenPosition]]:
     """By the file's ending: the one position of JSON, all those of an SGF game, or one a line."""
     if path.suffix.lower() not in (".json", sgf.SUFFIX):
         return model, read_lines(path)
-    model, last = read_game(path, model)
+    model, last = read_game(path, model, encoding)
     ends = [*last.move_starts, len(last.moves)]
     return model, [last._replace(moves=last.moves[:end]) for end in ends]
 
 
 def read_lines(path: Path) -> list[WrittenPosition]:
     """One position a line. Lines that are empty or begin with "# " are skipped."""
-    positions = [
-        WrittenPosition(split_moves(line), f"{path}, line {number}")
+    lines = {
+        number: line
         for number, line in enumerate(files.read_text(path, _MAX_BYTES).splitlines(), start=1)
         if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
+    }
+    empty_columns = min((len(line) - len(line.lstrip(",;")) for line in lines.values()), default=0)
+    positions = [
+        typed_position(line[empty_columns:], f"{path}, line {number}")
+        for number, line in lines.items()
     ]
     if not positions:
         raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")
@@ -94,7 +96,7 @@ def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: boo
     reward = last.reward if ending.loser is None else (-1, 1)[ending.loser]
     is_over = ending.loser is not None or not last.legal.any()
     if as_sgf:
-        return sgf.dump(history, ending.players, ending.loser)
+        return sgf.dump(history, ending)
     result = "1-0" if reward > 0 else "0-1" if reward < 0 else "1/2-1/2"
     record = PositionRecord(
         game=game.game,

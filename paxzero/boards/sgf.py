@@ -11,15 +11,15 @@ import paxzero
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.boards.hand_over import can_hand_over
-from paxzero.boards.history import History, moves_of
+from paxzero.boards.history import Ending, History, moves_of
 from paxzero.boards.notation import HAND_OVER, WrittenPosition, format_move
 from paxzero.boards.referee import Board
-from paxzero.storage import files
+from paxzero.boards.sgf_text import damaged, main_line
 
 SUFFIX = ".sgf"
-_MAX_BYTES = 256 * 2**10  # the parser's time grows with the square of this
 _MAX_MOVES = 2000
 _COLOURS = "BW"
+_LARGEST_KOMI = 150  # in points. Fox writes hundredths, and so do the files made from its own.
 
 
 class SgfGame(NamedTuple):
@@ -34,22 +34,20 @@ def is_go(env: Enviroment) -> bool:
     return can_hand_over(env) and hasattr(env, "komi") and hasattr(env, "score")
 
 
-def read(path: Path, env: Enviroment) -> SgfGame:
+def read(path: Path, env: Enviroment, encoding: str | None = None) -> SgfGame:
     """Stones that are set up before the first move become moves, each with its turn handed over."""
     if not is_go(env):
-        raise UserError(f"{path} is a Go record, but the model plays {type(env).__name__}.")
-    # Latin-1 is the format's default, where pysgf would guess.
-    encoding = None if b"CA[" in files.read_bytes(path, _MAX_BYTES) else "latin-1"
+        raise UserError(
+            f"{path}: paxzero reads SGF only for Go, and the model plays {type(env).__name__}. "
+            "Give the moves as a line of text."
+        )
+    nodes = main_line(path, encoding)
     try:
-        nodes = [pysgf.GoGame.from_file(str(path), encoding).root]
-        while nodes[-1].children:
-            nodes.append(nodes[-1].children[0])
         return _follow(nodes, env, path)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    except (pysgf.ParseError, ValueError, IndexError, TypeError, RecursionError) as error:
-        detail = " ".join(ascii(str(error))[1:-1].removeprefix("Parse Error:").split())
-        raise UserError(f"{path} is damaged, or is not SGF ({detail:.100}).") from None
+    except (ValueError, IndexError, TypeError) as error:
+        raise damaged(path, error) from None
 
 
 def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGame:
@@ -59,6 +57,7 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
     if root.board_size != env.shape:
         sizes = ("x".join(map(str, shape)) for shape in (root.board_size, env.shape))
         raise UserError("its board is {}, but the model's is {}.".format(*sizes))
+    _check_handicap(nodes)
     moves: list[str] = []
     starts: list[int] = []
 
@@ -84,19 +83,45 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
         give_turn("W" if to_move in ("W", "2") else "B")
     elif moves and not starts:
         give_turn(root.initial_player)
-    komi = str(root.get_property("KM", "")).strip().replace(",", ".")
-    position = WrittenPosition(moves, str(path), move_starts=starts)
-    return SgfGame(position, {"komi": float(komi)} if komi else {})
+    return SgfGame(WrittenPosition(moves, str(path), move_starts=starts), _komi(root))
 
 
-def dump(history: History, players: tuple[str, str] | None, loser: int | None) -> bytes:
-    """The content of a file. `loser` is whoever resigned or forfeited."""
-    last = history[-1]
+def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
+    """HA only counts the stones. Servers differ in where they put them."""
+    count = nodes[0].handicap
+    stones = (stone for node in nodes for stone in node.move_with_placements)
+    if count > 1 and next(stones, pysgf.Move(player="W")).player != "B":
+        raise UserError(
+            f"it has a handicap of {count}, but does not say where those stones are. Add them "
+            f"after HA[{count}], as in AB[cg][gc]."
+        )
+
+
+def _komi(root: pysgf.GoNode) -> dict[str, float]:
+    text = str(root.get_property("KM", "")).strip()
+    if not text:
+        return {}
+    komi, program = float(text.replace(",", ".")), " ".join(root.get_list_property("AP", []))
+    if program.startswith("paxzero"):
+        return {"komi": komi}
+    if abs(komi) > _LARGEST_KOMI or ("foxwq" in program and abs(komi) >= 50):
+        if komi % 25 or abs(komi) >= 1000 or komi == 350:  # 3.5 points, or as many stones?
+            raise UserError(
+                f"its komi, KM[{text:.20}], is unclear. Write it in points, as KM[7.5]."
+            )
+        komi /= 100
+    # Chinese records count the komi in stones, each worth two points.
+    return {"komi": 2 * komi if komi % 0.5 == 0.25 else komi}
+
+
+def dump(history: History, ending: Ending) -> bytes:
+    """The content of a file."""
+    last, (players, loser, by_forfeit) = history[-1], ending
     header = {"FF": 4, "GM": 1, "CA": "UTF-8", "AP": f"paxzero:{paxzero.__version__}"}
     header |= {"SZ": last.env.shape[0], "KM": f"{last.env.komi:g}", "RU": "Chinese"}
     header |= dict(zip(("PB", "PW"), players or (), strict=False))
     if loser is not None:
-        header["RE"] = f"{_COLOURS[1 - loser]}+R"
+        header["RE"] = f"{_COLOURS[1 - loser]}+{'F' if by_forfeit else 'R'}"
     elif not last.legal.any():
         header["RE"] = describe_score(last)
     node = root = pysgf.GoNode(properties=header)

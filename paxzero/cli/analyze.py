@@ -7,12 +7,13 @@ from pathlib import Path
 
 from paxzero.analysis.analyst import Analysis, Analyst
 from paxzero.base.errors import UserError
-from paxzero.boards.notation import WrittenPosition, draw_board, history_of, set_up, split_moves
-from paxzero.boards.position_files import Ending, read_positions, write_game
+from paxzero.boards.history import Ending
+from paxzero.boards.notation import draw_board, history_of, set_up, typed_position
+from paxzero.boards.position_files import read_positions, write_game
 from paxzero.boards.referee import Board
+from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
 from paxzero.play.text import describe_outlook, describe_policy
-from paxzero.storage.models import open_model
 
 
 def main(options: AnalyzeOptions) -> None:
@@ -22,10 +23,14 @@ def main(options: AnalyzeOptions) -> None:
     output = sys.stdout
     # Whatever a user's game prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr):
-        model = open_model(options.model, options)
-        positions = [WrittenPosition(split_moves(options.moves or ""), "--moves")]
+        model, name = open_chosen_model(options.model, options)
+        if not options.model:
+            print(f"Analysing with {name}.")
+        positions = [typed_position(options.moves or "", "--moves")]
         if options.positions:
-            model, positions = read_positions(Path(options.positions).expanduser(), model)
+            model, positions = read_positions(
+                Path(options.positions).expanduser(), model, options.encoding
+            )
         analyst = Analyst(model, options.num_simulations, len(positions))
         if options.save:
             path, history = Path(options.save).expanduser(), history_of(analyst.referee, *positions)

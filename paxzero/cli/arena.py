@@ -13,6 +13,7 @@ from paxzero.arena.roster import Roster, open_roster
 from paxzero.arena.standings import Standings, sum_up
 from paxzero.base.errors import UserError
 from paxzero.boards import position_files, sgf
+from paxzero.boards.history import Ending
 from paxzero.cli.options import ArenaOptions
 from paxzero.play.tables import draw_table
 
@@ -44,9 +45,8 @@ def main(options: ArenaOptions) -> None:
 
 
 def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
-    """The same games, with a bar on standard error."""
-    interval = 0.2 if sys.stderr.isatty() else 10
-    yield from tqdm(games, total=total, unit="game", mininterval=interval, leave=False, smoothing=0)
+    """The same games, with a bar on standard error if that is a terminal."""
+    yield from tqdm(games, total=total, unit="game", leave=False, smoothing=0, disable=None)
 
 
 def _noted(games: Iterable[Game], roster: Roster, folder: Path | None) -> Iterator[Game]:
@@ -54,12 +54,13 @@ def _noted(games: Iterable[Game], roster: Roster, folder: Path | None) -> Iterat
     for game in games:
         first, second = (roster.players[seat].name for seat in game.seats)
         loser = None if game.concession is None else game.history[-1].player
-        if game.concession is not None and game.concession.illegal_move is not None:
-            culprit, move = second if loser else first, game.concession.illegal_move
+        move = game.concession and game.concession.illegal_move
+        if move is not None:
+            culprit = second if loser else first
             tqdm.write(f"Warning: {culprit} loses a game by the illegal move {move!r}.", sys.stderr)
         if folder:
             name = f"{game.pair[0] + 1}-vs-{game.pair[1] + 1}-game-{game.number + 1:04}{suffix}"
-            ending = position_files.Ending((first, second), loser)
+            ending = Ending((first, second), loser, by_forfeit=move is not None)
             position_files.write_game(folder / name, roster.game, game.history, ending)
         yield game
 

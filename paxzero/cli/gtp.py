@@ -26,6 +26,7 @@ def main(options: GtpOptions) -> None:
             raise UserError(f"GTP is for Go, and {name} plays {searcher.model.blueprint.game}.")
         print(f"Playing {name} at {describe_level(level)}.")
         game = GameInProgress(searcher, level, human=0, seed=options.seed)
+        game.encoding = options.encoding
         has_fixed_limit = not options.model_fields_set.isdisjoint(
             {"level", "seconds", "num_simulations"}
         )

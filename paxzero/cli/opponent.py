@@ -1,13 +1,14 @@
-"""Finds the model that `play`, `serve` and `gtp` play with."""
+"""Finds the model that `play`, `serve`, `gtp` and `analyze` use."""
 
 from paxzero.analysis.searcher import Searcher
 from paxzero.base.errors import UserError
 from paxzero.base.game import has_hook
+from paxzero.base.settings import ModelOptions
 from paxzero.cli.command_lines import command_line
 from paxzero.cli.options import OpponentOptions
 from paxzero.play.levels import Level, choose_level
 from paxzero.storage.blueprint import game_class, new_game
-from paxzero.storage.models import open_model
+from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
 
 _GAME_IF_NONE_IS_NAMED = "games.connect_four.Connect4Game"
@@ -15,14 +16,19 @@ _GAME_IF_NONE_IS_NAMED = "games.connect_four.Connect4Game"
 
 def open_opponent(options: OpponentOptions) -> tuple[Searcher, Level, str]:
     """The model, its level, and words that say which model it is."""
-    path, is_shipped = (options.model, False) if options.model else _find_model(options)
-    model = open_model(path, options)
-    name = f"the model that ships with paxzero ({path})" if is_shipped else str(model.source)
+    model, name = open_chosen_model(options.model, options)
     level = choose_level(options.level, options.num_simulations, options.seconds)
     return Searcher(model, options.num_simulations or 0), level, name
 
 
-def _find_model(options: OpponentOptions) -> tuple[str, bool]:
+def open_chosen_model(path: str | None, options: ModelOptions) -> tuple[Model, str]:
+    """The model at `path`, or else the usual one for the game, and words that say which it is."""
+    path, is_shipped = (path, False) if path else _find_model(options)
+    model = open_model(path, options)
+    return model, f"the model that ships with paxzero ({path})" if is_shipped else str(model.source)
+
+
+def _find_model(options: ModelOptions) -> tuple[str, bool]:
     """The game's default run, or the only run if no game is named; else a shipped model."""
     if options.game is None:
         candidates = sorted(DEFAULT_PARENT.glob("*"))

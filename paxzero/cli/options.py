@@ -32,6 +32,8 @@ class PlayOptions(OpponentOptions):
     """You make the first move."""
     load: Text | None = None
     """Go on with a saved game, .json or .sgf. You take the side that is to move."""
+    encoding: Text | None = None
+    """Of SGF files that do not state their own, such as shift_jis."""
     save: Text | None = None
     """Save the game under this name when you leave."""
     force: bool = False
@@ -45,26 +47,30 @@ class ServeOptions(OpponentOptions):
     """The address to listen at. Anyone who can reach it can play and upload."""
     port: Whole = Field(default=8000, ge=0, lt=2**16)
     """The port to listen at; 0 picks a free one."""
-
-
     public_url: Text | None = None
     """The page's address behind a proxy, if the proxy passes its own host name on."""
+
+
 class GtpOptions(OpponentOptions):
     """Play Go through the Go Text Protocol, for GUIs and referees."""
 
     resign_below: float = Field(default=0.03, ge=0, le=0.5)
     """Resign after three moves with a lower win chance than this; 0 for never."""
+    encoding: Text | None = None
+    """Of SGF files that do not state their own, such as shift_jis."""
 
 
 class AnalyzeOptions(ModelOptions):
     """Show a model's best move and value for one position or a file of them."""
 
-    model: Text
-    """A run folder, pickle, export or archive."""
+    model: Text | None = None
+    """A run folder, pickle, export or archive. By default the game's run, or its shipped model."""
     moves: str | None = None
     """One position: its moves from the start, such as "3 3 4". By default the start."""
     positions: Text | None = None
     """A text file with one position a line, a saved .json position, or a .sgf game."""
+    encoding: Text | None = None
+    """Of SGF files that do not state their own, such as shift_jis."""
     num_simulations: Whole = Field(default=800, ge=0, le=MAX_SIMULATIONS)
     """Simulations for each position. More is stronger, and 0 is the network's own choice."""
     as_json: bool = Field(default=False, alias="json")

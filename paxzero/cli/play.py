@@ -16,6 +16,7 @@ def main(options: PlayOptions) -> None:
     save_path = Path(options.save).expanduser() if options.save else None
     searcher, level, name = open_opponent(_with_the_saved_game(options))
     game = GameInProgress(searcher, level, 0 if options.human_first else 1, options.seed)
+    game.encoding = options.encoding
     if save_path:
         position_files.check_name(save_path, game.model.env, options.force)
     print(f"Playing {name} at {describe_level(level)}.")

@@ -9,6 +9,7 @@ import numpy as np
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.boards import position_files
 from paxzero.boards.hand_over import hand_over
+from paxzero.boards.history import Ending
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
 from paxzero.play.levels import DEFAULT_LEVEL, LEVELS, Level
@@ -33,6 +34,7 @@ class GameInProgress:
         self, searcher: Searcher, level: Level, human: int, seed: int | None = None
     ) -> None:
         self.searcher, self.level, self.human = searcher, level, human
+        self.encoding: str | None = None  # of the SGF files to load, if the user has named it
         self.history = [searcher.referee.start]
         self._reports: dict[int, SearchReport] = {}  # by index in the history
         self._hurried: set[int] = set()  # those of them that had only a share of the time
@@ -87,13 +89,13 @@ class GameInProgress:
 
     def load(self, path: Path) -> None:
         """Go on with the game in a JSON or SGF file."""
-        model, position = position_files.read_game(path, self.model)
+        model, position = position_files.read_game(path, self.model, self.encoding)
         self.set_up(position, model)
 
     def save(self, path: Path, force: bool) -> None:
         """As JSON or SGF, by the name's ending."""
         names = ("human", "paxzero") if self.human == 0 else ("paxzero", "human")
-        ending = position_files.Ending(names)
+        ending = Ending(names)
         position_files.write_game(path, self.model.blueprint, self.history, ending, force)
 
     def analyze(self) -> SearchReport:

@@ -130,7 +130,8 @@ class GtpCommands:
     def _do_loadsgf(self, name: str, move_number: str | None = None) -> None:
         before = _number(move_number, whole=True) if move_number else math.inf
         try:
-            record = sgf.read(Path(os.path.expanduser(name)), self._game.model.env)
+            path = Path(os.path.expanduser(name))
+            record = sgf.read(path, self._game.model.env, self._game.encoding)
         except UserError as error:
             raise _cannot_load(error) from None
         entries, starts = record.position.moves, record.position.move_starts
