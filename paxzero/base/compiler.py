@@ -31,9 +31,14 @@ _QUICK_TO_COMPILE: dict[str, Any] = {
 }
 
 
-def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:
-    """`jax.jit`, for a whole program and not for a part of one."""
-    return jax.jit(function, compiler_options=_options(with_ynnpack), **options)
+def jit(
+    function: Callable[..., Any], with_ynnpack: bool = False, unfused: bool = False, **options: Any
+) -> Any:
+    """`jax.jit`, for a whole program and not for a part of one.
+
+    Rules that repeat a few operations many times compile several times as fast if `unfused`.
+    """
+    return jax.jit(function, compiler_options=_options(with_ynnpack, unfused), **options)
 
 
 @functools.cache
@@ -48,13 +53,15 @@ def bfloat16_is_faster() -> bool:
 
 
 @functools.cache
-def _options(with_ynnpack: bool) -> dict[str, Any]:
+def _options(with_ynnpack: bool, unfused: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     is_quick = jax.config.read("jax_disable_most_optimizations")
     options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
     if platform.machine().lower() in ("x86_64", "amd64"):
         options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
+    if unfused and not is_quick:
+        options = options | {"xla_disable_hlo_passes": "cpu-parallel-task-assigner,fusion"}
     if _are_known(options):
         return options
     # A later XLA may drop an experimental option.

@@ -1,5 +1,8 @@
 """The quick part of the game checker, which runs before training."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
@@ -24,3 +27,13 @@ def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]
         if finding.severity != "note":
             warnings.append(f"Warning, on the rule that {text}")
     return warnings
+
+
+@contextmanager
+def explained_by_the_checker(settings: TrainSettings, env: Enviroment) -> Iterator[None]:
+    """If the block fails and the rules are at fault, raise the checker's clearer message."""
+    try:
+        yield
+    except Exception:
+        check_before_training(settings, env)
+        raise

@@ -16,7 +16,7 @@ from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
-from paxzero.runs.preflight import check_before_training
+from paxzero.runs.preflight import check_before_training, explained_by_the_checker
 from paxzero.runs.reports import Listener, Note, Outcome, ShouldStop, Started
 from paxzero.runs.resume import choose_folder, find_start
 from paxzero.runs.start import Start, new_run
@@ -104,19 +104,25 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
     settings, env, agent = start.settings, start.env, start.agent
     check_memory(settings, env, agent)
     opponent = first_opponent(settings, agent)
-    for warning in check_before_training(settings, env):
+    with explained_by_the_checker(settings, env):
+        initial, unfit = state.new_state(settings, env, agent), list[str]()
+        if start.state:
+            initial, unfit = state.from_arrays(initial, start.state.arrays)
+        trainer = Trainer(settings, env, agent, initial, opponent)
+    try:
+        warnings = check_before_training(settings, env)  # while self-play compiles
+    except BaseException:
+        trainer.programs.abandon()
+        raise
+    for warning in warnings:
         report(Note(warning))
     num_weights = sum(leaf.size for leaf in jax.tree.leaves(agent.parameters()))
     devices = describe_devices() + " in bfloat16" * uses_bfloat16(settings, agent)
     report(Started(settings, folder.path, devices, num_weights))
     for note in start.notes:
         report(Note(note))
-    initial = state.new_state(settings, env, agent)
-    if start.state:
-        initial, unfit = state.from_arrays(initial, start.state.arrays)
-        if unfit:
-            report(Note(f"The saved {' and '.join(unfit)} do not fit this run, and start anew."))
-    trainer = Trainer(settings, env, agent, initial, opponent)
+    if unfit:
+        report(Note(f"The saved {' and '.join(unfit)} do not fit this run, and start anew."))
     if cluster.is_leader():
         for iteration in start.damaged:
             report(

@@ -8,7 +8,7 @@ from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.defaults import resolve_settings
-from paxzero.runs.preflight import check_before_training
+from paxzero.runs.preflight import explained_by_the_checker
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage.blueprint import build
 from paxzero.storage.model_files import read_model
@@ -39,11 +39,8 @@ def new_run(given: TrainSettings) -> Start:
     notes: list[str] = []
 
     def structure_of(env: Enviroment) -> Structure:
-        try:
+        with explained_by_the_checker(given, env):
             study = study_game(env)
-        except Exception:
-            check_before_training(given, env)  # which explains it, if the rules are at fault
-            raise
         notes.append(summarise(study))
         return study.structure
 

@@ -139,7 +139,7 @@ def random_actions(legal: np.ndarray, generator: np.random.Generator) -> np.ndar
 
 @functools.cache
 def _compiled_step() -> Any:
-    return jit(_step)
+    return jit(_step, unfused=True)
 
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:

@@ -36,6 +36,7 @@ class CompiledPrograms:
     ) -> None:
         self._threads = ThreadPoolExecutor(max_workers=5)
         self._first: list[Future[Any]] = []
+        self._is_abandoned = False
         key, rate = np.zeros(2, np.uint32), np.float32(0)
 
         play = programs.playing(devices, settings, env, agent)
@@ -59,6 +60,10 @@ class CompiledPrograms:
         """Wait for the rest of what a round needs."""
         wait([self.learn, self._new_bases, self.store])
 
+    def abandon(self) -> None:
+        """Compile no more than has begun, so that a refused run can exit."""
+        self._is_abandoned = True
+
     def renew_bases(self, optimizer: OptimizerState) -> OptimizerState:
         """On one thread. LAPACK's others would keep spinning on the cores that self-play needs."""
         with self._libraries.limit(limits=1, user_api="blas"):
@@ -68,4 +73,9 @@ class CompiledPrograms:
         # `program` then finds the result in JAX's cache. Calling the compiled object itself
         # would fail on modules that keep arrays and plain values in one container.
         lowered, first = program.lower(*arguments), self._first
-        return self._threads.submit(lambda: wait(first) and lowered.compile() and program)
+
+        def compile_in_turn() -> Any:
+            wait(first)
+            return None if self._is_abandoned else lowered.compile() and program
+
+        return self._threads.submit(compile_in_turn)
