@@ -185,6 +185,8 @@ class TrainSettings(ModelOptions):
     """Positions in one learning step."""
     sample_reuse: float = Field(default=2.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
+    replay_candidates: Whole = Field(default=4, ge=1, le=64)
+    """Each example is picked among this many, likelier the more it surprised the network."""
     learning_rate: float = Field(default=0.01, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)

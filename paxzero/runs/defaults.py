@@ -17,10 +17,13 @@ from paxzero.training.replay import position_bytes
 _REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
 _GROWING = ("num_games", "batch_size", "replay_size")
 _CPUS_A_GPU_IS_WORTH = 8
+# What a run did before these settings existed
+_IN_EARLIER_RUNS = {"replay_candidates": 1}
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
     "cell_weight": 0,
+    "replay_candidates": 1,
     "opening_exploration": 1,
     "exploration": 0,
     "exploration_sharpness": 1,
@@ -35,6 +38,7 @@ def resolve_settings(
     agent: pax.Module,
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
+    inherited = {**_IN_EARLIER_RUNS, **inherited} if inherited else {}
     values = settings_for(measure_shape(env, agent), given.minutes)
     own = game_defaults(env)
     fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)

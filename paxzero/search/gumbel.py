@@ -15,7 +15,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
 from paxzero.search.node import Edges, best_of, next_action, pick, summarise
-from paxzero.search.result import SearchResult
+from paxzero.search.result import SearchResult, measure_surprise
 from paxzero.search.tree import Root, grow_trees
 
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
@@ -84,6 +84,7 @@ def gumbel_search(
         visits=edges.visits.astype(jnp.int32).T,
         lower=lower,
         upper=upper,
+        surprise=measure_surprise(root, policy, value),
     )
 
 

@@ -17,7 +17,7 @@ from paxzero.search.node import (
     priors,
     summarise,
 )
-from paxzero.search.result import SearchResult
+from paxzero.search.result import SearchResult, measure_surprise
 from paxzero.search.tree import Root, grow_trees
 
 _NOISE_SHARE = 0.25
@@ -81,6 +81,7 @@ def conclude(
     is_chosen = jnp.arange(len(weights))[:, None] == action
     weights = jnp.where(playable, weights, 0)
     weights = jnp.where(is_chosen & (weights < weights.max(0)), weights.max(0) + 1, weights)
+    policy = weights / weights.sum(0)
     # Simulations left over once the root is solved count for the move that solves it.
     spare = num_simulations - edges.visits.sum(0)
     visits = edges.visits + spare * is_chosen
@@ -88,11 +89,12 @@ def conclude(
     value = jnp.where(decided, bounds.undiscounted(root.value), root.value)
     return SearchResult(
         action=action,
-        policy=(weights / weights.sum(0)).T,
+        policy=policy.T,
         value=jnp.where(legal.any(-1), value, 0),
         visits=jnp.where(legal, visits.T, 0).astype(jnp.int32),
         lower=root.lower,
         upper=root.upper,
+        surprise=measure_surprise(grown, policy, value),
     )
 
 

@@ -3,6 +3,11 @@
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
+
+from paxzero.search.tree import Root
+
+_WEIGHT_OF_THE_POLICY = 0.3
 
 
 class SearchResult(NamedTuple):
@@ -14,3 +19,10 @@ class SearchResult(NamedTuple):
     visits: jax.Array  # int32[B, A]
     lower: jax.Array  # float32[B]: the proven bounds on the value
     upper: jax.Array
+    surprise: jax.Array  # float32[B]: how far the search has moved from the network's opinion
+
+
+def measure_surprise(root: Root, policy: jax.Array, value: jax.Array) -> jax.Array:
+    """float32[B]: the change in value, plus some of the KL divergence of the `policy` [A, B]."""
+    divergence = (policy * (jnp.log(policy + 1e-9) - jnp.log(root.priors + 1e-9))).sum(0)
+    return jnp.abs(value - root.network_value) + _WEIGHT_OF_THE_POLICY * divergence

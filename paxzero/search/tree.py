@@ -149,7 +149,7 @@ def grow_trees(
     return tree, memo
 
 
-def plant(positions: Positions, size: int, memo: object, style: Style) -> Growth:
+def plant(positions: Positions, size: int, memo: object, style: Style = PLAIN) -> Growth:
     """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all."""
     batch, num_actions = jax.eval_shape(legal_actions, positions).shape
     count = slots.num_slots(num_actions, size - 1)

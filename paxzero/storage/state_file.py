@@ -24,7 +24,7 @@ class Counters(BaseModel):
 
 
 class _Header(BaseModel):
-    format_version: int = 2  # since 2, the policies of a game with many actions are packed
+    format_version: int = 2  # 2 packs policies with many actions, and has each move's surprise
     weights_sha256: str
     counters: Counters
 

@@ -60,8 +60,9 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         key: jax.Array,
         rate: jax.Array,
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
-        bits = jax.random.bits(own_key(key), (3, settings.batch_size // devices.count), np.uint32)
-        examples = augment(replay.sample(buffer, bits[:2]), bits[2])
+        shape = (2 * settings.replay_candidates + 1, settings.batch_size // devices.count)
+        bits = jax.random.bits(own_key(key), shape, np.uint32)
+        examples = augment(replay.sample(buffer, bits[:-1]), bits[-1])
         examples = learner.with_legal_moves_shown(env, examples)
         with product_precision(settings):
             return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)

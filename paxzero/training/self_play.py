@@ -46,6 +46,7 @@ class Moves(NamedTuple):
     search_value: jax.Array  # float32[T, B]
     offset: jax.Array  # float32[T, B]
     carry: jax.Array  # float32[T, B]; 0 on the last move of a game
+    surprise: jax.Array  # float32[T, B]: the search's, which makes a move likelier to be learned
     cells: cell_targets.CellMoves | None = None
     context: Context | None = None  # leaves [T, B, ...], without its legal moves
 
@@ -180,6 +181,7 @@ def _record_move(
         search_value=result.value,
         offset=(1 - trust) * result.value + trust * step.reward,
         carry=jnp.where(ended, 0, trust * step.sign),
+        surprise=result.surprise,
         cells=cell_targets.after_move(step.positions, ended, step.sign) if has_cells else None,
         context=context_for(agent, before, legal=None),
     )

@@ -52,7 +52,7 @@ def to_arrays(state: State) -> dict[str, np.ndarray]:
 def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
-    saved = _resized(_with_packed_policies(saved), *new.replay.value_target.shape)
+    saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.value_target.shape)
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -73,6 +73,12 @@ def _with_packed_policies(saved: Arrays) -> Arrays:
         return saved
     packed = named_leaves({_POLICY: jax.device_get(jax.lax.map(policies.pack, whole))})
     return {name: array for name, array in saved.items() if name != _POLICY} | packed
+
+
+def _with_surprise(saved: Arrays) -> Arrays:
+    """Version 1 has none, and its positions count as all alike."""
+    values = saved.get("replay/value_target")
+    return saved if values is None else {"replay/moves/surprise": np.zeros_like(values), **saved}
 
 
 def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:

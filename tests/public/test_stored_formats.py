@@ -33,6 +33,7 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
+    assert RunFolder("run").read_record().settings["replay_candidates"] == 1  # as it began
 
 
 @pytest.mark.parametrize("name", ["many_actions_v1", "many_actions_v2"])

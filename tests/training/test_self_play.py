@@ -134,6 +134,17 @@ def test_the_replay_offers_exactly_its_newest_positions(num_rounds):
     np.testing.assert_array_equal(examples.value, examples.observation)
 
 
+def test_surprising_positions_are_learned_from_more_often():
+    buffer = replay.empty_replay(SETTINGS, TableGame({}), TableAgent())
+    numbers = np.tile(np.array([0, 1], np.int32), (3, 1))
+    blank = jax.tree.map(lambda leaf: np.asarray(leaf)[:3], buffer.moves)
+    buffer = store(buffer, blank._replace(observation=numbers, surprise=0.09 * np.float32(numbers)))
+    bits = np.random.default_rng(0).integers(2**32, size=(4, 20_000), dtype="u4")
+    # Of two candidates, both are surprising 1 time in 4, and one is half of the time, at 4 to 1.
+    assert sample(buffer, bits).observation.mean() == pytest.approx(0.25 + 0.5 * 0.8, abs=0.01)
+    assert sample(buffer, bits[:2]).observation.mean() == pytest.approx(0.5, abs=0.01)
+
+
 @pytest.mark.parametrize(("num_games", "size", "newest"), [(3, 36, 12), (2, 8, 4), (1, 99, 12)])
 def test_a_resized_replay_keeps_its_newest_rows_in_order(num_games, size, newest):
     env, agent = Connect2Game(), FixedAgent([0] * 4)
