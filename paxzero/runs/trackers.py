@@ -4,7 +4,6 @@ import queue
 import re
 import secrets
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +19,10 @@ _PATIENCE_SECONDS = 120  # for what is still unsent when training ends
 
 Events = Iterator[Metrics | Saved]
 Tracker = Callable[[TrainSettings, RunFolder, Events], None]
+
+
+class _TrainingFailedError(Exception):
+    """Raised inside a tracker, so that it marks its run as failed."""
 
 
 @contextmanager
@@ -49,19 +52,30 @@ def _in_a_thread(
 
     def work() -> None:
         try:
-            tracker(settings, folder, iter(inbox.get, None))
+            tracker(settings, folder, _events(inbox))
+        except _TrainingFailedError:
+            pass
         except Exception as error:
             report(Note(f"Warning: training goes on without {name}, which failed: {error!s:.300}"))
 
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
+    last_word: Exception | None = _TrainingFailedError()
     try:
         yield inbox
+        last_word = None
     finally:
-        inbox.put(None)
+        inbox.put(last_word)
         thread.join(_PATIENCE_SECONDS)
         if thread.is_alive():
             report(Note(f"Warning: {name} does not answer, and lacks the last records."))
+
+
+def _events(inbox: queue.SimpleQueue[Any]) -> Events:
+    while (event := inbox.get()) is not None:
+        if isinstance(event, Exception):
+            raise event
+        yield event
 
 
 def _numbers(metrics: Metrics) -> dict[str, Any]:
@@ -88,33 +102,51 @@ def _wandb(settings: TrainSettings, folder: RunFolder, events: Events) -> None:
         id_path.write_text(secrets.token_hex(6))
     run_id = id_path.read_text().strip()
     name = f"{re.sub(r'[^A-Za-z0-9_.-]', '-', home.name)[:80]}-{run_id}"
-    with wandb.init(
+    run = wandb.init(
         entity=entity or None,
         project=project,
         id=run_id,
         name=home.name,
         resume="allow",
+        reinit="create_new",  # beside any run that the caller has
         config=settings.model_dump(),
         settings=wandb.Settings(console="off", login_timeout=30),
-    ) as run:
+    )
+    exit_code, staging = 1, home / "wandb_staging"
+    try:
         run.define_metric("*", step_metric="iteration")
         for event in events:
             if isinstance(event, Metrics):
                 run.log(_numbers(event))
             elif settings.wandb_artifacts != "none":
                 paths = [folder.record_path, folder.weights_path(event.iteration)]
-                paths += [folder.state_path(event.iteration)] * (
-                    settings.wandb_artifacts == "whole"
-                )
-                _log_checkpoint(run, wandb.Artifact(name, type="model"), paths, event.iteration)
+                if settings.wandb_artifacts == "whole":
+                    paths.append(folder.state_path(event.iteration))
+                artifact = wandb.Artifact(name, type="model")
+                _log_checkpoint(run, artifact, paths, staging / str(event.iteration))
+                _prune(staging, folder)
+        exit_code = 0
+    finally:
+        run.finish(exit_code)
 
 
-def _log_checkpoint(run: Any, artifact: Any, paths: list[Path], iteration: int) -> None:
-    with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
-        for path in paths:
-            with suppress(FileNotFoundError):  # training has moved on and deleted it
-                shutil.copy(path, scratch)
-        if not RunFolder(scratch).iterations():
-            return
-        artifact.add_dir(scratch)  # which makes a copy of its own
-        run.log_artifact(artifact, aliases=["latest", f"iteration-{iteration}"])
+def _log_checkpoint(run: Any, artifact: Any, paths: list[Path], staged: Path) -> None:
+    """From our own copy. W&B's copies would pile up outside the run folder."""
+    staged.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        with suppress(FileNotFoundError):  # training has moved on and deleted it
+            shutil.copy(path, staged)
+    if RunFolder(staged).iterations():
+        artifact.add_dir(str(staged), skip_cache=True, policy="immutable")
+        logged = run.log_artifact(artifact, aliases=["latest", f"iteration-{staged.name}"])
+        if run.offline:
+            return  # `wandb sync` needs the files
+        logged.wait()
+    shutil.rmtree(staged)
+
+
+def _prune(staging: Path, folder: RunFolder) -> None:
+    """An offline run's copies go when the run's own files do."""
+    for staged in list(staging.iterdir()):
+        if not all((folder.path / file.name).exists() for file in staged.iterdir()):
+            shutil.rmtree(staged)
