@@ -1,5 +1,6 @@
 """Single positions on the host, for what people see and type."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -30,17 +31,9 @@ class Referee:
     """Plays moves on boards, `batch_size` at a time, and compiles the rules only once."""
 
     def __init__(self, env: Enviroment, batch_size: int) -> None:
-        def start() -> tuple[Positions, jax.Array]:
-            positions = start_positions(env, 1)
-            return positions, legal_actions(positions)
-
-        def step(positions: Positions, actions: jax.Array) -> tuple[jax.Array | Positions, ...]:
-            positions, reward, sign = advance(positions, actions)
-            return positions, legal_actions(positions), reward, sign
-
         self.batch_size = batch_size
-        self._step = jit(step)
-        positions, legal = jax.device_get(jit(start)())
+        start, self._step = _programs()
+        positions, legal = jax.device_get(start(env))
         self.start = Board(_unstack(positions.env, 1)[0], 0, legal[0], 0, 0.0, None)
 
     def play(self, boards: Sequence[Board], actions: Sequence[int]) -> list[Board]:
@@ -67,6 +60,21 @@ class Referee:
                 zip(boards, _unstack(positions.env, len(boards)), strict=True)
             )
         ]
+
+
+@functools.cache
+def _programs() -> tuple[Any, Any]:
+    """To start a game and to make a move. All referees share them."""
+
+    def start(env: Enviroment) -> tuple[Positions, jax.Array]:
+        positions = start_positions(env, 1)
+        return positions, legal_actions(positions)
+
+    def step(positions: Positions, actions: jax.Array) -> tuple[jax.Array | Positions, ...]:
+        positions, reward, sign = advance(positions, actions)
+        return positions, legal_actions(positions), reward, sign
+
+    return jit(start), jit(step)
 
 
 def stack(boards: Sequence[Board], batch_size: int) -> Positions:
