@@ -10,6 +10,7 @@ from types import ModuleType
 
 import paxzero.base.pax_bridge  # noqa: F401  (a user's file may begin with `import pax`)
 from paxzero.base.errors import UserError, did_you_mean
+from paxzero.base.reloading import import_as_it_is_now
 
 _INSTALL_ROOT = Path(__file__).resolve().parents[2]
 _BUILT_IN_PACKAGES = ("games", "agents")
@@ -44,7 +45,7 @@ def import_class(path: str) -> type:
         if package in _BUILT_IN_PACKAGES:
             # A user's games.py or agents.py is no package until it has a path.
             vars(importlib.import_module(package)).setdefault("__path__", [])
-        module = importlib.import_module(module_name)
+        module = import_as_it_is_now(module_name)
     except ModuleNotFoundError as error:
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise  # the module is there, and one of its own imports failed
@@ -53,6 +54,12 @@ def import_class(path: str) -> type:
     if not isinstance(found, type):
         raise UserError(f"{module_name} has no class {class_name}.{_advice(path)}")
     return found
+
+
+def is_built_in(path: str) -> bool:
+    """Does this class, which has been imported, come with paxzero?"""
+    file = getattr(sys.modules[path.rpartition(".")[0]], "__file__", None)
+    return Path(file or "").parent in (_INSTALL_ROOT / package for package in _BUILT_IN_PACKAGES)
 
 
 def is_built_in_or_local(path: str) -> bool:

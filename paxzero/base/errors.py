@@ -11,6 +11,10 @@ class UserError(ValueError):
     """Names a cause and its fix. The command line prints it without a traceback."""
 
 
+class RulesChangedWarning(UserWarning):
+    """A model is opened with rules that behave otherwise than those that it was trained on."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append that offers the nearest choice, or "" if none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}

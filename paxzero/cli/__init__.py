@@ -4,11 +4,12 @@ import importlib
 import os
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import paxzero
-from paxzero.base.errors import SCATTER_WARNING, UserError, did_you_mean
+from paxzero.base.errors import SCATTER_WARNING, RulesChangedWarning, UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.cli import options as flags
 from paxzero.cli.arguments import help_text, parse_arguments
@@ -44,9 +45,9 @@ _HELP_FLAGS = {"-h", "--help"}
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, without the program's name. Returns the exit status."""
-    warnings.filterwarnings("ignore", SCATTER_WARNING)
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
+        with _plain_warnings():
+            _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -67,6 +68,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return 0
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Ours are notes to the user, and need no file and line."""
+
+    def show(message: Any, category: type[Warning], *place: Any) -> None:
+        if category is RulesChangedWarning:
+            print(f"Note: {message}", file=sys.stderr)
+        else:
+            show_others(message, category, *place)
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", SCATTER_WARNING)
+        show_others, warnings.showwarning = warnings.showwarning, show  # type: ignore[assignment]
+        yield
 
 
 def _run(arguments: Sequence[str]) -> None:

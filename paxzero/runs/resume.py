@@ -7,7 +7,7 @@ from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.start import NO_GAME, Start, new_run
 from paxzero.storage.model_files import StoredModel, read_model
-from paxzero.storage.models import MismatchError, build_model
+from paxzero.storage.models import MismatchError, build_model, rules_have_changed
 from paxzero.storage.run_contents import RunContents, read_contents
 from paxzero.storage.run_folder import RunFolder, default_run_path, iteration_of
 from paxzero.storage.state_file import Counters
@@ -90,6 +90,8 @@ def _from_named(given: TrainSettings, resumed: StoredModel, found: RunContents) 
     newest = max((n for n in found.iterations if n not in damaged), default=None)
     if newest is None:
         start = _from_model(given, resumed, dropped=_OF_THE_FOLDER)
+        if not resumed.state:  # --minutes then counts the new folder's time alone
+            start = start._replace(counters=start.counters.model_copy(update={"seconds": 0}))
     elif is_in_this_folder and newest == iteration:
         start = _in_place(given, folder, resumed)
     elif was_resumed_before and found.newest_whole and newest not in found.damaged:
@@ -121,7 +123,15 @@ def _in_place(given: TrainSettings, folder: RunFolder, newest: StoredModel) -> S
 
 
 def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, ...] = ()) -> Start:
-    blueprint, env, agent, source, iteration = build_model(stored, given)
+    blueprint, env, agent, source, _ = build_model(stored, given, warns=False)
+    has_new_rules = rules_have_changed(stored, env)
+    if has_new_rules and stored.state:
+        raise UserError(
+            f"The rules of {blueprint.game} have changed since {source} was trained: the same "
+            "moves now give other observations, legal moves or rewards, so its stored games no "
+            "longer hold. To start afresh, give a new --save-path. To keep the weights alone, "
+            f"also give --init-from {shlex.quote(str(source))}"
+        )
     recorded = stored.record.settings if stored.record else {}
     before = {name: value for name, value in recorded.items() if name not in dropped}
     settings = resolve_settings(given, before, blueprint, env, agent)
@@ -131,6 +141,20 @@ def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, .
         for name, value in before.items()
         if name not in _UNREMARKABLE and value != getattr(settings, name)
     ]
-    counters = stored.state.counters if stored.state else Counters(iteration=iteration or 0)
+    changes += [f"The rules of {blueprint.game} have changed since it was trained."] * has_new_rules
+    counters = stored.state.counters if stored.state else _logged_totals(stored)
     notes = (f"Resuming from {source} with {got}.", *changes)
     return Start(settings, env, agent, counters, source, stored.state, notes=notes)
+
+
+def _logged_totals(stored: StoredModel) -> Counters:
+    """For weights without their state. The count of steps is the optimiser's, which starts anew."""
+    run, iteration = _run_of(stored), stored.iteration or 0
+    rows = [row for row in run.read_metrics() if row.get("iteration") == iteration] if run else []
+    row = rows[-1] if rows else {}
+    return Counters(
+        iteration=iteration,
+        seconds=row.get("seconds") or 0,
+        num_positions=row.get("positions") or 0,
+        num_games=row.get("games") or 0,
+    )

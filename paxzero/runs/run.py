@@ -29,6 +29,7 @@ from paxzero.storage.run_contents import read_contents
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
+from paxzero.study.fingerprint import fingerprint_rules
 from paxzero.training import cluster, state
 from paxzero.training.devices import describe_devices
 from paxzero.training.precision import uses_bfloat16
@@ -145,6 +146,7 @@ def _record(start: Start) -> RunRecord:
         resumed_from_sha256=start.resumed_from_sha256,
         versions=versions | {name: metadata.version(name) for name in _RECORDED_PACKAGES},
         git_commit=_git_commit(),
+        rules_fingerprint=fingerprint_rules(start.env),
     )
 
 

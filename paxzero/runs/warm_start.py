@@ -12,7 +12,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import Blueprint, StructureSource, build
 from paxzero.storage.model_files import StoredModel
-from paxzero.storage.models import Model, build_model, trust_if_named
+from paxzero.storage.models import Model, build_model, rules_have_changed, trust_if_named
 from paxzero.storage.stored_networks import read_structure
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
@@ -33,7 +33,8 @@ def warm_start(
         if given.agent not in (None, before.agent):
             raise UserError(f"its network is {before.agent}, not {given.agent}")
         agent_args = {**before.agent_args, **given.agent_args}
-        if (game, game_args) == (before.game, before.game_args):
+        is_same_game = (game, game_args) == (before.game, before.game_args)
+        if is_same_game and not rules_have_changed(stored, model.env):
             structure_of = functools.partial(read_structure, stored.weights, stored.source)
         blueprint, env, fresh = build(
             game, game_args, before.agent, agent_args, given.seed, structure_of

@@ -126,7 +126,10 @@ def _exports(
         recorded = one.record.settings if one.record else {}
         settings = {name: value for name, value in recorded.items() if name not in PER_COMMAND}
         record = ExportRecord(
-            **built.blueprint.model_dump(), iteration=built.iteration, settings=settings
+            **built.blueprint.model_dump(),
+            iteration=built.iteration,
+            settings=settings,
+            rules_fingerprint=one.record.rules_fingerprint if one.record else None,
         )
         yield Export(built.agent, record, one.state)
     if with_state and not one.state:

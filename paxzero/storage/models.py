@@ -2,12 +2,13 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from paxzero.base.classes import import_class, is_built_in_or_local
-from paxzero.base.errors import UserError
+from paxzero.base.classes import import_class, is_built_in, is_built_in_or_local
+from paxzero.base.errors import RulesChangedWarning, UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import ModelOptions
@@ -17,6 +18,7 @@ from paxzero.storage.model_files import ModelPath, StoredModel, read_model
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.stored_networks import agent_of_bare_weights, read_structure
 from paxzero.storage.weights import load_weights
+from paxzero.study.fingerprint import fingerprint_rules
 
 
 class Model(NamedTuple):
@@ -34,20 +36,35 @@ def open_model(path: ModelPath, named: ModelOptions) -> Model:
     return build_model(read_model(path), named)
 
 
-def build_model(stored: StoredModel, named: ModelOptions) -> Model:
-    """The game and the trained agent."""
-    return next(build_models([stored], named))[1]
+def build_model(stored: StoredModel, named: ModelOptions, warns: bool = True) -> Model:
+    """The game and the trained agent. It `warns` if the rules have been edited since."""
+    return next(build_models([stored], named, warns))[1]
 
 
 def build_models(
-    iterations: Iterable[StoredModel], named: ModelOptions
+    iterations: Iterable[StoredModel], named: ModelOptions, warns: bool = True
 ) -> Iterator[tuple[StoredModel, Model]]:
     """The same for the iterations of one run, whose classes are built only once."""
     built = None
     for stored in iterations:
-        blueprint, env, agent = built = built or _build_untrained(stored, named)
+        if built is None:
+            built = _build_untrained(stored, named)
+            if warns and not is_built_in(built[0].game) and rules_have_changed(stored, built[1]):
+                warnings.warn(
+                    f"The rules of {built[0].game} have changed since {stored.source} was trained, "
+                    "so it may play badly.",
+                    RulesChangedWarning,
+                    stacklevel=2,
+                )
+        blueprint, env, agent = built
         agent = load_weights(agent, stored.weights, stored.source)
         yield stored, Model(blueprint, env, agent, stored.source, stored.iteration)
+
+
+def rules_have_changed(stored: StoredModel, env: Enviroment) -> bool:
+    """Does `env` behave otherwise than the game that the model was trained on? False if unknown."""
+    before = stored.record.rules_fingerprint if stored.record else None
+    return before is not None and fingerprint_rules(env, like=before) != before
 
 
 def with_game_args(model: Model, **changes: Any) -> Model:

@@ -1,8 +1,12 @@
 """What the formats say about a model beside its weights."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, Field, JsonValue
 
 from paxzero.storage.blueprint import Blueprint
+
+Fingerprint = Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]
 
 
 class RunRecord(Blueprint):
@@ -14,6 +18,7 @@ class RunRecord(Blueprint):
     resumed_from_sha256: str | None = None  # of the weights last given to --resume-from
     versions: dict[str, str]
     git_commit: str | None = None
+    rules_fingerprint: Fingerprint | None = None
 
 
 class SpecRecord(BaseModel):
@@ -29,3 +34,4 @@ class ExportRecord(Blueprint):
     format_version: int = 1
     iteration: int | None
     settings: dict[str, JsonValue] = Field(default={})
+    rules_fingerprint: Fingerprint | None = None

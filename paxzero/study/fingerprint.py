@@ -1,0 +1,47 @@
+"""A fingerprint of what a game's rules do, to notice that they were edited after training.
+
+It is stored with every model, so the same rules must give the same one in every release.
+"""
+
+import hashlib
+import random
+
+import numpy as np
+
+from paxzero.base.game import Enviroment
+from paxzero.study.playouts import Facts, GameRunner
+
+_MOST_GAMES = 128
+_MOST_MOVES = 256
+
+
+def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
+    """Such as "128:9f86d0...": the number of fixed games that were played, and a hash of them.
+
+    To compare with an earlier fingerprint, give it as `like`, and as many games are played.
+    """
+    runner, digest = GameRunner(env), hashlib.sha256()
+    count = min(int(like.partition(":")[0]) if like else runner.num_games, _MOST_GAMES)
+    for first in range(0, count, runner.num_games):
+        # Python promises that `random()` stays the same for a seed. NumPy does not.
+        dice = [random.Random(first + game) for game in range(runner.num_games)]
+
+        def choose(_: int, facts: Facts, dice: list[random.Random] = dice) -> np.ndarray:
+            luck = np.array([die.random() for die in dice]) * facts.legal.sum(1)
+            return np.argmax(facts.legal.cumsum(1) > luck[:, None], axis=1)
+
+        games = runner.play(choose, min(runner.most_moves, _MOST_MOVES))
+        facts = games.facts
+        for game in range(min(runner.num_games, count - first)):
+            reached = games.reached[:, game]
+            going_on = reached & ~facts.terminated[:, game]
+            parts = [facts.reward[reached, game]]
+            parts += [a[going_on, game] for a in (facts.legal, facts.seat, facts.canonical)]
+            digest.update(b"".join(map(_rounded, parts)))
+    return f"{count}:{digest.hexdigest()[:32]}"
+
+
+def _rounded(numbers: np.ndarray) -> bytes:
+    """To 12 bits, since processors differ in the last ones. -0.0 counts as 0.0."""
+    bits = (numbers.astype(np.float32) + 0).view(np.uint32)
+    return ((bits + 2**11) >> 12).astype("<u4").tobytes()
