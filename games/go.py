@@ -178,6 +178,12 @@ class GoGame(GridGame):
         """Nobody fills an eye of their own or passes early."""
         return self.replace(in_self_play=True)
 
+    def risky_actions(self) -> jax.Array:
+        """A pass while behind on the board, where dead stones count, with other moves to make."""
+        pointless = self.forbidden | eyes(*unstack(self.shape, self.stones)).to_mask()
+        is_behind = self.mover_sign() * self.score() < 0
+        return jnp.append(jnp.zeros_like(pointless), is_behind & ~pointless.all())
+
     def observation(self) -> jax.Array:
         mine, theirs = unstack(self.shape, self.stones)
         is_black = self.player == 0

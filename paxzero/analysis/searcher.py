@@ -1,8 +1,10 @@
 """The search of one position, for a count of simulations or for a time, with its tree to read."""
 
+import collections
 import functools
 import math
 import time
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import jax
@@ -11,6 +13,7 @@ import numpy as np
 from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
 from paxzero.base.compiler import jit
 from paxzero.base.pax_bridge import pax
+from paxzero.base.positions import risky_actions
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.node import FOR_PLAY
@@ -64,6 +67,10 @@ class Searcher:
 
     def search(self, board: Board, limit: SearchLimit) -> SearchReport:
         """Search the board. Compiling does not count towards the limit's seconds."""
+        return collections.deque(self.in_slices(board, limit), maxlen=1)[0]()
+
+    def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[[], SearchReport]]:
+        """The same search. Between its slices, it offers a function that reports on it so far."""
         if not self._has_compiled:
             self._has_compiled = True
             self.search(board, SearchLimit(1))
@@ -76,13 +83,16 @@ class Searcher:
             growth, result, is_solved = grow(self.model.agent, growth, done, upto)
             result, is_solved = jax.device_get((result, is_solved))
             seconds, left = time.monotonic() - began, deadline - time.monotonic()
+            yield functools.partial(_report, board, result, growth.tree, upto)
             if is_solved or (left < 0 and upto > 1):
                 break
             affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
             done, count = upto, max(round(affordable), 1)
-        analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
-        branches = _TreeReader(growth.tree, upto).branches(analysis.action)
-        return SearchReport(analysis, branches)
+
+
+def _report(board: Board, result: SearchResult, tree: Tree, size: int) -> SearchReport:
+    analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
+    return SearchReport(analysis, _TreeReader(tree, size).branches(analysis.action))
 
 
 @functools.cache
@@ -93,7 +103,9 @@ def _programs() -> tuple[Any, Any]:
         agent: pax.Module, growth: Growth, first: Any, end: Any
     ) -> tuple[Growth, SearchResult, jax.Array]:
         growth = add_nodes(agent.eval(), growth, first, end, choose_by_puct)
-        return growth, conclude(growth.tree.whole_root, end - 1), growth.leaf.root_action[0] < 0
+        risky = risky_actions(jax.tree.map(lambda nodes: nodes[0], growth.tree.positions))
+        result = conclude(growth.tree.whole_root, end - 1, risky)
+        return growth, result, growth.leaf.root_action[0] < 0
 
     return jit(plant, static_argnums=1), jit(grow, donate_argnums=1)
 

@@ -106,6 +106,9 @@ class OptionalHooks(Protocol):
     def for_self_play(self) -> Self:
         """A copy whose `invalid_actions` also rules out pointless moves, for self-play alone."""
 
+    def risky_actions(self) -> jax.Array:
+        """bool[num_actions]: moves that an agent makes only if it has searched them, or must."""
+
     def board_view(self, last_action: int | None) -> dict[str, Any]:
         """The board for the browser, as a `paxzero.kit.View`. Without it, the page shows text."""
 

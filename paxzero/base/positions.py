@@ -51,6 +51,13 @@ def legal_actions(positions: Positions) -> jax.Array:
     return jax.vmap(legal)(*positions)
 
 
+def risky_actions(positions: Positions) -> jax.Array | None:
+    """bool[B, A], if the game names any."""
+    if not has_hook(positions.env, "risky_actions"):
+        return None
+    return jax.vmap(lambda env: env.risky_actions())(positions.env)
+
+
 def observe(positions: Positions) -> jax.Array:
     """The agent's input, [B, ...]."""
     return jax.vmap(lambda env: env.canonical_observation())(positions.env)

@@ -33,6 +33,7 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
     "cell_targets": lambda env: has_hook(env, "cell_targets") and env.cell_targets(),
     "cell_features": lambda env: has_hook(env, "cell_features") and env.cell_features(),
     "action_features": lambda env: has_hook(env, "action_features") and env.action_features(),
+    "risky_actions": lambda env: has_hook(env, "risky_actions") and env.risky_actions(),
     "for_self_play": lambda env: getattr(env, "for_self_play", env.copy)().invalid_actions(),
 }
 

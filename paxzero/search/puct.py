@@ -4,7 +4,14 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import MASKED, Judge, Positions, legal_actions, mask_logits
+from paxzero.base.positions import (
+    MASKED,
+    Judge,
+    Positions,
+    legal_actions,
+    mask_logits,
+    risky_actions,
+)
 from paxzero.search import bounds, slots
 from paxzero.search.node import (
     FOR_PLAY,
@@ -45,7 +52,7 @@ def puct_search(
 
     style = FOR_PLAY if noise is None and not isinstance(agent, Judge) else PLAIN
     tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank, style)
-    return conclude(tree.whole_root, num_simulations, dirichlet)
+    return conclude(tree.whole_root, num_simulations, risky_actions(positions), dirichlet)
 
 
 def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tuple[jax.Array, Noise]:
@@ -66,21 +73,27 @@ def _with_noise(prior: jax.Array, dirichlet: jax.Array) -> jax.Array:
 
 
 def conclude(
-    grown: Root, num_simulations: jax.Array | int, dirichlet: Noise = None
+    grown: Root, num_simulations: jax.Array | int, risky: jax.Array | None, dirichlet: Noise = None
 ) -> SearchResult:
-    """What the simulations so far have found. Every move outside self-play is chosen here."""
+    """What the simulations so far have found. Every move outside self-play is chosen here.
+
+    The bool[B, A] `risky` moves come last, unless they have been tried.
+    """
     (edges, root), legal = _look_at(grown, dirichlet), grown.logits.T != MASKED
     # The network's policy breaks ties between visit counts, and is all there is before any visit.
     weights = merit = edges.visits + priors(grown.logits.T, legal).T + 1e-30
     if doubt := grown.style.doubt:
         at_least = edges.value - doubt * jax.lax.rsqrt(edges.visits)
         merit = jnp.where(edges.visits > 0, 3 + at_least + 1e-4 * edges.prior, weights)
+    if risky is not None:
+        merit = jnp.where(risky.T & (edges.visits == 0), 1e-31, merit)
     playable = _playable(edges, root, merit)
     # The move is legal even if the network overflows.
     action = best_of(jnp.nan_to_num(jnp.where(playable, merit, 0)), legal.T)
     is_chosen = jnp.arange(len(weights))[:, None] == action
     weights = jnp.where(playable, weights, 0)
-    weights = jnp.where(is_chosen & (weights < weights.max(0)), weights.max(0) + 1, weights)
+    is_behind = (edges.visits > 0) & (weights < weights.max(0))
+    weights = jnp.where(is_chosen & is_behind, weights.max(0) + 1, weights)
     policy = weights / weights.sum(0)
     # Simulations left over once the root is solved count for the move that solves it.
     spare = num_simulations - edges.visits.sum(0)

@@ -10,10 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from games.go import Go9x9
+from games.go import Go5x5, Go9x9
 from helpers import find_gnugo, save_stand_in
+from paxzero.analysis.searcher import _programs
 from paxzero.arena.gtp_engine import GtpEngine
+from paxzero.base.errors import UserError
+from paxzero.boards import sgf
+from paxzero.boards.history import Ending
+from paxzero.boards.referee import Referee
 from paxzero.play.gtp.clock import Clock
+from paxzero.play.gtp.handicap import fixed_points, most_fixed_stones
 
 needs_gnugo = pytest.mark.skipif(not find_gnugo(), reason="GNU Go is not installed")
 GNUGO = "--mode gtp --level 1 --chinese-rules --positional-superko --capture-all-dead"
@@ -90,6 +96,62 @@ def test_komi_decides_the_score_and_whether_to_end_the_game(gtp):
     assert answers[2] != "= pass" and answers[6] == "= pass"
 
 
+def test_a_new_komi_compiles_nothing(gtp):
+    gtp("genmove b")
+    sizes = [program._cache_size() for program in _programs()]
+    assert gtp("komi 3, genmove b, komi -20.5, genmove w")[2] == "="
+    assert [program._cache_size() for program in _programs()] == sizes
+
+
+WALLS = ", ".join(f"play b c{row}, play w d{row}" for row in range(1, 6))
+EYES = "play b a2, play b b2, play b a4, play b b4, play w e2, play w e4"
+
+
+def test_dead_stones_are_listed_and_cleaned_up(gtp):
+    position = f"komi 0, {WALLS}, {EYES}, play w a3, play w pass"
+    lists = "final_status_list dead, final_status_list alive, final_status_list seki"
+    *_, dead, alive, seki, wrong = gtp(f"{position}, {lists}, final_status_list x")
+    assert (dead, seki, wrong) == ("= A3", "=", "? syntax error") and len(alive.split()) == 17
+    # A pass wins at once, but leaves the dead stone.
+    moves = "reg_genmove b, kgs-genmove_cleanup b, final_status_list dead"
+    assert gtp(f"{position}, {moves}", "--num-simulations", 200)[-3:] == ["= pass", "= B3", "="]
+
+
+def test_analysis_streams_until_the_next_command(gtp):
+    _, analysis, name = gtp("play b c3, 5 lz-analyze w interval 10, name")
+    head, *lines = analysis.splitlines()
+    assert (head, name) == ("=5", "= paxzero") and lines
+    entry = r"info move (\w+) visits \d+ winrate \d+ prior \d+ lcb \d+ order \d pv \1( \w+)*? ?"
+    assert all(re.fullmatch(f"(?:{entry})+", line) for line in lines)
+
+
+def test_handicaps_and_kgs_s_clocks(gtp):
+    answers = gtp(
+        "fixed_handicap 2, place_free_handicap 3, place_free_handicap 2, undo, showboard,"
+        " kgs-time_settings byoyomi 0 1 3, time_left w 1 3, genmove w, kgs-time_settings none,"
+        " kgs-time_settings canadian 1"
+    )
+    assert answers[0] == "? invalid number of stones" and len(set(answers[1].split())) == 4
+    assert answers[2:4] == ["? board not empty", "? cannot undo"]
+    assert "".join(stones(answers[4])).count("X") == 3
+    assert [answer[0] for answer in answers[5:]] == ["=", "=", "=", "=", "?"]
+
+
+@needs_gnugo
+@pytest.mark.parametrize("size", [7, 8, 9, 12, 13, 19])
+def test_fixed_handicaps_are_where_gnu_go_puts_them(size):
+    engine = GtpEngine(f"{find_gnugo()} {GNUGO}", 60)
+    for count in range(2, most_fixed_stones(size) + 1):
+        engine.ask(f"boardsize {size}")
+        engine.ask("clear_board")
+        places = (divmod(point, size) for point in fixed_points(size, count))
+        ours = {f"{Go9x9.LETTERS[column]}{size - row}" for row, column in places}
+        assert ours == set(engine.ask(f"fixed_handicap {count}").split())
+    with pytest.raises(UserError):
+        engine.ask("clear_board") or engine.ask(f"fixed_handicap {count + 1}")
+    engine.close()
+
+
 def test_a_hopeless_game_is_resigned(gtp):
     points = [f"{column}{row}" for column in "abcde" for row in range(1, 6)]
     filled = ", ".join(f"play w {point}" for point in points if point not in ("a1", "e5"))
@@ -148,14 +210,39 @@ def test_sgf_is_loaded_up_to_a_move_and_analysed_move_by_move(gtp, cli, model):
         ("(;SZ[5];B[af])", "move 1 is off the board"),
         ("(;SZ[5];B[aa];W[aa])", "move 2: 'A5' is not legal"),
         ("(;SZ[5];B[aa]", "damaged"),
+        ("(;SZ[5]HA[2];W[cc])", "handicap of 2, but does not say where"),
+        ("(;SZ[5]KM[350])", "KM[350], is unclear"),
+        ("(;SZ[5];B[aa]C[可能];W[bb])", "--encoding"),
+        ("(;SZ[5]PB[ゾ]PW[評];B[aa])", "--encoding"),
         ("(;" * 5000, "damaged"),
         ("(;C[" + "x" * 300_000 + "])", "limit of 256 KiB"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_record_that_cannot_be_followed_is_refused(cli, model, record, cause):
-    Path("game.sgf").write_text(record)
+    Path("game.sgf").write_text(record, "shift_jis")
     assert cause in cli("analyze", model, "--positions", "game.sgf").refusal()
+
+
+@pytest.mark.parametrize(
+    ("record", "komi"),
+    [
+        ("(;SZ[5]KM[750]AP[SGFC:2.0];B[aa]C[可能];W[bb])", 7.5),
+        ("(;SZ[5]KM[550]RU[Japanese]AP[foxwq];B[aa];W[bb])", 5.5),
+        ("(;SZ[5]KM[375]AP[foxwq];B[aa];W[bb])", 7.5),
+        ("My game (a win)\n(\n;SZ[5]KM[3.25];B[aa]\n(;W[bb])\n(;W[cc];B[dd]))", 6.5),
+    ],
+)
+def test_a_server_s_record_gives_its_komi_and_main_line(tmp_path, record, komi):
+    (tmp_path / "game.sgf").write_text(record, "shift_jis")
+    game = sgf.read(tmp_path / "game.sgf", Go5x5(), encoding="shift_jis")
+    assert (game.position.moves, game.game_args) == (["A5", "B4"], {"komi": komi})
+
+
+def test_a_forfeit_is_not_written_as_a_resignation():
+    history = [Referee(Go5x5(), 1).start]
+    assert b"RE[W+F]" in sgf.dump(history, Ending(loser=0, by_forfeit=True))
+    assert b"RE[W+R]" in sgf.dump(history, Ending(loser=0))
 
 
 def test_without_a_model_the_shipped_one_plays(cli):
@@ -164,10 +251,10 @@ def test_without_a_model_the_shipped_one_plays(cli):
     assert Go9x9().shipped_model().stat().st_size < 3e6
 
 
-def test_the_shipped_model_beats_random_moves(cli):
-    flags = ["--num-games", 8, "--num-simulations", 8, "--json"]
+def test_the_shipped_model_beats_random_moves_without_search(cli):
+    flags = ["--num-games", 24, "--num-simulations", 0, "--json"]
     result = json.loads(cli("arena", Go9x9().shipped_model(), "random", *flags).success())
-    assert result["pairs"][0]["wins"] == 8
+    assert result["pairs"][0]["wins"] == 24
 
 
 @needs_gnugo

@@ -10,7 +10,11 @@ _FEWEST_MOVES_AHEAD = 15
 class Clock:
     """Main time and then Canadian byo-yomi, for both colours. At first there is no limit."""
 
-    def __init__(self, main: float = 0, period: float = 1, stones: int = 0) -> None:
+    def __init__(
+        self, main: float = 0, period: float = 1, stones: int = 0, counts_periods: bool = False
+    ) -> None:
+        """In Japanese byo-yomi, the referee `counts_periods` that are left in place of stones."""
+        self._counts_periods = counts_periods
         self._main, self._period, self._stones = main, period, stones
         self.restart()
 
@@ -23,7 +27,7 @@ class Clock:
 
     def set_left(self, player: int, seconds: float, stones: int) -> None:
         """What the referee says."""
-        self._left[player] = (seconds, stones)
+        self._left[player] = (seconds, min(stones, 1) if self._counts_periods else stones)
 
     def seconds_for_move(self, player: int, moves_ahead: float) -> float:
         """Given a guess at how many more moves that player will make."""
