@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ CONNECT_TWO = "games.connect_two.Connect2Game"
 TIC_TAC_TOE = "games.tic_tac_toe.TicTacToeGame"
 CONNECT_FOUR = "games.connect_four.Connect4Game"
 MLP = "agents.mlp.ResidualMLP"
+NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.S)[1]
 
 SMALL = [
     *("--num-games", "8", "--moves-per-round", "4", "--rounds-per-iteration", "2"),

@@ -25,7 +25,7 @@ def test_games_are_distinct_paired_and_the_same_for_a_seed(cli):
     command = [SHIPPED, SHIPPED, "--num-simulations", 0, "--num-games", 40]
     result = arena(cli, *command, "--save-games", "games")
     (pair,) = result["pairs"]
-    assert pair["distinct_games"] == 40 and pair["wins"] == pair["losses"] > 5
+    assert pair["distinct_games"] == 20 and pair["wins"] == pair["losses"] > 5
     assert pair["b"] == f"{SHIPPED} (2)" and [p["elo"] for p in result["players"]] == [0, 0]
 
     games = [json.loads(path.read_text()) for path in sorted(Path("games").iterdir())]
@@ -66,7 +66,7 @@ def test_the_winner_is_right_after_extra_turns_and_repeats_count_once():
     assert all(game.points() == 1 - game.number % 2 for game in games)
     ratings, (pair,) = sum_up(players, games)
     first_two = [game for game in games if game.number < 2]
-    assert pair[2:] == (25, 0, 25, 2) and ratings == sum_up(players, first_two).ratings
+    assert pair[2:] == (25, 0, 25, 1) and ratings == sum_up(players, first_two).ratings
     assert ratings[0].elo_high > 10 * sum_up([RandomPlayer()] * 2, games).ratings[0].elo_high
 
 

@@ -212,7 +212,7 @@ def test_a_run_resumes_bit_for_bit_and_its_structure_travels_with_its_weights(
     cli(*train, "--num-iterations", 2, "--save-path", "whole").success()
     shutil.copytree("whole", "parts")
     (tmp_path / "parts/model_iteration_2.pkl").unlink()
-    for module in ("runs.resume", "storage.blueprint"):
+    for module in ("runs.start", "storage.blueprint"):
         monkeypatch.setattr(f"paxzero.{module}.study_game", None)
     assert (
         "whole training state" in cli("train", "--game", BREAKTHROUGH, "--save-path", "parts").out

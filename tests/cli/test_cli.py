@@ -6,8 +6,10 @@ import pytest
 
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, ROOT, run_python
 from paxzero.base.settings import TrainSettings, flag
+from paxzero.cli import progress
 from paxzero.cli.arguments import parse_arguments
 from paxzero.cli.options import AnalyzeOptions
+from paxzero.runs.reports import Progress
 
 TRAIN = f"train --game {CONNECT_TWO}"
 
@@ -61,7 +63,11 @@ TRAIN = f"train --game {CONNECT_TWO}"
         (f"play --game {CONNECT_TWO}", f"--game {CONNECT_TWO}"),
         ("play --game games.connect_two.Connect2", "Did you mean"),
         ("play --human-first=perhaps", "--human-first cannot be"),
-        ("analyze", "MODEL is missing"),
+        (f"analyze --game {CONNECT_TWO}", "There is no trained model in runs/Connect2Game"),
+        (f"{TRAIN} --save-path gs://bucket/run", "gs://bucket/run is an address"),
+        ("analyze s3://bucket/run", "s3://bucket/run is an address"),
+        ("export x y.h5", "cannot write .h5 files"),
+        ("export x y.PT", "cannot write .PT files"),
         ("analyze nowhere", "There is no model at nowhere"),
         ("analyze .", "holds no model"),
         ("analyze x --num-simulations -1", "greater than or equal to 0"),
@@ -132,3 +138,32 @@ def test_help_lists_every_flag_without_loading_jax(tmp_path):
 def test_the_manual_lists_every_setting():
     manual = (ROOT / "docs/training.md").read_text()
     assert [name for name in TrainSettings.model_fields if f"`{flag(name)}" not in manual] == []
+
+
+@pytest.mark.parametrize("text", ["16", "16.0", "1.6e1", 16.0])
+def test_a_whole_number_may_have_a_decimal_point(text):
+    assert TrainSettings.parse({"num_simulations": text}).num_simulations == 16
+
+
+def test_progress_in_a_pipe_is_plain_lines(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    display = progress.ProgressDisplay()
+    for step in range(3):
+        display.advance(Progress(step / 2, 100 * step))
+    display.close()
+    lines = capsys.readouterr().err.split("\n")
+    assert [line.partition(":")[0] for line in lines] == ["50% done", "100% done", ""]
+
+
+@pytest.mark.parametrize(
+    ("command", "variable", "value"),
+    [
+        ("play", "JAX_PLATFORMS", "cpu"),
+        ("serve --port 0", "JAX_PLATFORMS", "cpu"),
+        ("analyze", "XLA_PYTHON_CLIENT_PREALLOCATE", "false"),
+    ],
+)
+def test_only_training_claims_a_gpu(cli, monkeypatch, command, variable, value):
+    monkeypatch.setattr(os, "environ", {})
+    cli(*command.split(), "--model", "nowhere").refusal()
+    assert os.environ[variable] == value

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from helpers import CONNECT_TWO, ROOT, read_metrics, start_python
+from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, read_metrics, save_stand_in, start_python
 from paxzero.experiments import sweeps
 from paxzero.experiments.specs import read_spec
 from paxzero.storage.run_folder import RunFolder
@@ -166,3 +166,14 @@ def test_a_report_stands_alone_marks_differences_and_keeps_text_as_text(cli, run
     cli("report", "run", "--num-games", 0).success()
     assert "<h2>Elo" not in Path("report.html").read_text()
     assert "--force" in cli("report", "run", "--out", "run/run.json").refusal()
+
+
+def test_variants_of_a_game_are_not_ranked_against_each_other(cli):
+    spec = f'[s]\ngame = "{CONNECT_FOUR}"\nsweep.game_args.num_cols = [4, 5]'
+    Path("s.toml").write_text(spec)
+    for columns in (4, 5):
+        (folder := Path(f"runs/s/game_args.num_cols={columns},seed=0")).mkdir(parents=True)
+        save_stand_in(folder / "model_iteration_1.pkl", CONNECT_FOUR, num_cols=columns)
+    flags = ["--mode", "eval", "--num-simulations", 0, "--num-games", 4]
+    out = cli("run", "s.toml", *flags).success()
+    assert out.count("(random moves)") == 2 and "do not rank the games" in out

@@ -200,3 +200,8 @@ def test_text_shows_the_board_and_the_verdict(cli, reference_run):
         "[O] X  2  3",
         "1 0: best move 2, value +1.00, wins in 1; policy 2 (100%)",
     ]
+
+
+def test_analyze_finds_the_shipped_model_as_play_does(cli):
+    result = cli("analyze", "--game", CONNECT_FOUR, "--num-simulations", 0, "--json")
+    assert json.loads(result.success())["move"] == "3" and "ships with paxzero" in result.err

@@ -23,7 +23,9 @@ WEAK_MODEL = ROOT / "tests/fixtures/connect_four_v1"
 @pytest.fixture(scope="module")
 def app():
     model = paxzero.open_model(ROOT / "games/_connect_four.safetensors")
-    return web.create_app(Lobby(Searcher(model), Level(60, 9), seed=0), "127.0.0.1")
+    return web.create_app(
+        Lobby(Searcher(model), Level(60, 9), seed=0), "127.0.0.1", "public.example"
+    )
 
 
 @pytest.fixture
@@ -80,6 +82,8 @@ def test_a_bad_request_gets_a_reason(client, path, body, status, reason):
         ({"Host": "[::1]:8000"}, 201),
         ({"Host": "other.example:8000", "Origin": "http://other.example:8000"}, 403),
         ({"Host": "localhost:8000", "Origin": "http://localhost:9000"}, 403),
+        ({"Origin": "https://proxy.example", "Sec-Fetch-Site": "same-origin"}, 201),
+        ({"Host": "public.example", "Origin": "https://public.example"}, 201),
         ({"Origin": "null"}, 403),
         ({"Sec-Fetch-Site": "cross-site"}, 403),
     ],

@@ -1,13 +1,10 @@
 """A user's game, in a folder of their own."""
 
 import json
-import re
 
 import pytest
 
-from helpers import CONNECT_TWO, ROOT, SMALL, run_python
-
-NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.S)[1]
+from helpers import CONNECT_TWO, NIM, SMALL, run_python
 
 
 def paxzero(*words, cwd, **variables):

@@ -128,4 +128,4 @@ def test_functions_and_classes_keep_their_arguments():
 
 def test_the_game_s_interface_and_the_kit_keep_their_names():
     assert Environment is Enviroment and set(METHODS.split()) <= {*dir(Enviroment), *HOOKS}
-    assert set(KIT.split()) <= set(dir(kit))
+    assert set(KIT.split()) <= set(dir(kit)) and set(FUNCTIONS[paxzero]) <= set(dir(paxzero))

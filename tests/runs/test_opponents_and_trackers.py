@@ -7,14 +7,18 @@ import sys
 import threading
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import paxzero
 from helpers import QUICK, ROOT, assert_same_arrays, read_metrics
+from paxzero.base.settings import TrainSettings
 from paxzero.runs import trackers
+from paxzero.runs.reports import Saved
 from paxzero.storage.blueprint import build
+from paxzero.storage.run_folder import RunFolder
 from paxzero.training.trainer import Trainer
 
 TRAIN = ["train", *QUICK, "--save-path", "run", "--num-iterations"]
@@ -103,3 +107,21 @@ def test_a_missing_or_hanging_tracker_never_stops_training(cli, monkeypatch):
     out = cli(*TRAIN, 2, "--tensorboard", "--wandb", "project").success()
     released.set()
     assert "pip install tensorboardX" in out and "does not answer" in out and "iteration   2" in out
+
+
+def test_a_failed_run_is_marked_so_and_staged_copies_go_with_their_originals(run, monkeypatch):
+    made, exit_codes = [], []
+    client = mock.MagicMock()
+    client.init = lambda **options: made.append(options) or client.run_of_ours
+    client.run_of_ours.finish = exit_codes.append
+    monkeypatch.setitem(sys.modules, "wandb", client)
+    (run / "wandb_staging/9").mkdir(parents=True)
+    (run / "wandb_staging/9/model_iteration_9.pkl").touch()
+    with (
+        pytest.raises(ZeroDivisionError),
+        trackers.tracked(TrainSettings(wandb="project"), RunFolder(run), print) as report,
+    ):
+        report(Saved(4))
+        raise ZeroDivisionError
+    assert exit_codes == [1] and made[0]["reinit"] == "create_new"
+    assert [path.name for path in (run / "wandb_staging").iterdir()] == ["4"]

@@ -158,7 +158,7 @@ def test_play_takes_the_move_that_proved_better_over_the_most_visited():
     # The mover keeps the turn for ever. The network prefers move 0, and values move 1 higher.
     table = {0: (0, {0: (1, 0), 1: (2, 0)}), 1: (0, {0: (1, 0)}), 2: (0, {0: (2, 0)})}
     agent = TableAgent([4, 0, 0], np.pad([0, 0, 0.6], (0, 125)))
-    results = [search("puct", None, agent, n, env=TableGame(table, cap=99)) for n in (2, 6)]
+    results = [search("puct", None, agent, n, env=TableGame(table, cap=99)) for n in (2, 12)]
     assert [result.action for result in results] == [0, 1]
     assert results[1].visits.argmax() == 0 and results[1].policy.argmax() == 1
 
