@@ -7,10 +7,11 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import scipy.ndimage
 
 import paxzero
 from paxzero.analysis.searcher import SearchLimit
@@ -213,21 +214,23 @@ class GtpCommands:
             return "resign"
         if cleans_up and action == self._size**2:
             theirs = stones_of(board) == (1 if player else -1)
-            if any(theirs[chain[0]] for chain in self._dead_chains()):
-                action = self._likeliest_stone(player)
+            if dead := [p for chain in self._dead_chains() for p in chain if theirs[p]]:
+                action = self._likeliest_stone(player, beside=dead)
         self._table.play(Move(player, action))
         self._clock.charge(player, time.monotonic() - began)
         return format_move(board, action)
 
-    def _likeliest_stone(self, player: int) -> int:
-        """The network's first choice of a point that fills no eye, or the pass if there is none."""
+    def _likeliest_stone(self, player: int, beside: Sequence[int] = ()) -> int:
+        """The network's choice of a point that fills no eye, next to those `beside` if it can."""
         board = self._table.with_turn(player)
         policy = np.array(self._game.searcher.search(board, SearchLimit(0)).analysis.policy)
         worthwhile = without_pointless_moves(board).legal[:-1]
-        return int(np.argmax(np.append(worthwhile * (1 + policy[:-1]), 0.5)))
+        points = np.arange(self._size**2).reshape(self._size, -1)
+        is_near = scipy.ndimage.binary_dilation(np.isin(points, beside)).reshape(-1)
+        return int(np.argmax(np.append(worthwhile * (1 + is_near + policy[:-1]), 0.5)))
 
     def _dead_chains(self) -> list[list[int]]:
-        if not self._table.fixed and not self._table.moves:
+        if not stones_of(self._game.board).any():
             return []
         self._table.forget_the_past()  # so that the random games have moves enough
         dead = dead_chains(self._game.board)
