@@ -13,7 +13,7 @@ from typing import Any
 from paxzero.base.extras import import_extra
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.reports import Listener, Metrics, Note, Report, Saved
-from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.run_folder import STAGING_NAME, RunFolder
 
 _PATIENCE_SECONDS = 120  # for what is still unsent when training ends
 
@@ -112,7 +112,7 @@ def _wandb(settings: TrainSettings, folder: RunFolder, events: Events) -> None:
         config=settings.model_dump(),
         settings=wandb.Settings(console="off", login_timeout=30),
     )
-    exit_code, staging = 1, home / "wandb_staging"
+    exit_code, staging = 1, home / STAGING_NAME
     try:
         run.define_metric("*", step_metric="iteration")
         for event in events:

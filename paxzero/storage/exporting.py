@@ -1,5 +1,6 @@
 """Writes a MODEL in another form."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,42 +19,10 @@ _SUFFIXES = {
     "safetensors": (safetensors_file.SUFFIX,),
     "pickle": (".pkl", ".pbz2"),
 }
-_OF_OTHER_FORMATS = [
-    ".onnx",
-    ".ort",
-    ".pt",
-    ".pth",
-    ".h5",
-    ".hdf5",
-    ".keras",
-    ".pb",
-    ".tflite",
-    ".mlmodel",
-    ".mlpackage",
-    ".gguf",
-    ".bin",
-    ".npz",
-    ".npy",
-    ".mat",
-    ".msgpack",
-    ".eqx",
-    ".pickle",
-    ".joblib",
-    ".dill",
-    ".json",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".txt",
-    ".csv",
-    ".html",
-    ".js",
-    ".wasm",
-    ".sgf",
-    ".7z",
-    ".rar",
-    ".zst",
-]
+_ENDING_OF_ANOTHER_FORMAT = re.compile(
+    r"\.(onnx|ort|pth?|h5|hdf5|keras|pb|tflite|mlmodel|mlpackage|gguf|bin|np[yz]|mat|msgpack|eqx"
+    r"|pickle|joblib|dill|json|ya?ml|toml|txt|csv|html|js|wasm|sgf|7z|rar|zst)"
+)
 
 
 def export(
@@ -105,7 +74,7 @@ def export(
 def _checked_form(out: Path, form: str | None) -> str:
     by_name = (name for name, endings in _SUFFIXES.items() if out.name.lower().endswith(endings))
     implied = next(by_name, "archive" if out.suffix.lower() in archives.SUFFIXES else "orbax")
-    if form is None and out.suffix.lower() in _OF_OTHER_FORMATS:
+    if form is None and _ENDING_OF_ANOTHER_FORMAT.fullmatch(out.suffix.lower()):
         raise UserError(
             f"paxzero cannot write {out.suffix} files. Give OUT no ending for an orbax folder, or "
             f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}."

@@ -18,7 +18,7 @@ from paxzero.storage import (
     wandb_artifacts,
 )
 from paxzero.storage.records import ExportRecord
-from paxzero.storage.run_folder import RunFolder, iteration_of
+from paxzero.storage.run_folder import STAGING_NAME, RunFolder, iteration_of
 from paxzero.storage.state_file import SavedState, read_state
 from paxzero.storage.trees import Leaves
 from paxzero.storage.weights import MAX_BYTES
@@ -124,7 +124,7 @@ def _models_below(folder: Path) -> Iterator[Path]:
     if is_run := bool(RunFolder(folder).iterations()):
         yield folder
     for path in sorted(folder.iterdir()):
-        if path.is_dir():
+        if path.is_dir() and path.name != STAGING_NAME:
             yield from _models_below(path)
         elif not is_run and path.suffix.lower() in _FILE_SUFFIXES:
             yield path

@@ -20,6 +20,7 @@ from paxzero.storage.records import RunRecord
 from paxzero.storage.state_file import Counters, SavedState, read_state, write_state
 
 DEFAULT_PARENT = Path("runs")
+STAGING_NAME = "wandb_staging"  # a folder of copies that wait to be uploaded
 _STATES_KEPT = 2  # so that a damaged newest checkpoint costs one iteration and no more
 _WEIGHTS_ENDINGS = (".pkl", ".pbz2", ".pkl.bz2")
 _MAX_METRICS_BYTES = 256 * 2**20
