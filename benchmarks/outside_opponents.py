@@ -36,6 +36,7 @@ class Row(NamedTuple):
     minutes: float
     num_simulations: int
     open_spiel_name: str | None
+    flags: tuple[str, ...] = ()
 
 
 ROWS = {
@@ -44,6 +45,13 @@ ROWS = {
     "hex": Row("games.hex.HexGame", 10, 64, "hex(board_size=7)"),
     "gomoku": Row("games.gomoku.GomokuGame", 10, 64, "gomoku(size=9)"),
     "kalah": Row("games.kalah.KalahGame", 10, 64, "mancala"),
+    "breakthrough": Row(
+        "games.open_spiel_adapter.OpenSpielGame",
+        10,
+        64,
+        "breakthrough(rows=6,columns=6)",
+        ("--game-args", "name=breakthrough,rows=6,columns=6"),
+    ),
 }
 _GNU_GO_FLAGS = "--mode gtp --level 10 --chinese-rules --capture-all-dead --positional-superko"
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -153,7 +161,8 @@ def main() -> None:
         results = [{"model": str(path), **measure(row, path, options)} for path in options.models]
     else:
         folder = options.save_path or Path("runs/outside") / options.row
-        cost = train(row.game, folder, "--minutes", options.minutes or row.minutes, *training_flags)
+        flags = ["--minutes", options.minutes or row.minutes, *row.flags, *training_flags]
+        cost = train(row.game, folder, *flags)
         results = [measure(row, folder, options) | cost._asdict()]
     show(results, options.json)
 

@@ -1,7 +1,20 @@
-"""The base class of every game. Importing it also makes `import pax` work on current JAX."""
+"""The base classes of games. Importing it also makes `import pax` work on current JAX."""
 
-from paxzero.base.game import Enviroment
+import importlib
+from typing import TYPE_CHECKING, Any
 
-Environment = Enviroment
+from paxzero.base.plain_game import PlainGame
 
-__all__ = ["Enviroment", "Environment"]
+if TYPE_CHECKING:
+    from paxzero.base.game import Enviroment
+
+    Environment = Enviroment
+
+__all__ = ["Enviroment", "Environment", "PlainGame"]
+
+
+def __getattr__(name: str) -> Any:
+    """Only compiled rules need JAX, which would slow down the processes that run plain ones."""
+    if name not in __all__:
+        raise AttributeError(f"module 'games.env' has no attribute {name!r}")
+    return importlib.import_module("paxzero.base.game").Enviroment

@@ -1,8 +1,12 @@
 """AlphaZero self-play training on JAX and pax."""
 
 import importlib
+import sys
 import time
 from typing import Any
+
+from paxzero.base.classes import BuiltInFinder
+from paxzero.base.pax_finder import PaxFinder
 
 __version__ = "0.1.0"
 __all__ = [
@@ -17,6 +21,8 @@ __all__ = [
 ]
 
 IMPORTED_AT = time.monotonic()  # a command's --minutes count from here, before any slow import
+
+sys.meta_path[:] = [PaxFinder, *sys.meta_path, BuiltInFinder]
 
 
 def __getattr__(name: str) -> Any:

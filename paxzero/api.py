@@ -10,6 +10,7 @@ import jax
 import numpy as np
 
 from paxzero.analysis.analyst import Analysis, Analyst, search_boards
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.game import Enviroment
@@ -26,9 +27,11 @@ from paxzero.boards.notation import (
 )
 from paxzero.boards.referee import Referee, stack
 from paxzero.boards.seat_reader import seat_reader
+from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs import run
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
+from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import ModelPath
 from paxzero.storage.models import Model
 from paxzero.storage.orbax_trees import load as load
@@ -53,6 +56,7 @@ def train(game: str | None = None, **settings: Any) -> Path:
     return run.train(given, lambda _: None, lambda: False, time.monotonic()).folder
 
 
+@raising_kept_errors()
 def open_model(model: ModelPath | Model, **named: Any) -> Model:
     """A MODEL's `env`, `agent` (in evaluation mode) and `iteration`.
 
@@ -64,6 +68,7 @@ def open_model(model: ModelPath | Model, **named: Any) -> Model:
     return model
 
 
+@raising_kept_errors()
 def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 800) -> Analysis:
     """The model's opinion of the position after `moves`, with the fields of `analyze --json`."""
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
@@ -73,10 +78,11 @@ def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 
 
 def load_policy(
     model: ModelPath | Model, num_simulations: int = 0, **named: Any
-) -> Callable[[Any, Enviroment, Any], int]:
+) -> Callable[[Any, Any, Any], int]:
     """A function `(observation, env, rng)` that gives the model's move, which is always legal.
 
-    It reads the position from `env`, and draws nothing from `rng`. Only `env` is needed.
+    It reads the position from `env`, and draws nothing from `rng`. For plain rules,
+    `env` may be an object of the user's own class.
     """
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
     opened = open_model(model, **named)
@@ -84,10 +90,15 @@ def load_policy(
     start, seat_of = referee.start, seat_reader(referee, opened.agent)
     templates, structure = jax.tree.flatten(start.env)
 
-    def policy(observation: Any, env: Enviroment, rng: Any = None) -> int:
+    own_class = game_class(opened.blueprint.game)
+
+    @raising_kept_errors()
+    def policy(observation: Any, env: Any, rng: Any = None) -> int:
+        is_this_game = isinstance(env, own_class | type(start.env))
+        if is_this_game and isinstance(start.env, HostedGame) and not isinstance(env, HostedGame):
+            env = type(start.env)(env)
         leaves = jax.tree.leaves(env)
-        same_shapes = list(map(np.shape, leaves)) == list(map(np.shape, templates))
-        if not isinstance(env, type(start.env)) or not same_shapes:
+        if not is_this_game or list(map(np.shape, leaves)) != list(map(np.shape, templates)):
             raise UserError(f"The env is not one game of {opened.blueprint.describe_game()}.")
         arrays = (
             np.asarray(leaf, like.dtype) for leaf, like in zip(leaves, templates, strict=True)
@@ -102,6 +113,7 @@ def load_policy(
     return policy
 
 
+@raising_kept_errors()
 def save_position(
     path: ModelPath,
     game: str,
@@ -115,6 +127,7 @@ def save_position(
     position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
 
 
+@raising_kept_errors()
 def load_position(path: ModelPath, game: str | None = None) -> Position:
     """Read and check a JSON position. Name its `game` unless that is built in or your own."""
     source = Path(path).expanduser()

@@ -20,7 +20,7 @@ CONNECT_TWO = "games.connect_two.Connect2Game"
 TIC_TAC_TOE = "games.tic_tac_toe.TicTacToeGame"
 CONNECT_FOUR = "games.connect_four.Connect4Game"
 MLP = "agents.mlp.ResidualMLP"
-NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.S)[1]
+NIM = re.search(r"```python\n(.*?)```", (ROOT / "docs/compiled-rules.md").read_text(), re.S)[1]
 
 SMALL = [
     *("--num-games", "8", "--moves-per-round", "4", "--rounds-per-iteration", "2"),

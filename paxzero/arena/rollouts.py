@@ -21,8 +21,8 @@ class Rollouts(Judge):
         def play_move(playout: Playout) -> Playout:
             games, legal, side, total, dice = playout
             luck = _scramble(dice[:, None] ^ per_action) | 1
-            games, reward, sign = advance(games, jnp.argmax(legal * luck, -1))
             playing = legal.any(-1)
+            games, reward, sign = advance(games, jnp.argmax(legal * luck, -1), playing)
             total += jnp.where(playing, side * reward, 0)
             return (
                 games,

@@ -8,7 +8,6 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
-import paxzero.base.pax_bridge  # noqa: F401  (a user's file may begin with `import pax`)
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.reloading import import_as_it_is_now
 
@@ -16,7 +15,7 @@ _INSTALL_ROOT = Path(__file__).resolve().parents[2]
 _BUILT_IN_PACKAGES = ("games", "agents")
 
 
-class _BuiltInFinder:
+class BuiltInFinder:
     """Finds the built-in modules that a user's own `games` or `agents` package hides."""
 
     @staticmethod
@@ -27,9 +26,6 @@ class _BuiltInFinder:
         if package not in _BUILT_IN_PACKAGES:
             return None
         return PathFinder.find_spec(name, [str(_INSTALL_ROOT / package)])
-
-
-sys.meta_path.append(_BuiltInFinder)
 
 
 def import_class(path: str) -> type:

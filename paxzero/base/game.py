@@ -27,6 +27,8 @@ class Enviroment(pax.Module):
     the class defines `current_player()`, which returns 0 or 1.
     """
 
+    RULES_RUN_ON_THE_HOST = False  # true only of the class that stands in for a plain game
+
     def reset(self) -> None:
         """Go back to the start, in place. Callers use `utils.reset_env`."""
         raise NotImplementedError

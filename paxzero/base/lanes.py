@@ -6,9 +6,9 @@ from typing import Any
 
 import jax
 import numpy as np
-import psutil
 
 from paxzero.base.compiler import jit
+from paxzero.base.processes import usable_cores
 
 _NARROWEST_LANE = 32
 
@@ -45,11 +45,3 @@ class Lanes:
             lambda part: jax.device_get(self._program(shared, part)), slices
         )
         return jax.tree.map(lambda *parts: np.concatenate(parts), *results)
-
-
-def usable_cores() -> list[int]:
-    """Those that this process may use, where the system says."""
-    process = psutil.Process()
-    if hasattr(process, "cpu_affinity"):
-        return process.cpu_affinity()
-    return list(range(psutil.cpu_count()))

@@ -1,6 +1,6 @@
 """A batch of games as the engine sees them: with the move cap, turns and fixed dtypes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -103,8 +103,13 @@ def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
     return jax.vmap(lambda game: game.current_player())(positions.env) == env.current_player()
 
 
-def advance(positions: Positions, actions: jax.Array) -> Transition:
-    """Play int32[B] `actions`. The result means nothing where a game was already over."""
+def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Transition:
+    """Play int32[B] `actions`. The result means nothing where a game was already over.
+
+    Nor does it where bool[B] `wanted` is false, which spares plain rules the work.
+    """
+    if positions.env.RULES_RUN_ON_THE_HOST:
+        actions = jnp.where(wanted, actions, -1)
 
     def move(env: Enviroment, num_moves: jax.Array, action: jax.Array) -> Transition:
         after, reward = env_step(env, action)

@@ -42,6 +42,12 @@ def _read_whole_number(value: object) -> object:
 class _BareWords(ast.NodeTransformer):
     """JSON's three words mean what they do there, and any other is text."""
 
+    def visit_keyword(self, node: ast.keyword) -> ast.AST:
+        match node.value:
+            case ast.Call(args=[], keywords=[_, *_]):  # as in name=hex(board_size=5)
+                return ast.keyword(node.arg, ast.Constant(ast.unparse(node.value)))
+        return self.generic_visit(node)
+
     def visit_Name(self, node: ast.Name) -> ast.Constant:
         return ast.Constant({"true": True, "false": False, "null": None}.get(node.id, node.id))
 

@@ -14,7 +14,7 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.hand_over import can_hand_over, hand_over
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
@@ -57,12 +57,19 @@ def parse_move(board: Board, text: str) -> int:
 
 def read_action(board: Board, text: str) -> int | None:
     """The action that `text` names, legal or not. None if it names none."""
-    return _read_action(_speaker(board), text)
+    env = _speaker(board)
+    if _only_writes(env):  # its legal moves' names are looked up
+        for action in np.flatnonzero(board.legal).tolist():
+            if str(env.format_action(action)).lower() == text.lower():
+                return action
+    return _read_action(env, text)
 
 
 def format_move(board: Board, action: int) -> str:
-    """Text that `parse_move` reads as `action`, also if the game only defines how to parse."""
+    """Text that `parse_move` reads as `action`, also if the game defines only one of the two."""
     env = _speaker(board)
+    if _only_writes(env):
+        return str(env.format_action(action))
     guesses = (env.format_action(action), str(action + 1))
     return next((text for text in guesses if _read_action(env, text) == action), f"@{action}")
 
@@ -85,11 +92,13 @@ def draw_board(board: Board) -> str:
 
 def _speaker(board: Board) -> Enviroment:
     """The game, with the JAX arrays that a notation of its own may expect. They take time."""
-    kind = type(board.env)
-    is_plain = all(
-        getattr(kind, m) is getattr(Enviroment, m) for m in ("parse_action", "format_action")
-    )
-    return board.env if is_plain else jax.device_put(board.env)
+    env = board.env
+    has_notation = has_hook(env, "parse_action") or has_hook(env, "format_action")
+    return jax.device_put(env) if has_notation and not env.RULES_RUN_ON_THE_HOST else env
+
+
+def _only_writes(env: Enviroment) -> bool:
+    return has_hook(env, "format_action") and not has_hook(env, "parse_action")
 
 
 def _read_action(env: Enviroment, text: str) -> int | None:
@@ -164,8 +173,10 @@ def _moves_in_word(board: Board, word: str) -> list[str]:
 
 
 def state_of(board: Board) -> dict[str, Any]:
-    """The game's arrays by name, as nested lists."""
-    return {name: np.asarray(leaf).tolist() for name, leaf in named_leaves(board.env).items()}
+    """The game's arrays by name, as nested lists. A plain game's own attributes are not known."""
+    env = board.env
+    arrays = {"observation": env.observation()} if env.RULES_RUN_ON_THE_HOST else named_leaves(env)
+    return {name: np.asarray(array).tolist() for name, array in arrays.items()}
 
 
 def _check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:

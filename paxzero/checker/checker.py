@@ -6,50 +6,65 @@ from collections.abc import Iterator, Sequence
 import jax
 import numpy as np
 
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
-from paxzero.checker.findings import HOOK_OF_RULE, CheckReport, Finding, Rule
+from paxzero.checker.comparison import compare_rules
+from paxzero.checker.findings import (
+    HOOK_OF_RULE,
+    ONLY_FOR_COMPILED_RULES,
+    ONLY_FOR_PLAIN_RULES,
+    CheckReport,
+    Finding,
+    Rule,
+)
+from paxzero.checker.name_checks import check_names
 from paxzero.checker.observation_checks import SeenPositions
+from paxzero.checker.plain_checks import check_plain_rules
 from paxzero.checker.played_checks import check_playouts, check_reset
 from paxzero.checker.self_play_checks import check_cell_targets, check_moves_remain
+from paxzero.checker.speed import describe_costs, describe_gain
 from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.checker.traced_checks import check_by_tracing, describe_error
+from paxzero.plain.errors import RulesError
+from paxzero.plain.hosted_game import HostedGame
 from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
 _OPENING_MOVES = 5
+_PLAIN_GAMES = 6  # for the checks on plain rules, which take each position apart
 _MOST_MOVES_SHOWN = 60
 
 
-def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> CheckReport:
-    """Trace the game's methods, then play random games. `quick` plays one batch, and no more."""
-    env = reset_env(env)
-    findings = list(check_by_tracing(env))
-    applicable = [r for r in Rule if r not in HOOK_OF_RULE or has_hook(env, HOOK_OF_RULE[r])]
-    batches: list[Playouts] = []
-    if blocked := {finding.rule for finding in findings} & {Rule.COMPILES, Rule.FIXED_SHAPES}:
-        applicable = applicable[: applicable.index(blocked.pop()) + 1]
-    else:
-        runner, generator, seen = GameRunner(env), np.random.default_rng(seed), SeenPositions()
-        batches = _random_games(runner, 1 if quick else _MOST_BATCHES, generator, seen)
-        if not quick:
-            _play_openings(runner, generator, seen)
-        findings += [*check_playouts(env, batches), *seen.findings]
-        findings += check_reset(env, runner, batches[0])
-        if Rule.SYMMETRIES in applicable:
-            findings += check_symmetries(env, runner, batches[0])
-        if Rule.CELL_TARGETS in applicable:
-            findings += check_cell_targets(batches[0])
-        if Rule.SELF_PLAY in applicable:
-            restricted = GameRunner(env, in_self_play=True)
-            findings += check_moves_remain(env, restricted.play_randomly(generator))
-
-    speaker = _Speaker(env)
+def check_rules(
+    env: Enviroment, quick: bool = False, seed: int = 0, against: Enviroment | None = None
+) -> CheckReport:
+    """Look at the game's methods, then play random games. `quick` plays one batch, and no more."""
+    env, applicable = reset_env(env), _applicable_rules(env)
+    findings, batches, speaker = list(check_names(env)), list[Playouts](), _Speaker(env)
+    try:
+        with raising_kept_errors():
+            if isinstance(env, HostedGame):
+                findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
+            else:
+                findings += check_by_tracing(env)
+            if not _blocking(findings):
+                batches = _check_by_playing(env, applicable, quick, seed, findings)
+    except RulesError as error:
+        findings.append(Finding(Rule.RUNS, error.detail, error.actions))
+    if blocking := _blocking(findings):
+        applicable = applicable[: applicable.index(blocking) + 1]
+    speed = [describe_costs(env.host.costs)] if isinstance(env, HostedGame) else []
     if batches and not quick:
         findings += speaker.check(batches[0].moves(batches[0].moved[:, 0].sum(), 0))
+    if batches and against is not None:
+        comparison = compare_rules(env, against, seed)
+        findings += filter(None, [comparison.finding])
+        applicable.append(Rule.AGREES)
+        speed.append(describe_gain(*comparison.seconds_per_move))
     findings = _plainest(findings)
     return CheckReport(
         findings,
@@ -57,7 +72,41 @@ def check_rules(env: Enviroment, quick: bool = False, seed: int = 0) -> CheckRep
         [r for r in Rule if r in applicable or any(f.rule is r for f in findings)],
         num_games=sum(games.actions.shape[1] for games in batches),
         num_moves=sum(int(games.moved.sum()) for games in batches),
+        speed=" ".join(speed),
     )
+
+
+def _applicable_rules(env: Enviroment) -> list[Rule]:
+    others = ONLY_FOR_COMPILED_RULES if env.RULES_RUN_ON_THE_HOST else ONLY_FOR_PLAIN_RULES
+    rules = (rule for rule in Rule if rule not in (*others, Rule.AGREES))
+    return [rule for rule in rules if rule not in HOOK_OF_RULE or has_hook(env, HOOK_OF_RULE[rule])]
+
+
+def _blocking(findings: Sequence[Finding]) -> Rule | None:
+    """A broken rule after which no game can be played."""
+    basic = (Rule.COMPILES, Rule.FIXED_SHAPES, Rule.NO_CHANCE, *ONLY_FOR_PLAIN_RULES)
+    return next((f.rule for f in findings if f.rule in basic and f.severity == "failure"), None)
+
+
+def _check_by_playing(
+    env: Enviroment, rules: list[Rule], quick: bool, seed: int, findings: list[Finding]
+) -> list[Playouts]:
+    """Adds to `findings`, and returns the games."""
+    runner, generator, seen = GameRunner(env), np.random.default_rng(seed), SeenPositions()
+    batches = _random_games(runner, 1 if quick else _MOST_BATCHES, generator, seen)
+    if not quick:
+        _play_openings(runner, generator, seen)
+    findings += [*check_playouts(env, batches), *seen.findings]
+    if Rule.RESET in rules:
+        findings += check_reset(env, runner, batches[0])
+    if Rule.SYMMETRIES in rules:
+        findings += check_symmetries(env, runner, batches[0])
+    if Rule.CELL_TARGETS in rules:
+        findings += check_cell_targets(batches[0])
+    if Rule.SELF_PLAY in rules:
+        restricted = GameRunner(env, in_self_play=True)
+        findings += check_moves_remain(env, restricted.play_randomly(generator))
+    return batches
 
 
 def _random_games(
@@ -110,14 +159,13 @@ class _Speaker:
                 method = "format_action or parse_action"
                 if ply == len(actions):
                     return
-                text, action = format_move(board, actions[ply]), actions[ply]
-                written = jax.device_put(board.env).format_action(action)
+                action = actions[ply]
+                written = str(jax.device_put(board.env).format_action(action))
+                read = read_action(board, written)
             except Exception as error:
                 yield Finding(Rule.NOTATION, describe_error(method, error), moves)
                 return
-            writes_its_own = type(self._env).format_action is not Enviroment.format_action
-            if writes_its_own and text != written:
-                read = read_action(board, written)
+            if has_hook(self._env, "format_action") and read != action:
                 detail = (
                     f"Action {action} is written {written!r}, which parse_action reads as {read}."
                 )
@@ -141,7 +189,8 @@ class _Speaker:
 
     def _names(self, actions: Sequence[int]) -> list[str]:
         try:
-            return list(map(format_move, self._boards(actions), actions))
+            with raising_kept_errors():
+                return list(map(format_move, self._boards(actions[:-1]), actions))
         except Exception:  # the check of the notation reports it
             return [f"@{action}" for action in actions]
 

@@ -11,9 +11,12 @@ class Rule(Enum):
 
     NAMES = "optional methods are spelled right"
     COMPILES = "the rules compile and vmap"
+    RUNS = "the methods run, and give what they should"
     FIXED_SHAPES = "shapes stay fixed"
     FIXED_DTYPES = "dtypes stay fixed"
     NO_CHANCE = "a move always has the same effect"
+    NO_SIDE_EFFECTS = "only play changes the game"
+    COPY = "a copy is a game of its own"
     RESET = "reset restores everything"
     LEGAL_MOVE = "an unfinished game has a legal move"
     ACCEPTED = "legal moves are accepted"
@@ -28,8 +31,11 @@ class Rule(Enum):
     CELL_TARGETS = "cell targets are in range"
     SELF_PLAY = "for_self_play leaves a move"
     NOTATION = "moves and boards can be written and read"
+    AGREES = "the two classes agree"
 
 
+ONLY_FOR_COMPILED_RULES = (Rule.COMPILES, Rule.FIXED_SHAPES, Rule.FIXED_DTYPES, Rule.RESET)
+ONLY_FOR_PLAIN_RULES = (Rule.RUNS, Rule.NO_SIDE_EFFECTS, Rule.COPY)
 # These rules are about an optional method, and apply only to a game that has it.
 HOOK_OF_RULE = {
     Rule.PLAYER: "current_player",
@@ -57,3 +63,4 @@ class CheckReport(NamedTuple):
     checked: list[Rule]
     num_games: int
     num_moves: int
+    speed: str = ""  # what the rules cost, in words

@@ -55,14 +55,14 @@ def _check_positions(env: Enviroment, games: Playouts) -> Iterator[Finding]:
     if place := games.first(~facts.terminated & ~facts.legal.any(-1) & before_cap):
         yield Finding(
             Rule.LEGAL_MOVE,
-            "is_terminated is false, but every action is invalid. End the game here, or give a "
-            "pass its own action.",
+            "The game is not over, but no action is legal. End the game here, or give a pass its "
+            "own action.",
             games.moves(*place),
         )
     if place := games.first(~np.isin(facts.player, (0, 1)) & ~facts.terminated):
         yield Finding(Rule.PLAYER, f"It gives {facts.player[place]}.", games.moves(*place))
     if place := games.first(~facts.finite & ~facts.terminated):
-        detail = "canonical_observation holds NaN or infinity."
+        detail = "The observation holds NaN or infinity."
         yield Finding(Rule.FINITE, detail, games.moves(*place))
 
 
@@ -153,7 +153,7 @@ def _check_ends(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Findin
     yield Finding(
         Rule.ENDS,
         f"{100 * share:.3g}% of random games are still going at max_num_steps, {cap}, and count "
-        "as draws. Raise the cap or, if that is the rule, make is_terminated say so.",
+        "as draws. Raise the cap or, if that is the rule, end the game there.",
         games.moves(cap, int(mask.argmax())),
         "failure" if share > 0.5 else "warning",
     )
@@ -181,7 +181,7 @@ def _check_lengths(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
         yield Finding(
             Rule.LENGTH,
             f"Most random games are over within {_FEW_MOVES} moves, though max_num_steps is "
-            f"{env.max_num_steps()}. Look at what makes is_terminated true.",
+            f"{env.max_num_steps()}. Look at what ends a game.",
             batches[0].moves(lengths[shortest], shortest),
             "warning",
         )

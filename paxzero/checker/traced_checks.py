@@ -1,6 +1,5 @@
 """The checks that need no game to be played, only its methods traced."""
 
-import difflib
 import pickle
 import random
 import traceback
@@ -16,7 +15,7 @@ import numpy as np
 import paxzero
 from paxzero.base.errors import SCATTER_WARNING, UserError
 from paxzero.base.functional import env_step, replicate
-from paxzero.base.game import HOOKS, Enviroment, has_hook
+from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.positions import has_extra_turns
 from paxzero.base.shapes import check_game
 from paxzero.checker.findings import Finding, Rule
@@ -40,7 +39,6 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
 
 def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
     """Games can be played out unless a finding is about compiling or shapes."""
-    yield from _check_names(env)
     results = {}
     for name, method in _METHODS.items():
         try:
@@ -112,17 +110,6 @@ def _check_chance(env: Enviroment) -> Iterator[Finding]:
             "beforehand and overrates its moves. Games of chance are not supported."
         )
         yield Finding(Rule.NO_CHANCE, detail, severity="warning")
-
-
-def _check_names(env: Enviroment) -> Iterator[Finding]:
-    """A misspelled optional method would be ignored without a word."""
-    known = [*HOOKS, *(name for name in vars(Enviroment) if not name.startswith("_"))]
-    unused = [name for name in known if not has_hook(env, name)]
-    own = (name for name in dir(type(env)) if name not in known and not hasattr(Enviroment, name))
-    for name in (name for name in own if has_hook(env, name)):
-        if meant := difflib.get_close_matches(name.lower(), unused, n=1, cutoff=0.85):
-            detail = f"The engine does not call {name}. Did you mean {meant[0]}?"
-            yield Finding(Rule.NAMES, detail, severity="warning")
 
 
 def leaf_names(env: Enviroment) -> list[str]:

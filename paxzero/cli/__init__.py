@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import paxzero
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import SCATTER_WARNING, RulesChangedWarning, UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.cli import options as flags
@@ -46,7 +47,7 @@ _HELP_FLAGS = {"-h", "--help"}
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, without the program's name. Returns the exit status."""
     try:
-        with _plain_warnings():
+        with _plain_warnings(), raising_kept_errors():
             _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except UserError as error:

@@ -5,13 +5,14 @@ import textwrap
 from paxzero.base.errors import UserError
 from paxzero.checker.checker import check_rules
 from paxzero.cli.options import CheckGameOptions
-from paxzero.storage.blueprint import new_game
+from paxzero.storage.blueprint import checked_game, new_game
 
 
 def main(options: CheckGameOptions) -> None:
     """Print a line for each rule, and fail if one is broken."""
     _, env = new_game(options.game, options.game_args)
-    report = check_rules(env, seed=options.seed)
+    against = checked_game(options.against, options.game_args)[1] if options.against else None
+    report = check_rules(env, seed=options.seed, against=against)
     found = {f.rule: (f, text) for f, text in zip(report.findings, report.texts, strict=True)}
     for rule in report.checked:
         finding, text = found.get(rule, (None, rule.value))
@@ -25,3 +26,5 @@ def main(options: CheckGameOptions) -> None:
         f"{options.game} passes, in {report.num_games:,} random games of "
         f"{report.num_moves:,} moves in all."
     )
+    if report.speed:
+        print(report.speed)

@@ -7,7 +7,8 @@ from paxzero.base.settings import ModelOptions
 from paxzero.cli.command_lines import command_line
 from paxzero.cli.options import OpponentOptions
 from paxzero.play.levels import Level, choose_level
-from paxzero.storage.blueprint import game_class, new_game
+from paxzero.storage.blueprint import new_game
+from paxzero.storage.game_kinds import game_class
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
 

@@ -180,3 +180,5 @@ class CheckGameOptions(Options):
     """Arguments for the game's class, such as num_rows=5,num_cols=6."""
     seed: Whole = Field(default=0, ge=0, lt=2**32)
     """Decides the random games."""
+    against: Text | None = None
+    """Another class for the same game, such as a port to JAX, which must agree with it."""

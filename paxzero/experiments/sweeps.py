@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from paxzero.base.errors import UserError
-from paxzero.base.lanes import usable_cores
+from paxzero.base.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.experiments.specs import Spec
 from paxzero.runs import workers

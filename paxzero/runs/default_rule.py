@@ -35,18 +35,17 @@ _TINY_GAME = {
     "batch_size": 256,
 }
 # With no tactics shared between cells, a deeper search and smoother targets do better.
-_WITHOUT_A_GRID = {
-    "num_simulations": 8,
-    "num_considered_actions": 4,
-    "prior_weight": 0.7,
-    "value_scale": 6,
-    "td_lambda": 0.75,
-}
+_LEFT_ALONE_WITHOUT_A_GRID = (
+    *("num_simulations", "num_considered_actions"),
+    *("prior_weight", "value_scale", "td_lambda"),
+)
 _TINY_BITS, _SMALL_BITS = 8, 28
 _OPENING_BITS = 28  # of choice, over which openings are varied
 _FEW_ACTIONS = 7.5
 _USUAL_MINUTES = 3  # what a run of the default length roughly takes
 _LONG_MINUTES = 6
+_NETWORK_SECONDS = 25e-6  # of one core, for each simulation, with its share of the learning
+_MOST_REUSE = 12
 
 
 class GameShape(NamedTuple):
@@ -68,19 +67,23 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
     return GameShape(len(legal) / games.actions.shape[1], legal.sum() / max(len(legal), 1))
 
 
-def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
-    """Those that differ from the defaults of `TrainSettings`."""
+def settings_for(
+    shape: GameShape, minutes: float | None, step_seconds: float = 0
+) -> dict[str, Any]:
+    """Those that differ from the defaults of `TrainSettings`. `step_seconds` is for plain rules."""
     bits_per_move = math.log2(max(shape.num_legal_actions, 2))
     bits = shape.length * bits_per_move  # of the number of different games
     if bits <= _SMALL_BITS:
         return dict(_TINY_GAME if bits <= _TINY_BITS else _SMALL_GAME)
-    is_long = (minutes or 0) >= _LONG_MINUTES
-    is_narrow = shape.num_legal_actions < _FEW_ACTIONS
-    remembered = (minutes or _USUAL_MINUTES) * (24_000 if is_narrow else 12_000)
-    return {
+    # Slow rules give fewer positions, so each is learned from more often.
+    slowdown = 1 + step_seconds / _NETWORK_SECONDS
+    worth = (minutes or _USUAL_MINUTES) / math.sqrt(slowdown)  # in minutes with compiled rules
+    is_long, is_narrow = worth >= _LONG_MINUTES, shape.num_legal_actions < _FEW_ACTIONS
+    remembered = worth * (24_000 if is_narrow else 12_000)
+    settings = {
         "num_iterations": 30,
         "rounds_per_iteration": 48 if is_long else 24,
-        "num_games": 256,
+        "num_games": 256 if slowdown < 8 else 64,
         "moves_per_round": 8,
         # With many moves to choose from, more games teach more than a deeper look at each move.
         "num_simulations": 8 if is_narrow else 6,
@@ -97,7 +100,9 @@ def settings_for(shape: GameShape, minutes: float | None) -> dict[str, Any]:
         "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
         "batch_size": 1024 if is_long and is_narrow else 512,
         # As much as the learner's core can do while the other plays
-        "sample_reuse": 2 if is_narrow else 1.5,
+        "sample_reuse": round(min((2 if is_narrow else 1.5) * math.sqrt(slowdown), _MOST_REUSE), 1),
         "learning_rate": 0.008 if is_long else 0.01,
         "weight_decay": 0.05 if is_long else 0.1,
-    } | (_WITHOUT_A_GRID if shape.is_flat else {})
+    }
+    left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
+    return {name: value for name, value in settings.items() if name not in left_alone}

@@ -10,6 +10,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
+from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs.default_rule import measure_shape, settings_for
 from paxzero.storage.blueprint import Blueprint, game_defaults
 from paxzero.training.replay import position_bytes
@@ -17,6 +18,7 @@ from paxzero.training.replay import position_bytes
 _REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
 _GROWING = ("num_games", "batch_size", "replay_size")
 _CPUS_A_GPU_IS_WORTH = 8
+_USUAL_STEP_SECONDS = 50e-6
 # What a run did before these settings existed
 _IN_EARLIER_RUNS = {"replay_candidates": 1}
 _TEXTBOOK = {
@@ -39,7 +41,7 @@ def resolve_settings(
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
     inherited = {**_IN_EARLIER_RUNS, **inherited} if inherited else {}
-    values = settings_for(measure_shape(env, agent), given.minutes)
+    values = settings_for(measure_shape(env, agent), given.minutes, _step_seconds(given, env))
     own = game_defaults(env)
     fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
@@ -62,6 +64,14 @@ def resolve_settings(
         raise UserError("--save-interval 0 saves nothing, so there is nothing for --keep-every.")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
     return settings.model_copy(update=even)
+
+
+def _step_seconds(given: TrainSettings, env: Enviroment) -> float:
+    """Of plain rules. A timing counts only in a run whose result depends on the clock anyway."""
+    if not isinstance(env, HostedGame):
+        return 0
+    goes_by_the_clock = given.minutes and not given.num_iterations and jax.process_count() == 1
+    return sum(env.host.costs.seconds.values()) if goes_by_the_clock else _USUAL_STEP_SECONDS
 
 
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,6 @@ def why_it_has_not_learned(settings: TrainSettings, log: Sequence[Mapping[str, A
         )
     return (
         f"{problem} Train for longer with --minutes. If that does not help, run {check}, and make "
-        "sure that canonical_observation shows the whole position, as the player to move sees it, "
-        "and that step pays the player who moved. A network of your own needs inputs near 1."
+        "sure that the observation shows the whole position, as the player to move sees it, and "
+        "that the result goes to the right player. A network of your own needs inputs near 1."
     )

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
 from paxzero.checker.checker import check_rules
 from paxzero.checker.findings import Rule
+from paxzero.checker.plain_checks import check_plain_rules
+from paxzero.plain.errors import RulesError
+from paxzero.plain.hosted_game import HostedGame
 
 # The engine widens dtypes by itself, and scores a game that is cut off as a draw.
 _HARMLESS = (Rule.FIXED_DTYPES, Rule.ENDS)
@@ -33,7 +37,13 @@ def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]
 def explained_by_the_checker(settings: TrainSettings, env: Enviroment) -> Iterator[None]:
     """If the block fails and the rules are at fault, raise the checker's clearer message."""
     try:
-        yield
+        with raising_kept_errors():
+            yield
+    except RulesError:
+        # Unless another fault accounts for it, it is clear as it is. And a hang would come again.
+        if isinstance(env, HostedGame) and any(check_plain_rules(env.host, 1, seed=0)):
+            check_before_training(settings, env)
+        raise
     except Exception:
         check_before_training(settings, env)
         raise

@@ -9,6 +9,7 @@ from typing import Any
 import jax
 
 import paxzero
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.budget import Budget, is_spent
@@ -38,6 +39,7 @@ from paxzero.training.trainer import Trainer
 _RECORDED_PACKAGES = ("jax", "jaxlib", "numpy", "optax", "pax3")
 
 
+@raising_kept_errors()
 def train(
     given: TrainSettings, report: Listener, should_stop: ShouldStop, started: float
 ) -> Outcome:

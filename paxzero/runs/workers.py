@@ -3,21 +3,14 @@
 import contextlib
 import re
 import subprocess
-import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import IO, Any
 
-import paxzero
+from paxzero.base.processes import python_command
 from paxzero.base.settings import TrainSettings
 
 STOPPED = 3  # exit statuses, beside 0 for a finished run and 1 for an error
 LOST_CONTACT = 4
-# It finds paxzero where this process did, which need not be installed.
-_PROGRAM = (
-    "import sys; sys.path.append(sys.argv.pop(1));"
-    "from {module} import {function} as main; main(*sys.argv[1:])"
-)
 # Other NCCL errors, such as an invalid use or too little memory, are no fault of a peer.
 _LOST_PEER = (
     r"(?s)Gloo.*(fail|error)|JAX distributed service|Coordination"
@@ -45,12 +38,8 @@ class Worker:
         native_log: str = "",
     ) -> None:
         """If a `native_log` is named, what JAX's own libraries print goes there."""
-        root = Path(paxzero.__file__).parents[1]
-        arguments = [str(root), settings.model_dump_json(exclude_unset=True), native_log]
-        program = _PROGRAM.format(module=entry_point.__module__, function=entry_point.__name__)
-        # -P: a user's own files, such as random.py, must not hide the standard library's.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", program, *arguments],
+            python_command(entry_point, settings.model_dump_json(exclude_unset=True), native_log),
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,

@@ -189,12 +189,13 @@ def add_nodes(
         tree = _add_node(agent, growth.tree, index, growth.leaf, rank)
         root_action, memo = choose(tree.root, index, growth.memo)
         has_room = index + 1 < len(tree.priors)
-        return Growth(tree, _next_leaf(tree, root_action), select_tree(has_room, memo, growth.memo))
+        leaf = _next_leaf(tree, root_action, has_room)
+        return Growth(tree, leaf, select_tree(has_room, memo, growth.memo))
 
     return jax.lax.fori_loop(first, end, add, growth)
 
 
-def _next_leaf(tree: Tree, root_action: jax.Array) -> _Leaf:
+def _next_leaf(tree: Tree, root_action: jax.Array, has_room: jax.Array) -> _Leaf:
     edges = tree.root.edges
     searching = pick(edges.upper, root_action) > pick(edges.lower, root_action)
     parent, slot = _next_expansion(tree.root.records, 0, root_action)
@@ -203,7 +204,7 @@ def _next_leaf(tree: Tree, root_action: jax.Array) -> _Leaf:
     parent = jnp.where(searching, parent, 0)
     before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
     action = slot if tree.actions is None else _gather(tree.actions, parent, slot)
-    positions, reward, sign = advance(before, action.astype(jnp.int32))
+    positions, reward, sign = advance(before, action.astype(jnp.int32), searching & has_room)
     origin = Origin(jnp.zeros_like(reward), parent, slot, reward, sign)
     return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 

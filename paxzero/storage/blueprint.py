@@ -11,12 +11,12 @@ from pydantic import BaseModel, JsonValue
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.functional import reset_env
-from paxzero.base.game import REQUIRED_METHODS, Enviroment
-from paxzero.base.name_clashes import explaining_clashes
+from paxzero.base.game import Enviroment
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
+from paxzero.storage.game_kinds import game_class, make_game
 from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
 
@@ -71,7 +71,8 @@ def build(
     if agent == default_agent:
         agent_args = {**defaults.agent_args, **agent_args}
     agent_class = _agent_class(agent)
-    completed = _complete_arguments(agent_class, agent_args, "--agent-args")
+    reserved = _AGENT_SHAPE_ARGUMENTS + ("structure",) * issubclass(agent_class, StructuredNetwork)
+    completed = _complete_arguments(agent_class, agent_args, "--agent-args", reserved)
     given = {"input_dims": observation.shape, "num_actions": env.num_actions()}
     if issubclass(agent_class, StructuredNetwork):
         given["structure"] = structure_of(env) if structure_of else study_game(env).structure
@@ -94,10 +95,7 @@ def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], E
     """The arguments with their defaults spelled out, and the game as its constructor leaves it."""
     rules = game_class(game)
     game_args = _complete_arguments(rules, game_args, "--game-args")
-    with explaining_clashes(rules):
-        env = rules(**game_args)
-        reset_env(env)  # the first call that pax takes part in
-    return game_args, env
+    return game_args, make_game(rules, game_args)
 
 
 def game_defaults(env: Enviroment) -> TrainSettings:
@@ -109,17 +107,6 @@ def game_defaults(env: Enviroment) -> TrainSettings:
         return TrainSettings.parse(values)
     except UserError as error:
         raise UserError(f"In {type(env).__name__}.default_settings: {error}") from None
-
-
-def game_class(path: str) -> type:
-    """The class at `path`, if it is a game with every required method."""
-    found = import_class(path)
-    if not issubclass(found, Enviroment):
-        raise UserError(f"{path} is not a game: a game is a subclass of games.env.Enviroment.")
-    missing = [name for name in REQUIRED_METHODS if getattr(found, name) is vars(Enviroment)[name]]
-    if missing:
-        raise UserError(f"{path} is not a whole game: it must define {', '.join(missing)}.")
-    return found
 
 
 def _agent_class(path: str) -> type:
@@ -135,7 +122,7 @@ def _agent_class(path: str) -> type:
 
 
 def _parameters(cls: Any) -> dict[str, inspect.Parameter]:
-    if cls.__init__ is pax.Module.__init__:
+    if cls.__init__ in (pax.Module.__init__, object.__init__):
         return {}
     return dict(list(inspect.signature(cls.__init__).parameters.items())[1:])
 
@@ -144,11 +131,11 @@ def _takes_any_keyword(parameters: Mapping[str, inspect.Parameter]) -> bool:
     return any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
 
 
-def _complete_arguments(cls: type, given: Mapping[str, Any], flag: str) -> dict[str, Any]:
+def _complete_arguments(
+    cls: type, given: Mapping[str, Any], flag: str, reserved: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """`given`, checked against the constructor, with its plain default values added."""
     parameters = _parameters(cls)
-    reserved: tuple[str, ...] = () if issubclass(cls, Enviroment) else _AGENT_SHAPE_ARGUMENTS
-    reserved += ("structure",) * issubclass(cls, StructuredNetwork)
     named = {
         name: parameter
         for name, parameter in parameters.items()

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from paxzero.base.errors import UserError
 from paxzero.storage import (
     archives,
@@ -25,7 +27,7 @@ from paxzero.storage.weights import MAX_BYTES
 
 ModelPath = str | os.PathLike[str]
 
-_FILE_SUFFIXES = (".pkl", *pickles.COMPRESSED_SUFFIXES, safetensors_file.SUFFIX)
+_FILE_SUFFIXES = (".pkl", ".ckpt", *pickles.COMPRESSED_SUFFIXES, safetensors_file.SUFFIX)
 _MOST_MODELS_LISTED = 20
 
 
@@ -153,6 +155,11 @@ def _read_one(source: Path, with_state: bool) -> StoredModel:
     is_safetensors = source.suffix.lower() == safetensors_file.SUFFIX
     weights, record = (safetensors_file if is_safetensors else pickles).read(source)
     run, iteration = RunFolder(source.parent), record.iteration if record else iteration_of(source)
+    if {name.partition("/")[0] for name in weights} - {"optim"} == {"agent", "iter"}:  # a0-jax's
+        iteration = int(weights["iter"]) if np.size(weights["iter"]) == 1 else None
+        weights = {
+            n.removeprefix("agent/"): w for n, w in weights.items() if n.startswith("agent/")
+        }
     if record is None and (of_run := run.read_record()):
         record = ExportRecord(**of_run.model_dump(exclude={"format_version"}), iteration=iteration)
     stored = StoredModel(weights, record, source, iteration)

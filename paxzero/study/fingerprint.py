@@ -11,7 +11,7 @@ import numpy as np
 from paxzero.base.game import Enviroment
 from paxzero.study.playouts import Facts, GameRunner
 
-_MOST_GAMES = 128
+_MOST_GAMES, _MOST_PLAIN_GAMES = 128, 32
 _MOST_MOVES = 256
 
 
@@ -21,18 +21,21 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
     To compare with an earlier fingerprint, give it as `like`, and as many games are played.
     """
     runner, digest = GameRunner(env), hashlib.sha256()
-    count = min(int(like.partition(":")[0]) if like else runner.num_games, _MOST_GAMES)
+    usual = _MOST_PLAIN_GAMES if env.RULES_RUN_ON_THE_HOST else runner.num_games
+    count = min(int(like.partition(":")[0]) if like else usual, _MOST_GAMES)
     for first in range(0, count, runner.num_games):
         # Python promises that `random()` stays the same for a seed. NumPy does not.
-        dice = [random.Random(first + game) for game in range(runner.num_games)]
+        dice = [random.Random(first + game) for game in range(min(runner.num_games, count - first))]
 
         def choose(_: int, facts: Facts, dice: list[random.Random] = dice) -> np.ndarray:
-            luck = np.array([die.random() for die in dice]) * facts.legal.sum(1)
-            return np.argmax(facts.legal.cumsum(1) > luck[:, None], axis=1)
+            legal = facts.legal[: len(dice)]
+            luck = np.array([die.random() for die in dice]) * legal.sum(1)
+            actions = np.argmax(legal.cumsum(1) > luck[:, None], axis=1)
+            return np.pad(actions, (0, runner.num_games - len(dice)), constant_values=-1)
 
         games = runner.play(choose, min(runner.most_moves, _MOST_MOVES))
         facts = games.facts
-        for game in range(min(runner.num_games, count - first)):
+        for game in range(len(dice)):
             reached = games.reached[:, game]
             going_on = reached & ~facts.terminated[:, game]
             parts = [facts.reward[reached, game]]

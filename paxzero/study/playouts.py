@@ -1,6 +1,7 @@
 """Plays batches of games and records all about them, for the study and the checker."""
 
 import functools
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from paxzero.base.positions import (
     select_positions,
     start_positions,
 )
+from paxzero.plain.hosted_game import HostedGame
 
 _LONGEST_GAME = 2000
 _BATCH_BYTES = 64 * 2**20
@@ -73,7 +75,9 @@ class Playouts(NamedTuple):
 class GameRunner:
     """Plays `num_games` games at a time. All runners of a game share one compiled step."""
 
-    def __init__(self, env: Enviroment, in_self_play: bool = False) -> None:
+    def __init__(self, env: Enviroment, in_self_play: bool = False, num_games: int = 0) -> None:
+        """Without `num_games`, as many as fit in a modest batch."""
+
         def one_position() -> Any:
             start = start_positions(env, 1)
             return observe(start), own_features(start)
@@ -82,7 +86,8 @@ class GameRunner:
         self.move_bytes = env.num_actions() + sum(a.size * a.dtype.itemsize for a in recorded)
         self.max_num_steps = env.max_num_steps()
         self.most_moves = min(self.max_num_steps, _LONGEST_GAME)
-        self.num_games = int(np.clip(_BATCH_BYTES // (self.move_bytes * self.most_moves), 4, 128))
+        fitting = _BATCH_BYTES // (self.move_bytes * self.most_moves)
+        self.num_games = num_games or int(np.clip(fitting, 4, 128))
         self._start = start_positions(env, self.num_games, in_self_play)
 
     def start(self) -> tuple[Positions, Facts]:
@@ -101,6 +106,18 @@ class GameRunner:
         arguments = np.zeros(self.num_games, np.int32), np.zeros(self.num_games, bool)
         cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
         return cost.get("flops", 0) / self.num_games
+
+    def seconds_per_move(self) -> float:
+        """In a batch, on one core."""
+        if isinstance(env := self._start.env, HostedGame):
+            return sum(env.host.costs.seconds.values())
+        positions, facts = self.start()
+        times = []
+        for _ in range(5):
+            began = time.perf_counter()
+            self.step(positions, facts.legal.argmax(1), ~facts.terminated)
+            times.append(time.perf_counter() - began)
+        return min(times) / self.num_games
 
     def play_randomly(
         self, generator: np.random.Generator, most_moves: int = _LONGEST_GAME
@@ -144,7 +161,7 @@ def _compiled_step() -> Any:
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
     """A game that is not `moving` stays where it is, so one program describes the start too."""
-    after, reward, sign = advance(before, actions)
+    after, reward, sign = advance(before, actions, moving)
     # Without the barrier, XLA would compile the move again for each fact about it.
     after = jax.lax.optimization_barrier(select_positions(moving, after, before))
 

@@ -1,6 +1,5 @@
 """The study at the start of a run: random games, and all that can be told from them."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ _MOST_GAMES = 1024
 _MOST_MOVES = 40_000
 _MOST_BYTES = 48 * 2**20
 _MOST_OPERATIONS = 5e9
+_MOST_PLAIN_MOVES = 12_000
 
 
 class Study(NamedTuple):
@@ -47,7 +47,7 @@ class _View(NamedTuple):
 def study_game(env: Enviroment) -> Study:
     """Play the game at random, always with the same seed."""
     runner = GameRunner(env)
-    batches, seconds_per_move = _random_games(runner)
+    batches = _random_games(env, runner)
     if not len(batches[0].actions):
         raise UserError(f"{type(env).__name__} has no legal move at its start.")
     observations, cell_features, action_features = (
@@ -91,25 +91,21 @@ def study_game(env: Enviroment) -> Study:
         game_length=round(len(moves.action) / num_games, 1),
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
     )
-    return Study(structure, num_games, seconds_per_move, is_declared)
+    return Study(structure, num_games, runner.seconds_per_move(), is_declared)
 
 
-def _random_games(runner: GameRunner) -> tuple[list[Playouts], float]:
-    """The batches, and the seconds that a move took."""
+def _random_games(env: Enviroment, runner: GameRunner) -> list[Playouts]:
     generator, batches, num_moves = np.random.default_rng(0), list[Playouts](), 0
-    operations = max(runner.operations_per_move(), 1)
-    most_moves = min(_MOST_MOVES, _MOST_BYTES / runner.move_bytes, _MOST_OPERATIONS / operations)
+    affordable = (
+        _MOST_PLAIN_MOVES
+        if env.RULES_RUN_ON_THE_HOST
+        else _MOST_OPERATIONS / max(runner.operations_per_move(), 1)
+    )
+    most_moves = min(_MOST_MOVES, _MOST_BYTES / runner.move_bytes, affordable)
     while num_moves < most_moves and len(batches) * runner.num_games < _MOST_GAMES:
         batches.append(runner.play_randomly(generator))
         num_moves += batches[-1].moved.sum()
-
-    positions, facts = runner.start()
-    times = []
-    for _ in range(5):
-        began = time.perf_counter()
-        runner.step(positions, facts.legal.argmax(1), ~facts.terminated)
-        times.append(time.perf_counter() - began)
-    return batches, min(times) / runner.num_games
+    return batches
 
 
 def _view(board: Board, batches: Sequence[Playouts]) -> _View:

@@ -28,8 +28,8 @@ def read(game, text):
     [
         (OTHELLO, "f5d6c3", "f5 d6 c3"),
         (OTHELLO, "F5D6 C3", "f5 d6 c3"),
-        (OTHELLO, f"{BEFORE_A_PASS} c5", f"{BEFORE_A_PASS} pass c5"),
-        (OTHELLO, f"{BEFORE_A_PASS} pass c5", f"{BEFORE_A_PASS} pass c5"),
+        (OTHELLO, f"{BEFORE_A_PASS} e3", f"{BEFORE_A_PASS} pass e3"),
+        (OTHELLO, f"{BEFORE_A_PASS} pass e3", f"{BEFORE_A_PASS} pass e3"),
         (CONNECT_FOUR, "0003", "0 0 0 3"),
         (CONNECT_FOUR, "4457", "3 3 4 6"),
         (CONNECT_FOUR, "3.0,4.00,,", "3 4"),

@@ -13,7 +13,6 @@ def paxzero(*words, cwd, **variables):
 
 
 def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
-    assert NIM.startswith("import pax")
     (tmp_path / "games").mkdir()
     (tmp_path / "games/__init__.py").write_text("from games.nim import Nim")
     (tmp_path / "games/nim.py").write_text(NIM)

@@ -28,7 +28,7 @@ def test_an_edit_is_noticed_by_what_the_rules_do(cli, tmp_path):
 
 def test_the_fingerprint_of_a_stored_model_stays_the_same():
     _, env = checked_game("games.connect_two.Connect2Game", {})
-    assert fingerprint_rules(env) == "FINGERPRINT"
+    assert fingerprint_rules(env) == "128:c89511eca6bd16fff70d02e4754b5200"
 
 
 def test_weights_without_their_state_keep_the_run_s_totals(cli, run):

@@ -14,6 +14,7 @@ from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
+from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.boards.notation import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
@@ -73,6 +74,7 @@ class Lobby:
             raise UserError(f"The levels are {', '.join(self.levels)}.")
         return self.levels[name]
 
+    @raising_kept_errors()
     def new_game(self, model: str, human: int, moves: list[str]) -> str:
         """Its key."""
         game = GameInProgress(
@@ -85,7 +87,7 @@ class Lobby:
     def game(self, key: str) -> Iterator[GameInProgress]:
         """For one request at a time."""
         game, lock = self._tables.get(key)
-        with lock:
+        with lock, raising_kept_errors():
             yield game
 
     def add_model(self, path: Path) -> str:
@@ -94,6 +96,7 @@ class Lobby:
             model = open_other_model(path, self.served.model.blueprint)
             return self._uploads.put(Searcher(model, self.served.most_simulations))
 
+    @raising_kept_errors()
     def score(self, key: str) -> dict[str, Any]:
         """A model's results against the served one, and its lead in Elo."""
         model, served = self.searcher(key).model, self.served.model

@@ -1,0 +1,57 @@
+"""The contract of a game in ordinary Python. Nothing here loads JAX."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+PLAIN_METHODS = (
+    "num_actions",
+    "max_num_steps",
+    "legal_actions",
+    "play",
+    "current_player",
+    "result",
+    "observation",
+)
+# The optional methods, which mean what they do in `paxzero.base.game`. These give numbers:
+NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_actions")
+OTHER_HOOKS = (
+    *("symmetries", "parse_action", "format_action", "render", "board_view"),
+    *("default_settings", "shipped_model", "adjustable_arguments"),
+)
+
+
+class PlainGame:
+    """The rules and state of a game, as a mutable object. `__init__` makes the start position."""
+
+    def num_actions(self) -> int:
+        """How many actions there are, legal or not."""
+        raise NotImplementedError
+
+    def max_num_steps(self) -> int:
+        """The most moves in a game. One that is cut off here is a draw."""
+        raise NotImplementedError
+
+    def legal_actions(self) -> Iterable[int]:
+        """The numbers of the actions that can be played. A finished game is never asked."""
+        raise NotImplementedError
+
+    def play(self, action: int) -> None:
+        """Make a legal move, in place."""
+        raise NotImplementedError
+
+    def current_player(self) -> int:
+        """0 or 1: who is to move."""
+        raise NotImplementedError
+
+    def result(self) -> Sequence[float] | None:
+        """None while the game goes on. Then a number for each player, such as (1, -1) or (0, 0)."""
+        raise NotImplementedError
+
+    def observation(self) -> Any:
+        """Numbers of a fixed shape, in lists or NumPy, as the player to move sees the position."""
+        raise NotImplementedError
+
+    def copy(self) -> Self:
+        """A game that shares nothing with this one that a move changes."""
+        return copy.deepcopy(self)

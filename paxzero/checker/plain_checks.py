@@ -1,0 +1,120 @@
+"""The checks on what only plain rules can get wrong: shared state, side effects and dice."""
+
+import pickle
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
+from paxzero.checker.findings import Finding, Rule
+from paxzero.plain import copying
+from paxzero.plain.errors import explain
+from paxzero.plain.host import Host
+from paxzero.plain.rules import Rules
+from paxzero.plain.trial import Line, random_line
+
+_POSITIONS_A_GAME = 4  # at which every method is tried against every other
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_ABOUT_CHANCE = "Games of chance are not supported."
+
+
+def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding]:
+    """Stops at the first fault, since it would make the later checks meaningless."""
+    rules = host.rules
+    for game in range(num_games):
+        before, line = _global_dice(), random_line(rules, seed + game)
+        try:
+            finding = (
+                _check_chance(rules, line, uses_global_dice=_global_dice() != before)
+                or _check_side_effects(host, line)
+                or _check_copy(rules, line)
+            )
+        except Exception as error:
+            raise explain(error, rules.name, line.actions) from None
+        if finding:
+            yield finding
+            return
+
+
+def _global_dice() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding | None:
+    game = rules.new_game()
+    if names := [n for n, v in getattr(game, "__dict__", {}).items() if isinstance(v, _GENERATORS)]:
+        detail = (
+            f"self.{names[0]} is a random generator. The search copies it, so it knows every draw "
+            f"beforehand. {_ABOUT_CHANCE}"
+        )
+        return Finding(Rule.NO_CHANCE, detail)
+    for ply, description in enumerate(line.descriptions):
+        if rules.describe(game) != description:
+            detail = f"The same moves lead to different positions. {_ABOUT_CHANCE}"
+            return Finding(Rule.NO_CHANCE, detail, tuple(line.actions[:ply]))
+        if ply < len(line.actions):
+            game.play(line.actions[ply])
+    if uses_global_dice:
+        detail = f"The rules call random or numpy.random. {_ABOUT_CHANCE}"
+        return Finding(Rule.NO_CHANCE, detail, severity="warning")
+    return None
+
+
+def _check_side_effects(host: Host, line: Line) -> Finding | None:
+    """A method may keep notes, as long as no later answer depends on whether it was called."""
+    rules = host.rules
+    methods = ["legal_actions", "result", "current_player", "observation"]
+    methods += [hook for hook in NUMERIC_HOOKS if hook in rules.hooks]
+    for ply in range(len(line.actions) - 1, -1, -1 - len(line.actions) // _POSITIONS_A_GAME)[::-1]:
+        actions = line.actions[:ply]
+        game = copying.replay(rules.new_game, actions)
+        maker = copying.WAYS[host.costs.way_to_copy](game, rules.new_game, actions)
+        for then in (line.actions[ply:ply], line.actions[ply : ply + 1]):
+            is_over = rules.read(line.descriptions[ply + len(then)])["is_over"]
+            for asked in (m for m in methods if m != "legal_actions" or not is_over):
+                right = _answer(maker, None, then, asked)
+                for called in methods:
+                    if _answer(maker, called, then, asked) != right:
+                        detail = (
+                            f"After a call to {called}, {asked} gives another answer"
+                            f"{' on the next move' * len(then)}. Only play may change the game."
+                        )
+                        return Finding(Rule.NO_SIDE_EFFECTS, detail, tuple(actions))
+    return None
+
+
+def _answer(maker: copying.Maker, called: str | None, then: Sequence[int], asked: str) -> Any:
+    """What the method `asked` gives, after one was `called` and `then` some actions played."""
+
+    def ask(method: str) -> Any:
+        answer: Callable[[], Any] = getattr(game, method)
+        return sorted(answer()) if method == "legal_actions" else repr(np.ravel(answer()).tolist())
+
+    game = maker()
+    if called:
+        ask(called)
+    for action in then:
+        game.play(action)
+    return ask(asked)
+
+
+def _check_copy(rules: Rules, line: Line) -> Finding | None:
+    game: PlainGame = rules.new_game()
+    for ply, action in enumerate(line.actions if copying.has_own_copy(game) else ()):
+        copied = game.copy()
+        if not isinstance(copied, type(game)) or rules.describe(copied) != line.descriptions[ply]:
+            detail = "copy does not give a game in the same position. Copy every attribute."
+            return Finding(Rule.COPY, detail, tuple(line.actions[:ply]))
+        copied.play(action)
+        if rules.describe(game) != line.descriptions[ply]:
+            detail = (
+                "The last move was played on a copy, and changed the original too. Copy each list, "
+                "dict and array that a move changes, and the lists inside lists."
+            )
+            return Finding(Rule.COPY, detail, tuple(line.actions[: ply + 1]))
+        if rules.describe(game := copied) != line.descriptions[ply + 1]:
+            detail = "The last move does something else on a copy. Copy every attribute."
+            return Finding(Rule.COPY, detail, tuple(line.actions[: ply + 1]))
+    return None

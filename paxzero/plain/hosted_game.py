@@ -1,0 +1,134 @@
+"""A plain game as an `Enviroment`, whose `step` asks the host. The engine needs nothing else."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.base.callbacks import keeping_errors
+from paxzero.base.functional import select_tree
+from paxzero.base.game import Enviroment
+from paxzero.base.pax_bridge import pax
+from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
+from paxzero.plain.host import START, UNWANTED, Host
+from paxzero.plain.positions import action_dtype
+
+
+class HostedGame(Enviroment):
+    """Its state is the actions so far, with what the rules said of the position after them.
+
+    An illegal action changes nothing, and costs the rules no time.
+    """
+
+    RULES_RUN_ON_THE_HOST = True
+    host: ClassVar[Host]
+
+    origin: jax.Array  # int32, as `Host` numbers them
+    actions: jax.Array  # int[max_num_steps], filled up with -1
+    facts: dict[str, jax.Array]  # the fields of `Rules.layout`
+
+    def __init__(self, game: PlainGame | None = None) -> None:
+        """At the start, or in the position of `game`."""
+        super().__init__()
+        self._begin(START if game is None else self.host.adopt(game))
+
+    def reset(self) -> None:
+        self._begin(START)
+
+    def _begin(self, origin: int) -> None:
+        actions = np.full(self.max_num_steps(), -1, action_dtype(self.num_actions()))
+        facts = _describe(self.host, np.array(origin, np.int32), actions)
+        self.origin, self.actions, self.facts = jax.device_put((np.int32(origin), actions, facts))
+
+    @pax.pure
+    def step(self, action: jax.Array) -> tuple[Self, jax.Array]:
+        before, length = self.facts, (self.actions >= 0).sum()
+        is_legal = before["legal"].at[action].get(
+            mode="fill", fill_value=False, wrap_negative_indices=False
+        ) & (length < self.max_num_steps())
+        is_next = is_legal & (np.arange(self.max_num_steps()) == length)
+        self.actions = jnp.where(is_next, jnp.asarray(action, self.actions.dtype), self.actions)
+        after = jax.pure_callback(
+            functools.partial(_answer_a_program, self.host),
+            {name: jax.ShapeDtypeStruct(fact.shape, fact.dtype) for name, fact in before.items()},
+            jnp.where(is_legal, self.origin, UNWANTED),
+            self.actions,
+            vmap_method="broadcast_all",
+        )
+        after["player"] = jnp.where(after["player"] < 0, 1 - before["player"], after["player"])
+        self.facts = select_tree(is_legal, after, before)
+        return self, is_legal * after["result"] * (1 - 2 * before["player"])
+
+    def is_terminated(self) -> jax.Array:
+        return self.facts["is_over"]
+
+    def current_player(self) -> jax.Array:
+        return self.facts["player"].astype(jnp.int32)
+
+    def observation(self) -> jax.Array:
+        return self.facts["observation"]
+
+    def canonical_observation(self) -> jax.Array:
+        return self.facts["observation"]
+
+    def num_actions(self) -> int:
+        return self.host.rules.num_actions
+
+    def max_num_steps(self) -> int:
+        return self.host.max_num_steps
+
+    def invalid_actions(self) -> jax.Array:
+        return ~self.facts["legal"]
+
+    def plain_game(self) -> Any:
+        """A new object of the user's own class, in this position."""
+        return self.host.game_at(int(self.origin), np.asarray(self.actions))
+
+
+def host_game(game_class: type, arguments: Mapping[str, Any]) -> HostedGame:
+    """At its start. Games of the same class and arguments share their compiled programs."""
+    return _hosted_class(game_class, json.dumps(arguments, sort_keys=True))()
+
+
+@functools.lru_cache(maxsize=16)
+def _hosted_class(game_class: type, arguments: str) -> type:
+    """It has the name of the user's class, and the same optional methods."""
+    host = Host(game_class, json.loads(arguments))
+    methods = {hook: _forwarded(hook) for hook in host.rules.hooks}
+    if "render" in methods or game_class.__str__ is not object.__str__:
+        methods["render"] = _render
+    if "symmetries" in methods:  # which does not depend on the position, and is called often
+        methods["symmetries"] = staticmethod(getattr(host.rules.new_game(), "symmetries"))  # noqa: B009
+    return type(game_class.__name__, (HostedGame,), {"host": host, **methods})
+
+
+def _forwarded(hook: str) -> Callable[..., Any]:
+    if hook == "risky_actions":
+        return lambda env: env.facts[hook] != 0
+    if hook in NUMERIC_HOOKS:
+        return lambda env: env.facts[hook]
+    return lambda env, *arguments: getattr(env.plain_game(), hook)(*arguments)
+
+
+def _render(env: HostedGame, last_action: int | None = None) -> str:
+    game = env.plain_game()
+    if not hasattr(game, "render"):
+        return str(game)
+    marks_last_move = "last_action" in inspect.signature(game.render).parameters
+    return game.render(last_action=last_action) if marks_last_move else game.render()
+
+
+def _answer_a_program(host: Host, origins: jax.Array, lines: jax.Array) -> dict[str, np.ndarray]:
+    with keeping_errors():
+        return _describe(host, np.asarray(origins), np.asarray(lines))
+
+
+def _describe(host: Host, origins: np.ndarray, lines: np.ndarray) -> dict[str, np.ndarray]:
+    """Leaves [...] for int[...] `origins` and int[..., T] `lines`."""
+    found = host.describe(origins.reshape(-1), lines.reshape(origins.size, -1))
+    return {name: np.array(found.reshape(origins.shape)[name]) for name in found.dtype.fields or ()}

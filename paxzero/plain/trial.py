@@ -1,0 +1,135 @@
+"""One random game by plain rules, which shows how to copy them and what each method costs."""
+
+import time
+from collections import defaultdict
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.plain_game import NUMERIC_HOOKS
+from paxzero.plain import copying
+from paxzero.plain.errors import explain
+from paxzero.plain.rules import Rules
+
+_MOST_MOVES = 60
+_NUM_TIMINGS = 3
+
+
+class Line(NamedTuple):
+    """A game that was played on one object, with no copy made."""
+
+    actions: list[int]
+    descriptions: list[bytes]  # of the start, and after each action
+
+
+class Costs(NamedTuple):
+    """Of one move in a search."""
+
+    way_to_copy: str  # the fastest of `copying.WAYS` that works for these rules
+    seconds: dict[str, float]  # by method, and for "copying"
+
+
+def random_line(rules: Rules, seed: int, most_moves: int = _MOST_MOVES) -> Line:
+    """To the game's end, or for `most_moves`."""
+    generator, actions = np.random.default_rng(seed), list[int]()
+    try:
+        game = rules.new_game()
+        descriptions = [rules.describe(game)]
+        while len(actions) < most_moves and (legal := rules.read(descriptions[-1])["legal"]).any():
+            actions.append(int(generator.choice(np.flatnonzero(legal))))
+            game.play(actions[-1])
+            descriptions.append(rules.describe(game))
+    except Exception as error:
+        raise explain(error, rules.name, actions) from None
+    return Line(actions, descriptions)
+
+
+def try_rules(rules: Rules) -> Costs:
+    """Raises UserError if the rules fail, or if new games do not all start alike."""
+    starts = {random_line(rules, 0, most_moves=0).descriptions[0] for _ in range(4)}
+    if len(starts) > 1:
+        raise UserError(
+            f"New games of {rules.name} do not all start alike. Its __init__ must always make the "
+            "same position, and draw nothing at random."
+        )
+    line = random_line(rules, 0)
+    try:
+        starts_alike = rules.describe(rules.new_game()) in starts
+    except Exception:
+        starts_alike = False
+    if not starts_alike:
+        raise UserError(
+            f"Playing one game of {rules.name} changes the start of the next, so they share state: "
+            "a class attribute, a global or a default argument. Make it anew in __init__."
+        )
+    way, seconds = _fastest_way_to_copy(rules, line)
+    timings = [_time_methods(rules, line) for _ in range(_NUM_TIMINGS)]
+    by_method = {method: min(timing[method] for timing in timings) for method in timings[0]}
+    count = max(len(line.actions), 1)
+    return Costs(way, {name: s / count for name, s in (by_method | {"copying": seconds}).items()})
+
+
+def _fastest_way_to_copy(rules: Rules, line: Line) -> tuple[str, float]:
+    ways = [copying.OWN_COPY] * copying.has_own_copy(rules.new_game()) + [copying.PICKLE]
+    seconds = {way: _time_copies(rules, line, way) for way in ways}
+    if min(seconds.values()) == np.inf:
+        seconds[copying.DEEP_COPY] = _time_copies(rules, line, copying.DEEP_COPY)
+    # A replay takes ever longer, so only a whole game shows its cost.
+    if len(line.actions) < _MOST_MOVES or min(seconds.values()) == np.inf:
+        seconds[copying.REPLAY] = _time_copies(rules, line, copying.REPLAY)
+    way = min(seconds, key=lambda way: (seconds[way], way != copying.REPLAY))
+    return way, seconds[way] if seconds[way] < np.inf else 0
+
+
+def _time_copies(rules: Rules, line: Line, way: str) -> float:
+    """The seconds to make each of the line's moves on a copy. Infinite if a copy is not true."""
+    game, watch = rules.new_game(), _Stopwatch()
+    try:
+        for ply, action in enumerate(line.actions):
+            with watch(way):
+                maker = copying.WAYS[way](game, rules.new_game, line.actions[:ply])
+                game = maker()
+            game.play(action)
+            if [rules.describe(maker()), rules.describe(game)] != line.descriptions[ply : ply + 2]:
+                return np.inf
+    except Exception:
+        return np.inf
+    return watch.seconds[way]
+
+
+def _time_methods(rules: Rules, line: Line) -> dict[str, float]:
+    game, watch = rules.new_game(), _Stopwatch()
+    numeric = ["observation", *(hook for hook in NUMERIC_HOOKS if hook in rules.hooks)]
+    try:
+        for action in line.actions:
+            with watch("legal_actions"):
+                list(game.legal_actions())
+            with watch("play"):
+                game.play(action)
+            for method in ("result", "current_player"):
+                with watch(method):
+                    getattr(game, method)()
+            for method in numeric:
+                with watch(method):
+                    np.asarray(getattr(game, method)(), np.float32)
+    except Exception:
+        pass  # the line does not replay, which the checker explains
+    return watch.seconds
+
+
+class _Stopwatch:
+    """Adds up the time spent in blocks, by name."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    def __call__(self, name: str) -> Self:
+        self._name = name
+        return self
+
+    def __enter__(self) -> None:
+        self._began = time.perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds[self._name] += time.perf_counter() - self._began

@@ -1,0 +1,55 @@
+"""The child's side of `pool`: it describes the positions that it is sent."""
+
+import faulthandler
+import gc
+import mmap
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from functools import partial
+
+from paxzero.base.classes import import_class
+from paxzero.base.errors import UserError
+from paxzero.plain.positions import PositionCache
+from paxzero.plain.rules import Rules
+
+ROW_BYTES = 4  # at the start of a worker's status file: the row that it is working on
+
+
+def main(status_path: str) -> None:
+    """Answer until the input ends. After a crash, the status file also holds a traceback."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)  # the parent decides when to stop
+    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever the rules print is no answer
+
+    def send(answer: object) -> None:
+        pickle.dump(answer, answers)
+        answers.flush()
+
+    with open(status_path, "r+b") as status:
+        row = memoryview(mmap.mmap(status.fileno(), ROW_BYTES)).cast("i")
+        status.seek(ROW_BYTES)
+        faulthandler.enable(status, all_threads=False)
+        sys.path[:], class_path, arguments, way_to_copy = pickle.load(requests)
+        send(None)
+        rules = Rules(import_class(class_path), arguments)
+        cache = PositionCache(rules, way_to_copy, rules.new_game)
+        gc.set_threshold(200_000)  # else it walks through the remembered games again and again
+        while requests.peek(1):
+            try:
+                send(cache.describe(pickle.load(requests), partial(row.__setitem__, 0)))
+            except UserError as error:
+                send(error)
+
+
+def _exit_with_the_parent() -> None:
+    """Also from inside rules that never return."""
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

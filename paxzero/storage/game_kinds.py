@@ -1,0 +1,69 @@
+"""The kinds of class that are games, and how each becomes an `Enviroment`."""
+
+import functools
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from paxzero.base.classes import import_class
+from paxzero.base.errors import UserError
+from paxzero.base.functional import reset_env
+from paxzero.base.game import REQUIRED_METHODS, Enviroment
+from paxzero.base.name_clashes import explaining_clashes
+from paxzero.base.pax_bridge import pax
+from paxzero.base.plain_game import PLAIN_METHODS, PlainGame
+from paxzero.plain import alpha_zero_general
+from paxzero.plain.hosted_game import host_game
+
+
+def game_class(path: str) -> type:
+    """The class at `path`, if it is a game with every method that its kind requires."""
+    found = import_class(path)
+    required = _required_methods(found)
+    if required is None:
+        raise UserError(
+            f"{path} is not a game: a game is a subclass of games.env.PlainGame or of "
+            "games.env.Enviroment, or has the methods of one of them."
+        )
+    stubs = [*vars(Enviroment).values(), *vars(PlainGame).values(), None]
+    if missing := [name for name in required if getattr(found, name, None) in stubs]:
+        raise UserError(f"{path} is not a whole game: it must define {', '.join(missing)}.")
+    if attributes := [name for name in required if not callable(getattr(found, name))]:
+        raise UserError(f"{path}.{attributes[0]} must be a method, not a property or a value.")
+    return found
+
+
+def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
+    """As its constructor leaves it."""
+    if _required_methods(found) is not REQUIRED_METHODS:
+        return host_game(found, arguments)
+    with explaining_clashes(found):
+        env = _with_our_base(found)(**arguments)
+        reset_env(env)  # the first call that pax takes part in
+    return env
+
+
+def _required_methods(found: type) -> tuple[str, ...] | None:
+    if issubclass(found, Enviroment):
+        return REQUIRED_METHODS
+    if alpha_zero_general.is_in_its_style(found):
+        return alpha_zero_general.METHODS
+    if hasattr(found, "legal_actions") and hasattr(found, "play"):
+        return PLAIN_METHODS
+    return REQUIRED_METHODS if hasattr(found, "invalid_actions") else None
+
+
+@functools.cache
+def _with_our_base(found: type) -> type:
+    """For compiled rules on a base class of their own project's, as in a0-jax."""
+    if issubclass(found, Enviroment):
+        return found
+    methods = (
+        {}
+        if issubclass(found, pax.Module)
+        else {"step": pax.pure(inspect.getattr_static(found, "step"))}
+    )
+    owner = next((base for base in found.__mro__ if "symmetries" in vars(base)), found)
+    if owner.__name__ == Enviroment.__name__:  # a default, which must not overrule the study
+        methods["symmetries"] = Enviroment.symmetries
+    return type(found.__name__, (found, Enviroment), {"__module__": found.__module__, **methods})

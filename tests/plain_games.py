@@ -1,0 +1,163 @@
+"""Games in plain Python and in alpha-zero-general's style, sound and faulty. No JAX here."""
+
+import os
+import random
+from typing import ClassVar
+
+import numpy as np
+
+from games.env import PlainGame
+
+
+class Heap(PlainGame):
+    """Take one to three stones. The last one wins."""
+
+    def __init__(self, size=9):
+        self.state = {"stones": size, "player": 0}
+        self.size = size
+
+    def num_actions(self):
+        return 3
+
+    def max_num_steps(self):
+        return self.size
+
+    def legal_actions(self):
+        return (action for action in range(3) if action < self.state["stones"])
+
+    def play(self, action):
+        assert action < self.state["stones"], "the engine played an illegal action"
+        self.state["stones"] -= action + 1
+        self.state["player"] ^= 1
+
+    def current_player(self):
+        return self.state["player"]
+
+    def result(self):
+        return None if self.state["stones"] else [(-1, 1), (1, -1)][self.state["player"]]
+
+    def observation(self):
+        return [i < self.state["stones"] for i in range(self.size)]
+
+    def format_action(self, action):
+        return "|" * (action + 1)
+
+    def parse_action(self, text):
+        return ["|", "||", "|||"].index(text)
+
+    def __str__(self):
+        return f"{self.state['stones']} stones"
+
+
+class SharedCopy(Heap):
+    def copy(self):
+        other = type(self)(self.size)
+        other.state = self.state
+        return other
+
+
+class ForgetfulCopy(Heap):
+    def copy(self):
+        return type(self)(self.size)
+
+
+class SharedByClass(Heap):
+    state: ClassVar = {"stones": 9, "player": 0}
+
+    def __init__(self):
+        self.size = 9
+
+
+class Shrinking(Heap):
+    def observation(self):
+        return [1] * self.state["stones"]
+
+
+class Restless(Heap):
+    def observation(self):
+        self.state["player"] ^= 1
+        return super().observation()
+
+
+class Dicey(Heap):
+    def play(self, action):
+        super().play(random.randint(0, action))
+
+
+class OwnDice(Heap):
+    def __init__(self):
+        super().__init__()
+        self.dice = random.Random(0)
+
+
+class Mask(Heap):
+    def legal_actions(self):
+        return [action < self.state["stones"] for action in range(3)]
+
+
+class OneNumber(Heap):
+    def result(self):
+        return None if self.state["stones"] else 1
+
+
+class Unpicklable(Heap):
+    def __init__(self):
+        super().__init__()
+        self.helper = lambda: None
+
+
+class Trap(Heap):
+    """Something goes wrong after the actions 2 2 2 2, which the first random game avoids."""
+
+    def __init__(self, way="raise"):
+        super().__init__(20)
+        self.way, self.actions = way, []
+
+    def play(self, action):
+        super().play(action)
+        self.actions.append(action)
+        while self.actions == [2, 2, 2, 2]:
+            if self.way == "die":
+                os._exit(7)
+            if self.way == "raise":
+                self.actions[99]
+
+
+class GeneralTicTacToe:
+    """In alpha-zero-general's style. As in its Gobang, the result ignores whose view is asked."""
+
+    def __init__(self, n):
+        self.n = n
+
+    def getInitBoard(self):
+        return np.zeros((self.n, self.n), int)
+
+    def getBoardSize(self):
+        return self.n, self.n
+
+    def getActionSize(self):
+        return self.n**2 + 1
+
+    def getNextState(self, board, player, action):
+        board.flat[action] = player  # in place, as some such games do
+        return board, -player
+
+    def getValidMoves(self, board, player):
+        return np.append(board == 0, 0)
+
+    def getGameEnded(self, board, player):
+        for total in (*board.sum(0), *board.sum(1), board.trace(), board[::-1].trace()):
+            if abs(total) == self.n:
+                return np.sign(total)
+        return 1e-4 if board.all() else 0
+
+    def getCanonicalForm(self, board, player):
+        return player * board
+
+    def getSymmetries(self, board, pi):
+        grid = np.reshape(pi[:-1], board.shape)
+        return [(np.rot90(board, k), list(np.rot90(grid, k).ravel()) + pi[-1:]) for k in range(4)]
+
+    @staticmethod
+    def display(board):
+        print("/".join("".join(".XO"[cell] for cell in row) for row in board))
