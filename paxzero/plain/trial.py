@@ -1,4 +1,4 @@
-"""One random game by plain rules, which shows how to copy them and what each method costs."""
+"""A few random games by plain rules, which show how to copy them and what each method costs."""
 
 import time
 from collections import defaultdict
@@ -13,7 +13,7 @@ from paxzero.plain.errors import explain
 from paxzero.plain.rules import Rules
 
 _MOST_MOVES = 60
-_NUM_TIMINGS = 3
+_NUM_LINES = _NUM_TIMINGS = 3
 
 
 class Line(NamedTuple):
@@ -53,7 +53,8 @@ def try_rules(rules: Rules) -> Costs:
             f"New games of {rules.name} do not all start alike. Its __init__ must always make the "
             "same position, and draw nothing at random."
         )
-    line = random_line(rules, 0)
+    lines = (random_line(rules, seed) for seed in range(_NUM_LINES))
+    line = max(lines, key=lambda line: len(line.actions))  # a trained agent's games are long
     try:
         starts_alike = rules.describe(rules.new_game()) in starts
     except Exception:
@@ -72,7 +73,7 @@ def try_rules(rules: Rules) -> Costs:
 
 def _fastest_way_to_copy(rules: Rules, line: Line) -> tuple[str, float]:
     ways = [copying.OWN_COPY] * copying.has_own_copy(rules.new_game()) + [copying.PICKLE]
-    seconds = {way: _time_copies(rules, line, way) for way in ways}
+    seconds = {way: min(_time_copies(rules, line, way) for _ in range(2)) for way in ways}
     if min(seconds.values()) == np.inf:
         seconds[copying.DEEP_COPY] = _time_copies(rules, line, copying.DEEP_COPY)
     # A replay takes ever longer, so only a whole game shows its cost.

@@ -44,7 +44,7 @@ _OPENING_BITS = 28  # of choice, over which openings are varied
 _FEW_ACTIONS = 7.5
 _USUAL_MINUTES = 3  # what a run of the default length roughly takes
 _LONG_MINUTES = 6
-_NETWORK_SECONDS = 25e-6  # of one core, for each simulation, with its share of the learning
+_NETWORK_SECONDS = 40e-6  # of one core, for each simulation, with its share of the learning
 _MOST_REUSE = 12
 
 
@@ -80,11 +80,13 @@ def settings_for(
     worth = (minutes or _USUAL_MINUTES) / math.sqrt(slowdown)  # in minutes with compiled rules
     is_long, is_narrow = worth >= _LONG_MINUTES, shape.num_legal_actions < _FEW_ACTIONS
     remembered = worth * (24_000 if is_narrow else 12_000)
+    # A larger batch shares the cost of a call to the host. A smaller one finishes games sooner.
+    num_games = 256 if not step_seconds else 512 if slowdown < 8 else 64
     settings = {
         "num_iterations": 30,
         "rounds_per_iteration": 48 if is_long else 24,
-        "num_games": 256 if slowdown < 8 else 64,
-        "moves_per_round": 8,
+        "num_games": num_games,
+        "moves_per_round": min(2048 // num_games, 8),
         # With many moves to choose from, more games teach more than a deeper look at each move.
         "num_simulations": 8 if is_narrow else 6,
         "num_considered_actions": 4 if is_narrow else 6,

@@ -127,7 +127,7 @@ def test_a_port_that_misses_a_line_is_found_out(cli):
 
 def test_slow_rules_get_more_reuse():
     fast, slow = (settings_for(GameShape(21, 7), 10, seconds) for seconds in (0, 1e-3))
-    assert slow["sample_reuse"] > 4 * fast["sample_reuse"] and slow["num_games"] < 256
+    assert slow["sample_reuse"] > 4 * fast["sample_reuse"] and slow["num_games"] < fast["num_games"]
 
 
 def test_plain_rules_load_no_jax_and_pax_imports_after_paxzero(tmp_path):
