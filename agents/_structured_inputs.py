@@ -61,7 +61,12 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         offered = jnp.where(legal, action_features, 0)
         flat += [offered.max(1), offered.min(1), _squashed(offered.sum(1))]
 
-    planes += [*patterns.planes, jnp.broadcast_to(side, marks.shape[1:])[None]]
+    turn = _more_about_the_turn(structure, context, count)
+    flat += turn
+    planes += [
+        *patterns.planes,
+        *(jnp.broadcast_to(x, marks.shape[1:])[None] for x in (side, *turn)),
+    ]
     stacked = jnp.concatenate(planes, dtype=np.float32)
     if board.grid and not cells.drops:
         flat.append(_squashed(sum_over_cells(stacked)))
@@ -74,6 +79,14 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         action_features=action_features,
         seat=seat,
     )
+
+
+def _more_about_the_turn(structure: Structure, context: Context, count: int) -> list[jax.Array]:
+    """Each [B]: whether chance moves next, and whether it is the turn of each later player."""
+    is_chance, seat = (
+        jnp.zeros(count) if x is None else x for x in (context.is_chance, context.seat)
+    )
+    return [is_chance] * structure.has_chance + [seat == n for n in range(2, structure.num_players)]
 
 
 class _Patterns(NamedTuple):

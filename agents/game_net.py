@@ -70,7 +70,8 @@ class GameNet(StructuredNetwork):
         self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
         # Where stones drop, the MLP scores cells too: for the mover, and for the first player.
         scores = 2 * num_cells if self._drops() else num_actions
-        self.head = ColumnDense(width, 2 + len(structure.action_feature_scales) + scores, gain=0.05)
+        outputs = _num_value_outputs(structure) + len(structure.action_feature_scales) + scores
+        self.head = ColumnDense(width, outputs, gain=0.05)
 
     @staticmethod
     def sizes_for(structure: Structure) -> dict[str, int]:
@@ -92,6 +93,7 @@ class GameNet(StructuredNetwork):
         """
         given = jax.tree.map(jnp.asarray, (observation, Context(**context)), is_leaf=_is_list)
         logits, values, _ = self.in_context(*(given if batched else jax.tree.map(_batch, given)))
+        values = values[:, 0] if values.ndim > 1 else values  # the mover's, among three or more
         return (logits, values) if batched else (logits[0], values[0])
 
     def in_context(self, observations: jax.Array, context: Context) -> Outputs:
@@ -128,13 +130,12 @@ class GameNet(StructuredNetwork):
             x += leaky_square(layer(_normalised(x)))
         outputs, side = self.head(_normalised(x)), jnp.where(inputs.seat, -1.0, 1.0)
 
-        logits = self._logits(inputs, outputs[2:], scores, side)
+        logits = self._logits(inputs, outputs[_num_value_outputs(structure) :], scores, side)
         if new := structure.relabelling:
             logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
             if self.tower:
                 cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
-        value = jnp.tanh(outputs[0] + side * outputs[1])
-        return jax.lax.optimization_barrier(logits).T, value, cells.T
+        return jax.lax.optimization_barrier(logits).T, _values(structure, outputs, side), cells.T
 
     def _logits(
         self, inputs: Inputs, outputs: jax.Array, scores: jax.Array | None, side: jax.Array
@@ -195,6 +196,21 @@ class GameNet(StructuredNetwork):
             head=self.head.with_weights_of(smaller.head, scale, 1),
             **stems,
         )
+
+
+def _num_value_outputs(structure: Structure) -> int:
+    return max(structure.num_players, 2)
+
+
+def _values(structure: Structure, outputs: jax.Array, side: jax.Array) -> jax.Array:
+    """[B], or [B, P] for three or more players, from the MLP's first `outputs`."""
+    count = structure.num_players
+    raw = outputs[:count].T if count > 2 else outputs[0] + side * outputs[1]
+    if structure.usual_values is None:
+        return jnp.tanh(raw)
+    # Fine steps near the scores of random play, and wider ones for the far higher scores to come
+    mean, deviation = structure.usual_values
+    return mean + deviation * raw * (1 + jnp.abs(raw))
 
 
 def _same_planes(a: Tower, b: Tower) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from paxzero.kit import Forms, InARowGame, View, grid_view
+from paxzero.kit import Forms, InARowGame, View, grid_view, mark_lines
 from paxzero.kit.bitboards import Cells
 
 
@@ -41,8 +41,12 @@ class Connect4Game(InARowGame):
         (rows, columns), stones = self.shape, np.asarray(self.observation())
         names = ((), range(columns))
         view = grid_view("rack", ("Red", "Yellow"), stones, self._top_of(last_action), names)
+        view = mark_lines(view, stones, self.line_length)
         whole_column = {"y": (rows - 1) / 2, "height": rows}
         return view | {"targets": [target | whole_column for target in view["targets"][:columns]]}
+
+    def title(self) -> str:
+        return "Connect Four"
 
     def _top_of(self, column: int | None) -> int | None:
         """The cell of a column's highest stone."""

@@ -22,5 +22,8 @@ class Connect2Game(InARowGame):
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         return [(state, action_weights), (np.flip(state), np.flip(action_weights))]
 
+    def title(self) -> str:
+        return "Connect Two"
+
     def default_settings(self) -> dict[str, Any]:
         return {"agent": "agents.mlp.ResidualMLP"}  # it compiles soonest, and is plenty here

@@ -8,8 +8,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from games._go_commentary import count
 from games._go_inputs import DIRECTIONS, as_observation, chain_planes, eyes, move_planes
-from paxzero.kit import Forms, GridGame, check_range, grid_symmetries
+from paxzero.kit import Forms, GridGame, View, check_range, grid_symmetries
 from paxzero.kit.bitboards import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 
 # The network is the whole cost, so few simulations a move buy many games.
@@ -222,16 +223,47 @@ class GoGame(GridGame):
         return grid_symmetries(state, action_weights)
 
     def captions(self) -> list[str]:
-        state = "The last move was a pass." if self.passed else ""
+        return [f"X is Black, and O gets {self.komi:g} komi."]
+
+    def board_view(self, last_action: int | None) -> View:
+        view = super().board_view(last_action)
+        territory = count(self.stone_grid(), self.komi).territory.flat if self.terminated else ()
+        for cell, side in zip(view["cells"], territory, strict=False):
+            cell["territory"] = int(side < 0) if side else None
+        return view
+
+    def title(self) -> str:
+        return "Go {}x{}".format(*self.shape)
+
+    def aim(self) -> str:
+        return f"End with more stones and territory. White gets {self.komi:g} points of komi."
+
+    def commentary(self, last_action: int | None) -> str:
         if self.terminated:
-            lead = float(self.score())
-            state = (
-                f"{'X' if lead > 0 else 'O'} leads by {abs(lead):g}." if lead else "It is level."
-            )
-        return [f"X is Black, and O gets {self.komi:g} komi. {state}"]
+            return count(self.stone_grid(), self.komi).describe()
+        return "Another pass would end the game." if self.passed else ""
+
+    def remarks(self) -> dict[int, str]:
+        stones = self.stone_grid()
+        has_air = np.asarray(_has_air(self))
+        remarks = {
+            point: "Ko: a stone there would repeat an earlier board. Play elsewhere first."
+            if has_air[point]
+            else "A stone there would have no liberty, and would capture nothing."
+            for point in np.flatnonzero(self.forbidden & (stones.reshape(-1) == 0)).tolist()
+        }
+        warning = count(stones, self.komi).warning_before_a_pass(
+            int(self.mover_sign()), bool(self.passed)
+        )
+        return remarks | ({stones.size: warning} if warning else {})
 
     def default_settings(self) -> dict[str, Any]:
         return _UP_TO_5X5 if self.shape[0] <= 5 else _WITH_CONVOLUTIONS
+
+
+@jax.jit
+def _has_air(game: GoGame) -> jax.Array:
+    return game._has_air(*unstack(game.shape, game.stones))
 
 
 def _reach(mine: Cells, theirs: Cells) -> tuple[Cells, Cells]:

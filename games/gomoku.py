@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paxzero.kit import Forms, GridGame, InARowGame, grid_symmetries
+from paxzero.kit import Forms, GridGame, InARowGame, View, grid_symmetries, mark_lines
 
 
 class GomokuGame(GridGame, InARowGame):
@@ -15,3 +15,6 @@ class GomokuGame(GridGame, InARowGame):
 
     def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
         return grid_symmetries(state, action_weights)
+
+    def board_view(self, last_action: int | None) -> View:
+        return mark_lines(super().board_view(last_action), self.stone_grid(), self.line_length)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.kit import MAX_SIDE, SIX_NEIGHBOURS, Forms, GridGame, check_range
+from paxzero.kit import MAX_SIDE, SIX_NEIGHBOURS, Forms, GridGame, View, check_range, mark_cells
 from paxzero.kit.bitboards import (
     Cells,
     choose,
@@ -88,6 +88,13 @@ class HexGame(GridGame):
         corners = [(near, near), (near, far), (far, far), (far, near), (near, near)]
         points = [(column + row / 2, row * 0.75**0.5) for row, column in corners]
         return [{"points": points[i : i + 2], "player": i % 2} for i in range(4)]
+
+    def board_view(self, last_action: int | None) -> View:
+        joins_both_edges = np.asarray(self.observation())[..., 1:3].all(-1)
+        return mark_cells(super().board_view(last_action), np.flatnonzero(joins_both_edges))
+
+    def aim(self) -> str:
+        return "Red (X) joins the top to the bottom, and Blue (O) the left to the right."
 
     def captions(self) -> list[str]:
         return ["X joins top to bottom, and O left to right."]

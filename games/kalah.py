@@ -114,6 +114,7 @@ class KalahGame(TwoPlayerGame):
         seeds = np.asarray(self._first_player_s_view()).tolist()
         holes = [
             {"x": x, "y": y, "seeds": count, "is_store": hole in (_STORE, _LAP)}
+            | {"territory": int(hole > _STORE)}
             for hole, ((x, y), count) in enumerate(zip(places, seeds, strict=True))
         ]
         movers = places[(_PITS + 1) * int(self.player) :][:_PITS]
@@ -131,8 +132,19 @@ class KalahGame(TwoPlayerGame):
                 {"x": x, "y": 2.05 if y else -0.75, "text": str(hole % (_PITS + 1))}
                 for hole, (x, y) in enumerate(places)
                 if hole not in (_STORE, _LAP)
+            ]
+            + [
+                {"x": places[store][0], "y": 2.05 if store == _STORE else -0.75, "text": name}
+                for store, name in ((_STORE, "South"), (_LAP, "North"))
             ],
         }
+
+    def aim(self) -> str:
+        return "Sow a pit anticlockwise, and end with more seeds in your store, at your right."
+
+    def commentary(self, last_action: int | None) -> str:
+        south, north = np.asarray(self._first_player_s_view())[[_STORE, _LAP]]
+        return f"South has stored {south}, and North {north}."
 
     def default_settings(self) -> dict[str, Any]:
         return _SETTINGS

@@ -18,31 +18,44 @@ class OpenSpielGame(PlainGame):
     def __init__(self, name: str = "tic_tac_toe", **parameters: Any) -> None:
         self.game = _load(name.lower().replace(" ", ""), tuple(sorted(parameters.items())))
         self.state = self.game.new_initial_state()
-        self.player = self.state.current_player()
+        self.player = max(self.state.current_player(), 0)
         self.shape = self.game.observation_tensor_shape()
+        self.num_outcomes = self.game.max_chance_outcomes()
+
+    def num_players(self) -> int:
+        return self.game.num_players()
+
+    def return_range(self) -> tuple[float, float]:
+        return self.game.min_utility(), self.game.max_utility()
+
+    def chance_probabilities(self) -> np.ndarray:
+        chances = np.zeros(self.num_outcomes)
+        for outcome, chance in self.state.chance_outcomes() if self.state.is_chance_node() else ():
+            chances[outcome] = chance
+        return chances
 
     def num_actions(self) -> int:
         return self.game.num_distinct_actions()
 
     def max_num_steps(self) -> int:
-        return min(self.game.max_game_length(), _LONGEST_GAME)
+        """OpenSpiel's own count leaves chance out."""
+        return min(self.game.max_game_length(), _LONGEST_GAME) * (4 if self.num_outcomes else 1)
 
     def legal_actions(self) -> list[int]:
         return self.state.legal_actions()
 
     def play(self, action: int) -> None:
         self.state.apply_action(action)
-        self.player = 1 - self.player if self.state.is_terminal() else self.state.current_player()
+        if self.state.is_terminal():
+            self.player = (self.player + 1) % self.num_players()
+        elif not self.state.is_chance_node():
+            self.player = self.state.current_player()
 
     def current_player(self) -> int:
         return self.player
 
-    def result(self) -> tuple[float, float] | None:
-        if not self.state.is_terminal():
-            return None
-        first, second = self.state.returns()
-        lead = (first - second) / (self.game.max_utility() - self.game.min_utility())
-        return lead, -lead
+    def result(self) -> list[float] | None:
+        return self.state.returns() if self.state.is_terminal() else None
 
     def observation(self) -> np.ndarray:
         return np.array(self.state.observation_tensor(self.player), np.float32).reshape(self.shape)
@@ -54,8 +67,14 @@ class OpenSpielGame(PlainGame):
 
     def format_action(self, action: int) -> str:
         """OpenSpiel's name for it, without what would split a line of moves."""
-        name = self.state.action_to_string(self.player, action)
+        name = self.state.action_to_string(self.state.current_player(), action)
         return re.sub(r'[\s,;"]+', "_", name.strip())
+
+    def format_outcome(self, outcome: int) -> str:
+        return self.format_action(outcome)
+
+    def title(self) -> str:
+        return self.game.get_type().long_name
 
     def parse_action(self, text: str) -> int:
         """A legal move's name or, unless the names are numbers, an action's number."""
@@ -105,12 +124,11 @@ def _why_it_is_unfit(game: Any) -> str | None:
         "has hidden information, which paxzero's search would see": (
             kind.information.name != "PERFECT_INFORMATION"
         ),
-        "has chance, and paxzero needs a move to have one effect": (
-            kind.chance_mode.name != "DETERMINISTIC"
+        "rolls its own dice, and paxzero needs each outcome's probability": (
+            kind.chance_mode.name == "SAMPLED_STOCHASTIC"
         ),
-        f"is for {count}, and paxzero needs two players": count != 2,
-        "is not zero-sum, and paxzero needs one player's gain to be the other's loss": (
-            kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM")
+        "is not zero-sum, and of two players paxzero needs one to lose what the other wins": (
+            count == 2 and kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM")
         ),
         "has no observation tensor for a network to see": not kind.provides_observation_tensor,
     }

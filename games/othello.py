@@ -94,14 +94,19 @@ class OthelloGame(GridGame):
     def board_lines(self) -> list[dict[str, Any]]:
         return []
 
+    def aim(self) -> str:
+        return "Enclose lines of the other's discs to turn them, and end with more."
+
+    def commentary(self, last_action: int | None) -> str:
+        discs = self.stone_grid()
+        return f"Black has {(discs > 0).sum()} discs, and White {(discs < 0).sum()}."
+
     def cell_labels(self) -> list[str]:
         marked = ~np.asarray(self.invalid_actions())
         return ["*" if marked[cell] else label for cell, label in enumerate(super().cell_labels())]
 
     def captions(self) -> list[str]:
-        labels = self.cell_labels()
-        hint = "* is a legal move." if "*" in labels else "No move is left but pass."
-        return [f"X {labels.count('X')}, O {labels.count('O')}. {'' if self.terminated else hint}"]
+        return ["X is Black, and * is a legal move."]
 
 
 def _planes(mine: Cells, theirs: Cells, *moves: Cells) -> jax.Array:

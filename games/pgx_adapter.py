@@ -1,19 +1,22 @@
-"""pgx's two-player games of perfect information and no chance. It needs the pgx extra."""
+"""pgx's games of perfect information. It needs the pgx extra."""
 
 import functools
 import importlib
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from games import _pgx_text
-from paxzero.kit import TwoPlayerGame, UserError, did_you_mean
+from games.game_2048 import TURNED, Game2048, new_tile_chances
+from paxzero.kit import TurnGame, TwoPlayerGame, UserError, did_you_mean
 
 # With the most moves that pgx lets each game have
 _GAMES = {
+    "2048": 100_000,
     "animal_shogi": 256,
+    "backgammon": 4000,
     "chess": 512,
     "connect_four": 42,
     "gardner_chess": 256,
@@ -25,8 +28,7 @@ _GAMES = {
     "tic_tac_toe": 9,
 }
 _UNFIT = {
-    "has only one player": ("2048", "minatar"),
-    "has dice": ("backgammon",),
+    "has chance whose outcomes it does not list": ("minatar",),
     "has hidden information and chance": (
         "bridge_bidding",
         "kuhn_poker",
@@ -44,8 +46,7 @@ def _rules(name: str) -> tuple[Any, Any]:
     for reason, names in _UNFIT.items():
         if name.startswith(names):
             raise UserError(
-                f"pgx's {name} {reason}. paxzero needs two players, perfect information and no "
-                f"chance: {', '.join(_GAMES)}."
+                f"pgx's {name} {reason}. The games that paxzero can take are {', '.join(_GAMES)}."
             )
     if name not in _GAMES:
         advice = did_you_mean(name, _GAMES) or f" The games are {', '.join(_GAMES)}."
@@ -64,9 +65,13 @@ class PgxGame(TwoPlayerGame):
     # The leaves of pgx's state. The observation is left out, since it can dwarf the rest.
     leaves: list[jax.Array]
 
-    def __init__(self, name: str = "chess") -> None:
+    def __new__(cls, name: str | int = "chess") -> "PgxGame":
+        """Chance takes further methods, and so a class of its own."""
+        return object.__new__(_WITH_CHANCE.get(str(name).lower(), cls))
+
+    def __init__(self, name: str | int = "chess") -> None:
         super().__init__()
-        self.game_name = name.lower()
+        self.game_name = str(name).lower()
         self.reset()
 
     def reset(self) -> None:
@@ -119,10 +124,110 @@ class PgxGame(TwoPlayerGame):
     def render(self, last_action: int | None = None) -> str:
         return _pgx_text.draw(self.game_name, self._state(), _look(self), int(self.player))
 
+    def title(self) -> str:
+        return self.game_name.replace("_", " ").capitalize()
+
     def default_settings(self) -> dict[str, Any]:
         if _rules(self.game_name)[1].observation.size < _LARGE_OBSERVATION:
             return {}
         return {"num_games": 32, "batch_size": 128, "num_simulations": 8}
+
+
+class _WithChance(PgxGame):
+    """pgx draws inside its own step. Here the draws are moves, made with the parts of that step."""
+
+    draws_due: jax.Array
+    step = TurnGame.step
+    _module: ClassVar[str]
+
+    def _parts(self) -> Any:
+        return importlib.import_module(f"pgx.{self._module}")
+
+    def render(self, last_action: int | None = None) -> str:
+        return str(np.asarray(self._state()._board).reshape(4, -1))
+
+
+class _Pgx2048(_WithChance):
+    _module = "play2048"
+
+    def reset(self) -> None:
+        super().reset()
+        self._keep(self._state().replace(_board=jnp.zeros(16, jnp.int32)))
+        self.draws_due = jnp.int32(2)
+
+    def num_players(self) -> int:
+        return 1
+
+    def return_range(self) -> tuple[float, float]:
+        return Game2048().return_range()
+
+    def chance_probabilities(self) -> jax.Array:
+        return new_tile_chances(self._state()._board, self.draws_due > 0)
+
+    def make_move(self, action: jax.Array) -> jax.Array:
+        parts, state, is_draw = self._parts(), self._state(), self.draws_due > 0
+        order = jnp.asarray(TURNED)[action % 4]
+        rows, points = jax.vmap(parts._slide_and_merge)(state._board[order].reshape(4, 4))
+        slid, with_tile = (
+            state._board.at[order].set(rows.reshape(-1)),
+            state._board.at[action // 2].set(1 + action % 2),
+        )
+        board = jnp.where(is_draw, with_tile, slid)
+        legal = parts._legal_action_mask(board.reshape(4, 4))
+        self._keep(state.replace(_board=board, legal_action_mask=legal))
+        self.draws_due = jnp.where(is_draw, self.draws_due - 1, 1)
+        self.terminated = (self.draws_due == 0) & ~legal.any()
+        return ~is_draw * points.sum()
+
+
+class _PgxBackgammon(_WithChance):
+    """Outcome 6 * a + b is the dice a + 1 and b + 1. A gammon pays 2, and a backgammon 3."""
+
+    _module = "backgammon"
+
+    def reset(self) -> None:
+        super().reset()
+        self._keep(self._state().replace(_playable_dice=jnp.full(4, -1, jnp.int32)))
+        self.draws_due = jnp.int32(2)  # 2 for the first roll, which is never a double
+
+    def return_range(self) -> tuple[float, float]:
+        return -3, 3
+
+    def chance_probabilities(self) -> jax.Array:
+        first = (1 - np.eye(6).reshape(-1)) / 30
+        return jnp.where(self.draws_due == 2, first, self.draws_due / 36)
+
+    def make_move(self, action: jax.Array) -> jax.Array:
+        parts, state, is_draw = self._parts(), self._state(), self.draws_due > 0
+        dice = jnp.stack(divmod(action % 36, 6))
+        rolled = state.replace(
+            _dice=dice,
+            _playable_dice=parts._set_playable_dice(dice),
+            _played_dice_num=jnp.int32(0),
+            legal_action_mask=parts._legal_action_mask(state._board, dice),
+        )
+        moved = parts._update_by_action(state, action)
+        self.terminated = ~is_draw & parts._is_all_off(moved._board)
+        passes = ~is_draw & (parts._is_turn_end(moved) | (action < 6))
+        turned = moved.replace(
+            _board=parts._flip_board(moved._board), _playable_dice=jnp.full(4, -1)
+        )
+        self._keep(
+            jax.tree.map(
+                lambda *three: jnp.select([is_draw, passes], list(three[:2]), three[2]),
+                rolled,
+                turned,
+                moved,
+            )
+        )
+        self.player, self.draws_due = (
+            jnp.where(passes, 1 - self.player, self.player),
+            jnp.int32(passes),
+        )
+        return self.terminated * parts._calc_win_score(moved._board)
+
+
+_WITH_CHANCE = {"2048": _Pgx2048, "backgammon": _PgxBackgammon}
 
 
 @jax.jit

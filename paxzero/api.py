@@ -14,7 +14,7 @@ from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.game import Enviroment
-from paxzero.base.positions import legal_actions
+from paxzero.base.positions import has_extra_turns, legal_actions
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.boards import position_files
 from paxzero.boards.history import Ending
@@ -105,9 +105,13 @@ def load_policy(
         )
         env = jax.tree.unflatten(structure, arrays)
         board = start._replace(env=env, num_moves=seat_of(env))
+        if start.past is not None:
+            turn = env.current_player() if has_extra_turns(env) else board.num_moves
+            board = board._replace(past=start.past._replace(turn=np.int8(turn)))
         board = board._replace(legal=np.asarray(legal_in(stack([board], 1)))[0])
-        if not board.legal.any():
-            raise UserError("The game is over, so there is no move to choose.")
+        if board.is_over or board.is_chance:
+            why = "The game is over" if board.is_over else "Chance moves next"
+            raise UserError(f"{why}, so there is no move to choose.")
         return int(next(search_boards(opened.agent, [board], num_simulations, 1)).action)
 
     return policy

@@ -161,3 +161,87 @@ class GeneralTicTacToe:
     @staticmethod
     def display(board):
         print("/".join("".join(".XO"[cell] for cell in row) for row in board))
+
+
+class Gamble(PlainGame):
+    """Stop with 40, or draw one of `sides` tickets. The observation does not show a draw coming."""
+
+    def __init__(self, sides=2):
+        self.sides, self.stage, self.prize = sides, "choose", None
+
+    def num_players(self):
+        return 1
+
+    def return_range(self):
+        return 0, 100
+
+    def num_actions(self):
+        return 2
+
+    def max_num_steps(self):
+        return 2
+
+    def legal_actions(self):
+        return [0, 1]
+
+    def chance_probabilities(self):
+        """Higher tickets are likelier."""
+        weights = np.arange(1, self.sides + 1) * (self.stage == "draw")
+        return weights / max(weights.sum(), 1)
+
+    def play(self, action):
+        if self.stage == "draw":
+            self.prize = 100 * action / (self.sides - 1)
+        elif action == 0:
+            self.prize = 40
+        self.stage = "draw" if self.prize is None else "over"
+
+    def current_player(self):
+        return 0 if self.stage == "choose" else -1
+
+    def result(self):
+        return None if self.prize is None else [self.prize]
+
+    def observation(self):
+        return [1]
+
+
+class LoadedGamble(Gamble):
+    def chance_probabilities(self):
+        return 2 * super().chance_probabilities()
+
+
+class RichGamble(Gamble):
+    def return_range(self):
+        return 0, 50
+
+
+class Relay(PlainGame):
+    """Three take one or two stones. The last stone wins, and the player after comes second."""
+
+    def __init__(self, stones=7):
+        self.stones, self.player = stones, 0
+
+    def num_players(self):
+        return 3
+
+    def num_actions(self):
+        return 2
+
+    def max_num_steps(self):
+        return 12
+
+    def legal_actions(self):
+        return range(min(self.stones, 2))
+
+    def play(self, action):
+        self.stones, self.player = self.stones - action - 1, (self.player + 1) % 3
+
+    def current_player(self):
+        return self.player
+
+    def result(self):
+        return None if self.stones else np.roll([0, -1, 1], self.player).tolist()
+
+    def observation(self):
+        return [self.stones == n for n in range(13)]

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, even_result, game_type
 from paxzero.base.lanes import Lanes
 from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end
+from paxzero.search.layout import node_bytes
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import node_bytes
 from paxzero.storage.models import Model
 
 _LARGEST_BATCH = 256
@@ -25,29 +25,33 @@ TREE_BUDGET_BYTES = 256 * 2**20
 class Analysis(NamedTuple):
     """One position, for its player to move. Lists have an entry for each action."""
 
-    action: int | None  # None once the game is over
+    action: int | None  # None once the game is over, and where chance moves next
     move: str | None
-    value: float  # the rewards still to come; once the game is over, its result
+    value: float  # the rewards to come, in the game's units; once the game is over, its result
     policy: list[float]
     visits: list[int]
     ends_within: int | None  # moves of both players, if the search proved a win or a loss
+    values: list[float]  # as `value`, for each player
 
 
 def to_analysis(board: Board, result: SearchResult) -> Analysis:
     """From the search of that one board."""
-    visits = result.visits.tolist()
-    if not board.legal.any():
-        return Analysis(
-            None, None, board.reward_of(board.player), [0.0] * len(visits), visits, None
-        )
-    action = int(result.action)
+    env, count = board.env, board.env.num_actions()
+    game, is_a_choice = game_type(env), not (board.is_over or board.is_chance)
+    values = [game.scale * value for value in result.by_player.tolist()] or [
+        game.scale * float(result.value) * (1 if player == board.player else -1)
+        for player in range(game.num_players)
+    ]
+    values = [value + even_result(env) for value in (board.totals if board.is_over else values)]
+    has_proofs = game.is_classic and is_a_choice
     return Analysis(
-        action=action,
-        move=format_move(board, action),
-        value=float(result.value) + 0.0,
-        policy=result.policy.tolist(),
-        visits=visits,
-        ends_within=moves_to_end(float(result.lower), float(result.upper)),
+        action=int(result.action) if is_a_choice else None,
+        move=format_move(board, int(result.action)) if is_a_choice else None,
+        value=values[board.player],
+        policy=result.policy[:count].tolist() if is_a_choice else [0.0] * count,
+        visits=result.visits[:count].tolist(),
+        ends_within=moves_to_end(float(result.lower), float(result.upper)) if has_proofs else None,
+        values=values,
     )
 
 

@@ -12,14 +12,16 @@ import numpy as np
 
 from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
 from paxzero.base.compiler import jit
+from paxzero.base.game import even_result
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import risky_actions
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end
+from paxzero.search.layout import Tree, blank_origin, node_bytes, unpack
 from paxzero.search.node import FOR_PLAY
 from paxzero.search.puct import choose_by_puct, conclude
 from paxzero.search.result import SearchResult
-from paxzero.search.tree import Growth, Origin, Record, Tree, add_nodes, node_bytes, plant
+from paxzero.search.tree import Growth, add_nodes, plant
 from paxzero.storage.models import Model
 
 _USUAL_NODES = 2**18
@@ -39,7 +41,7 @@ class Branch(NamedTuple):
 
     action: int
     visits: int
-    value: float
+    value: float  # in the game's own units
     ends_within: int | None  # moves of both players, this one included, if won or lost for sure
     replies: list["Branch"]  # the best first
 
@@ -92,7 +94,9 @@ class Searcher:
 
 def _report(board: Board, result: SearchResult, tree: Tree, size: int) -> SearchReport:
     analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
-    return SearchReport(analysis, _TreeReader(tree, size).branches(analysis.action))
+    return SearchReport(
+        analysis, _TreeReader(tree, size, even_result(board.env)).branches(analysis.action)
+    )
 
 
 @functools.cache
@@ -104,7 +108,7 @@ def _programs() -> tuple[Any, Any]:
     ) -> tuple[Growth, SearchResult, jax.Array]:
         growth = add_nodes(agent.eval(), growth, first, end, choose_by_puct)
         risky = risky_actions(jax.tree.map(lambda nodes: nodes[0], growth.tree.positions))
-        result = conclude(growth.tree.whole_root, end - 1, risky)
+        result = conclude(growth.tree, end - 1, risky)
         return growth, result, growth.leaf.root_action[0] < 0
 
     return jit(plant, static_argnums=1), jit(grow, donate_argnums=1)
@@ -113,14 +117,15 @@ def _programs() -> tuple[Any, Any]:
 class _TreeReader:
     """The first `size` nodes of a batch's only tree."""
 
-    def __init__(self, tree: Tree, size: int) -> None:
-        self._root = np.stack(tree.root.records, -1)[:, 0]
+    def __init__(self, tree: Tree, size: int, even: float) -> None:
+        self._game, self._even = tree.root.game, even
+        self._root = jax.tree.map(lambda field: np.asarray(field)[:, 0], tree.root.records)
         self._records = np.asarray(tree.records)[:size, 0]
-        self._origins = Origin(*np.asarray(tree.origins)[:size, 0].T)
+        self._origins = unpack(blank_origin(self._game, 0), np.asarray(tree.origins)[:size, 0])
         self._actions = None if tree.actions is None else np.asarray(tree.actions)[:size, 0]
 
     def branches(self, chosen: int | None, node: int = 0, depth: int = 0) -> list[Branch]:
-        records = Record(*(self._records[node] if node else self._root).T)
+        records = unpack(self._root, self._records[node]) if node else self._root
         certain = np.where(
             records.upper < -0.99, records.upper, (records.lower > 0.99) * records.lower
         )
@@ -134,8 +139,10 @@ class _TreeReader:
             Branch(
                 action=actions[slot],
                 visits=int(records.visits[slot]),
-                value=float(records.value[slot]),
-                ends_within=moves_to_end(float(records.lower[slot]), float(records.upper[slot])),
+                value=float(records.value[slot]) * self._game.scale + self._even,
+                ends_within=moves_to_end(float(records.lower[slot]), float(records.upper[slot]))
+                if self._game.is_classic
+                else None,
                 replies=self.branches(None, self._child(node, slot), depth + 1),
             )
             for slot in tried[::-1][:width]

@@ -7,7 +7,7 @@ import numpy as np
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Concession, Player
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.boards.history import History, moves_of
 from paxzero.boards.notation import format_move, parse_move
 
@@ -21,8 +21,11 @@ class EnginePlayer(Player):
         self.name, self._engine = name, engine
         self._played: list[str] | None = None
         rows, columns = getattr(env, "shape", (0, 1))
-        if rows != columns:
-            raise UserError(f"GTP engines need a square board, which {type(env).__name__} lacks.")
+        if rows != columns or not game_type(env).is_classic:
+            raise UserError(
+                f"GTP engines need a square board, two players and no chance, unlike "
+                f"{type(env).__name__}."
+            )
         engine.ask(f"boardsize {rows}")
         if hasattr(env, "komi"):
             engine.ask(f"komi {env.komi:g}")

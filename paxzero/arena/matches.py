@@ -1,6 +1,7 @@
-"""Matches between players, from openings that each pair plays with both colours."""
+"""Matches between players, from openings that are played from every seat."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,43 +9,56 @@ import numpy as np
 
 from paxzero.arena.openings import random_openings
 from paxzero.arena.players import Concession, Player
-from paxzero.base.game import Enviroment
+from paxzero.arena.seating import Table, seating, tables
+from paxzero.base.game import Enviroment, game_type
 from paxzero.boards.referee import Board, Referee
 from paxzero.study.playouts import GameRunner
 
 _BATCH_SIZE = 256
 _MOST_GAMES_AT_ONCE = 2048
 _GAMES_AT_ONCE_WITH_AN_ENGINE = 32  # so that games finish, and are saved, as the match goes
-_LARGEST_ROUND_ROBIN = 9
 
 
 class Game(NamedTuple):
-    """One game of the players with the indexes `pair`."""
+    """One game of the players with the indexes `table`."""
 
-    pair: tuple[int, int]
-    number: int  # within the pair. Its first player begins in the even ones.
+    table: Table
+    number: int  # at this table. Of two players, the first begins in the even ones.
     history: list[Board]
+    dice: np.random.Generator  # alike for the games that share an opening
     concession: Concession | None = None  # by the player to move on the last board
 
     @property
-    def seats(self) -> tuple[int, int]:
-        """The player who began, and the other."""
-        return self.pair[self.number % 2], self.pair[1 - self.number % 2]
+    def seats(self) -> tuple[int, ...]:
+        """The player in each seat."""
+        return seating(self.table, len(self.history[0].totals), self.number)
 
-    def points(self) -> float:
-        """1, 0.5 or 0, for the first of the pair."""
-        last, seat = self.history[-1], self.number % 2
-        if self.concession is not None:
-            return float(last.player != seat)
-        return float(np.sign(last.reward_of(seat)) + 1) / 2
+    @property
+    def opening(self) -> int:
+        """Its number. Each is played once from every seat."""
+        return self.number // len(self.history[0].totals)
+
+    def totals(self) -> list[float]:
+        """For each seat. Whoever concedes comes last."""
+        last = self.history[-1]
+        conceded = None if self.concession is None else last.player
+        return [-math.inf if seat == conceded else t for seat, t in enumerate(last.totals)]
+
+    def points(self, a: int | None = None, b: int | None = None) -> float:
+        """For player `a` against `b`, by default the table's first two: 1, 0.5 or 0.
+
+        Where one has several seats, it is the mean over them.
+        """
+        totals, pair = self.totals(), self.table[:2] if a is None else (a, b)
+        ours, theirs = (
+            [t for t, s in zip(totals, self.seats, strict=True) if s == p] for p in pair
+        )
+        return float(np.mean([(x > y) + (x == y) / 2 for x in ours for y in theirs]))
 
 
-def pairings(num_players: int) -> list[tuple[int, int]]:
-    """All pairs or, among many players, those 1, 2, 4, 8 and so on places apart."""
-    if num_players <= _LARGEST_ROUND_ROBIN:
-        return list(itertools.combinations(range(num_players), 2))
-    gaps = [2**power for power in range(num_players.bit_length())]
-    return [(a, a + gap) for a in range(num_players) for gap in gaps if a + gap < num_players]
+def count_games(env: Enviroment, num_players: int, num_games: int) -> int:
+    """How many `play_games` gives."""
+    return len(tables(num_players, game_type(env).num_players)) * num_games
 
 
 def play_games(
@@ -54,26 +68,29 @@ def play_games(
     seed: int,
     opening_moves: int | None = None,
 ) -> Iterator[Game]:
-    """`num_games` for each of the `pairings`, as they end."""
+    """`num_games` at each of the `tables`, as they end."""
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
-    lines = random_openings(GameRunner(env), -(-num_games // 2), opening_moves, generator)
+    num_seats = game_type(env).num_players
+    lines = random_openings(GameRunner(env), -(-num_games // num_seats), opening_moves, generator)
     boards = [[referee.start] * len(lines)]
     for actions in lines.T.tolist():
         boards.append(referee.play(boards[-1], actions))
     openings = list(zip(*boards, strict=True))
     waiting = (
-        Game(pair, number, list(openings[number // 2]))
-        for pair in pairings(len(players))
-        for number in range(num_games)
+        Game(table, number, list(openings[opening]), np.random.default_rng([seed, opening]))
+        for table in tables(len(players), num_seats)
+        for number, opening in enumerate(n // num_seats for n in range(num_games))
     )
     has_engine = any(player.one_game_at_a_time for player in players)
     at_once = _GAMES_AT_ONCE_WITH_AN_ENGINE if has_engine else _MOST_GAMES_AT_ONCE
     playing: list[Game] = []
     while playing := playing + list(itertools.islice(waiting, at_once - len(playing))):
         turns: dict[int, list[Game]] = {}
-        for game in playing:
+        rolling = [game for game in playing if game.history[-1].is_chance]
+        for game in () if rolling else playing:  # so that searches get the largest batches
             turns.setdefault(game.seats[game.history[-1].player], []).append(game)
-        playing, actions = [], []
+        idle = [game for game in playing if rolling and not game.history[-1].is_chance]
+        playing, actions = rolling, [game.history[-1].draw_outcome(game.dice) for game in rolling]
         for index, games in turns.items():
             choices = players[index].choose([game.history for game in games], generator)
             for game, choice in zip(games, choices, strict=True):
@@ -85,5 +102,5 @@ def play_games(
         after = referee.play([game.history[-1] for game in playing], actions)
         for game, board in zip(playing, after, strict=True):
             game.history.append(board)
-        yield from (game for game in playing if not game.history[-1].legal.any())
-        playing = [game for game in playing if game.history[-1].legal.any()]
+        yield from (game for game in playing if game.history[-1].is_over)
+        playing = idle + [game for game in playing if not game.history[-1].is_over]

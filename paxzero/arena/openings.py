@@ -6,7 +6,13 @@ from typing import Any
 import jax
 import numpy as np
 
-from paxzero.study.playouts import Facts, GameRunner, random_actions
+from paxzero.base.game_type import GameType
+from paxzero.study.playouts import Facts, GameRunner, random_moves
+
+
+def needs_openings(game: GameType) -> bool:
+    """Chance makes games differ by itself, and a random start would spoil one player's score."""
+    return game.num_players > 1 and not game.has_chance
 
 
 def random_openings(
@@ -16,6 +22,7 @@ def random_openings(
 
     Without a `length`, there are just enough moves for `count` different positions.
     """
+    length = 0 if length is None and not needs_openings(runner.game) else length
     cap, size = runner.max_num_steps, runner.num_games
     least, most = (min(1 + cap // 24, 2), max(cap // 3, 1)) if length is None else (length, length)
     num_lines = size * math.ceil((2 * count + 8) / size)
@@ -25,7 +32,7 @@ def random_openings(
         if ply >= least and len(distinct) >= count:
             break
         positions, facts = games
-        actions = random_actions(facts.legal, generator)
+        actions = random_moves(facts, generator)
         batches = [
             runner.step(_rows(positions, rows), actions[rows], np.ones(size, bool))
             for rows in np.arange(num_lines).reshape(-1, size)

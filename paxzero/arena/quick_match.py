@@ -6,11 +6,19 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.arena.openings import random_openings
-from paxzero.base.game import Enviroment
+from paxzero.arena.openings import needs_openings, random_openings
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.networks import quickest_form
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, advance, legal_actions, start_positions
+from paxzero.base.positions import (
+    Positions,
+    advance,
+    draw_outcomes,
+    for_player,
+    legal_actions,
+    seats,
+    start_positions,
+)
 from paxzero.search.puct import puct_search
 from paxzero.study.playouts import GameRunner
 
@@ -23,14 +31,13 @@ class MatchPlan(NamedTuple):
 
     openings: np.ndarray  # int32[P, moves], filled up with -1
     opponent_is_random: np.bool_
-    key: np.ndarray  # uint32[2], for the random opponent
+    key: np.ndarray  # uint32[2], for the random opponent and for chance
 
 
 class _Match(NamedTuple):
     games: Positions
-    legal: jax.Array  # bool[G, A]; stays all false once a game is over
-    side: jax.Array  # float32[G]: 1 where the agent is to move, -1 where its opponent is
-    reward: jax.Array  # float32[G], the agent's total
+    legal: jax.Array  # bool[G, A + O]; stays all false once a game is over
+    totals: jax.Array  # float32[G, players]
 
 
 def against_random_moves(key: np.ndarray, num_pairs: int = NUM_PAIRS) -> MatchPlan:
@@ -40,7 +47,7 @@ def against_random_moves(key: np.ndarray, num_pairs: int = NUM_PAIRS) -> MatchPl
 
 def against_a_network(runner: GameRunner, key: np.ndarray) -> MatchPlan:
     """With short random openings."""
-    length = min(1 + runner.max_num_steps // 12, _LONGEST_OPENING)
+    length = min(1 + runner.max_num_steps // 12, _LONGEST_OPENING) * needs_openings(runner.game)
     lines = random_openings(runner, NUM_PAIRS, length, np.random.default_rng(key))
     plan = against_random_moves(key)._replace(opponent_is_random=np.False_)
     plan.openings[:, : lines.shape[1]] = lines
@@ -50,29 +57,43 @@ def against_a_network(runner: GameRunner, key: np.ndarray) -> MatchPlan:
 def play_match(
     env: Enviroment, agent: pax.Module, opponent: pax.Module, plan: MatchPlan
 ) -> jax.Array:
-    """The agent's results, float32[2, P]: 1, 0.5 or 0, moving first and then second."""
+    """The agent's results, float32[2, P]: 1, 0.5 or 0, moving first and then second.
+
+    With more players, the agent takes each seat in turn, and gets the share of the others that it
+    beats. With one, each plays a game with the same dice, and the higher score wins.
+    """
     # Side by side, so that the network is compiled only once
     both = jax.tree.map(
         lambda *pair: jnp.stack(pair), quickest_form(agent), quickest_form(opponent)
     )
     num_pairs, openings = len(plan.openings), jnp.tile(plan.openings, (2, 1))
 
+    games, players = start_positions(env, 2 * num_pairs), np.arange(game_type(env).num_players)
+    row = np.arange(2 * num_pairs)
+    # In a game for one, seat 1 is nobody's.
+    place = row % len(players) if len(players) > 2 else row // num_pairs
+    our_seat = (seats(games) + place) % max(len(players), 2)
+
     def play_move(match: _Match) -> _Match:
-        games, legal, side, total = match
-        move_number = games.num_moves[0]
+        games, legal, totals = match
+        move_number, mover = games.num_moves[0], seats(games)
         ours, theirs = jax.lax.map(lambda network: puct_search(network, games, 0).action, both)
         luck = jax.random.uniform(plan.key + move_number.astype(np.uint32), legal.shape)
         theirs = jnp.where(plan.opponent_is_random, jnp.argmax(legal * (1 + luck), -1), theirs)
         opening = openings.at[:, move_number].get(mode="fill", fill_value=-1)
-        games, reward, sign = advance(
-            games, jnp.select([opening >= 0, side > 0], [opening, ours], theirs)
-        )
+        action = jnp.select([opening >= 0, mover == our_seat], [opening, ours], theirs)
+        dice = -jnp.log(-jnp.log(jnp.tile(luck[:num_pairs], (2, 1)) + 1e-20))
         playing = legal.any(-1)
-        total += jnp.where(playing, side * reward, 0)
-        return _Match(games, legal_actions(games) & playing[:, None], side * sign, total)
+        games, reward, _ = advance(games, draw_outcomes(games, dice, action), playing)
+        if reward.ndim == 1:
+            reward = jnp.where(mover[:, None] == players, reward[:, None], -reward[:, None])
+        totals += jnp.where(playing[:, None], reward, 0)
+        return _Match(games, legal_actions(games) & playing[:, None], totals)
 
-    games = start_positions(env, 2 * num_pairs)
-    side = jnp.repeat(jnp.array([1, -1], jnp.float32), num_pairs)
-    start = _Match(games, legal_actions(games), side, jnp.zeros_like(side))
-    end = jax.lax.while_loop(lambda match: match.legal.any(), play_move, start)
-    return (jnp.sign(end.reward).reshape(2, num_pairs) + 1) / 2
+    start = _Match(games, legal_actions(games), jnp.zeros((2 * num_pairs, len(players))))
+    totals = jax.lax.while_loop(lambda match: match.legal.any(), play_move, start).totals
+    if len(players) == 1:
+        leads = jnp.tile(jnp.sign(totals[:num_pairs, 0] - totals[num_pairs:, 0]), 2)
+    else:
+        leads = jnp.sign(for_player(totals, our_seat)[:, None] - totals).sum(1) / (len(players) - 1)
+    return (leads.reshape(2, num_pairs) + 1) / 2

@@ -4,7 +4,16 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.positions import Judge, Positions, advance, legal_actions
+from paxzero.base.game import game_type
+from paxzero.base.hashing import bits_for_each, gumbel, scramble
+from paxzero.base.positions import (
+    Judge,
+    Positions,
+    advance,
+    draw_outcomes,
+    legal_actions,
+    like_values,
+)
 
 
 class Rollouts(Judge):
@@ -16,26 +25,21 @@ class Rollouts(Judge):
 
     def judge(self, positions: Positions, legal: jax.Array) -> tuple[jax.Array, jax.Array]:
         Playout = tuple[Positions, jax.Array, jax.Array, jax.Array, jax.Array]
-        per_action = _scramble(np.arange(1, legal.shape[1] + 1, dtype=np.uint32))
 
         def play_move(playout: Playout) -> Playout:
             games, legal, side, total, dice = playout
-            luck = _scramble(dice[:, None] ^ per_action) | 1
-            playing = legal.any(-1)
-            games, reward, sign = advance(games, jnp.argmax(legal * luck, -1), playing)
-            total += jnp.where(playing, side * reward, 0)
-            return (
-                games,
-                legal_actions(games) & playing[:, None],
-                side * sign,
-                total,
-                _scramble(dice + 1),
-            )
+            luck, playing = bits_for_each(dice, legal.shape[1]), legal.any(-1)
+            action = draw_outcomes(games, gumbel(luck), jnp.argmax(legal * (luck | 1), -1))
+            games, reward, sign = advance(games, action, playing)
+            total += jnp.where(like_values(playing, reward), like_values(side, reward) * reward, 0)
+            legal = legal_actions(games) & playing[:, None]
+            return games, legal, side * sign, total, scramble(dice + 1)
 
-        ones = jnp.ones(len(legal), jnp.float32)
-        start = (positions, legal, ones, 0 * ones, _scramble(_hash(positions) + self.seed))
+        env, count = positions.env, len(legal)
+        nothing = jnp.zeros((count, *game_type(env).value_shape))
+        start = (positions, legal, jnp.ones(count), nothing, scramble(_hash(positions) + self.seed))
         *_, total, _ = jax.lax.while_loop(lambda playout: playout[1].any(), play_move, start)
-        return jnp.zeros(legal.shape), total
+        return jnp.zeros((count, env.num_actions())), total
 
 
 def _hash(positions: Positions) -> jax.Array:
@@ -45,13 +49,5 @@ def _hash(positions: Positions) -> jax.Array:
         rows = leaf.reshape(len(leaf), -1)
         rows = rows.astype(jnp.int32).astype(jnp.uint32)
         salt = generator.integers(2**32, size=rows.shape[1], dtype=np.uint32)
-        total += _scramble(rows + salt).sum(1)
+        total += scramble(rows + salt).sum(1)
     return total
-
-
-def _scramble(bits: jax.Array | np.ndarray) -> jax.Array:
-    """Cheaper to compile and to run than JAX's generator, and random enough to pick a move."""
-    mixed = jnp.asarray(bits)
-    for factor in (0x85EBCA6B, 0xC2B2AE35):  # MurmurHash3's
-        mixed = (mixed ^ (mixed >> 15)) * np.uint32(factor)
-    return mixed ^ (mixed >> 16)

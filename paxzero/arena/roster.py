@@ -12,7 +12,7 @@ from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.storage.blueprint import GameBlueprint, checked_game
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
@@ -59,9 +59,12 @@ def open_roster(
                 models.append(model)
         if len(entries) > _MOST_PLAYERS:
             raise UserError(f"An arena takes at most {_MOST_PLAYERS:,} players.")
-    if len(entries) < 2:
-        raise UserError("An arena needs two players or more, such as a MODEL and random.")
+    too_few = UserError("An arena needs two players or more, such as a MODEL and random.")
+    if len(entries) < 2 and not (models or named.game):
+        raise too_few
     game, env = _common_game(models, named)
+    if len(entries) < min(game_type(env).num_players, 2):
+        raise too_few
 
     with ExitStack() as engines:
 

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
+from paxzero.base.game_type import GameType, read_game_type
 from paxzero.base.pax_bridge import pax
 
 REQUIRED_METHODS = (
@@ -21,10 +23,10 @@ REQUIRED_METHODS = (
 
 
 class Enviroment(pax.Module):
-    """The rules and state of a two-player, zero-sum game of perfect information.
+    """The rules and state of a game of perfect information, compiled with JAX.
 
-    Whatever changes during a game is a JAX array of fixed shape. Turns alternate, unless
-    the class defines `current_player()`, which returns 0 or 1.
+    Whatever changes during a game is a JAX array of fixed shape. Two players take turns, and
+    nothing is left to chance, unless the class defines some of the `OptionalHooks`.
     """
 
     RULES_RUN_ON_THE_HOST = False  # true only of the class that stands in for a plain game
@@ -36,7 +38,8 @@ class Enviroment(pax.Module):
     def step(self, action: jax.Array) -> tuple[Self, jax.Array]:
         """The game after `action`, and the mover's reward. Decorate it with `pax.pure`.
 
-        The rewards still to come from any position add up to between -1 and 1.
+        The rewards still to come from any position add up to between -1 and 1. With three
+        or more players, the reward is an array with one for each.
         """
         raise NotImplementedError
 
@@ -91,7 +94,19 @@ class OptionalHooks(Protocol):
     """Methods that a game has only if it defines them. `has_hook` says whether it does."""
 
     def current_player(self) -> jax.Array:
-        """0 or 1, for a game with extra turns. Without it, turns alternate."""
+        """Who is to move, from 0. Without it, the players take turns."""
+
+    def num_players(self) -> int:
+        """1 or more. Without it, 2."""
+
+    def chance_probabilities(self) -> jax.Array:
+        """One for each outcome, and all 0 where a player is to move. `step` gets the outcome."""
+
+    def format_outcome(self, outcome: int) -> str:
+        """The name of a possible outcome, such as a die's face. Without it, @N."""
+
+    def return_range(self) -> tuple[float, float]:
+        """The lowest and the highest total that a player can get. Without it, -1 and 1."""
 
     def cell_features(self) -> jax.Array:
         """[rows, columns, features]: more inputs for the default network, in the mover's view."""
@@ -114,6 +129,18 @@ class OptionalHooks(Protocol):
     def board_view(self, last_action: int | None) -> dict[str, Any]:
         """The board for the browser, as a `paxzero.kit.View`. Without it, the page shows text."""
 
+    def title(self) -> str:
+        """The game's name. Without it, that of its class."""
+
+    def aim(self) -> str:
+        """How to win, in a line."""
+
+    def commentary(self, last_action: int | None) -> str:
+        """A sentence on the position, such as the score, or how the end was counted."""
+
+    def remarks(self) -> dict[int, str]:
+        """For some actions: why one is illegal, or a warning to confirm before a legal one."""
+
     def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, which Go records and GTP need."""
 
@@ -131,3 +158,23 @@ def has_hook(env: Enviroment, name: str) -> bool:
     """Does the game's class define this optional method? An array of that name does not count."""
     method = getattr(type(env), name, None)
     return callable(method) and method is not getattr(Enviroment, name, None)
+
+
+def game_type(env: Enviroment) -> GameType:
+    """Of one game, or of a batch."""
+    return read_game_type(env, type(env).__name__, has_hook(env, "chance_probabilities"))
+
+
+def num_outcomes(env: Enviroment) -> int:
+    """Of chance, in one game. 0 if it has none."""
+    if not has_hook(env, "chance_probabilities"):
+        return 0
+    return jax.eval_shape(lambda env: jnp.asarray(env.chance_probabilities()), env).size
+
+
+def even_result(env: Enviroment) -> float:
+    """What to add to a reward for the game's own units: 0.5 for plain results of 1 and 0, say."""
+    return env.even_result() if env.RULES_RUN_ON_THE_HOST else 0.0
+
+
+jax.tree_util.register_static(GameType)

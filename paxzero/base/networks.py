@@ -11,10 +11,11 @@ class Context(NamedTuple):
     """What else is known about B positions with A actions. None stands for not known."""
 
     legal: Any = None  # bool[B, A]
-    seat: Any = None  # int8[B]: 0 or 1, the player to move
+    seat: Any = None  # int8[B]: the player to move
     cell_features: Any = None  # float32[B, cells * features], from the game's own method
     action_features: Any = None  # float32[B, A, features], likewise
     hidden: Any = None  # bool[B]: in training, the examples that must do without `legal`
+    is_chance: Any = None  # bool[B]: does chance move next? `legal` then marks the last action.
 
 
 class StructuredNetwork(pax.Module):
@@ -57,7 +58,8 @@ def call_network(
 ) -> tuple[pax.Module, tuple[jax.Array, jax.Array, Any]]:
     """The agent after the call, with its logits [B, A], float32[B] values and cell logits [B, C].
 
-    The last are None unless they are asked for.
+    The last are None unless they are asked for. For three or more players, the values may be
+    [B, P]: the mover's, and then those of the players who follow.
     """
     if isinstance(agent, StructuredNetwork):
         logits, values, cells = agent.in_context(observations, context or Context())
@@ -66,4 +68,5 @@ def call_network(
     else:
         logits, values = agent(observations, batched=True)
     forecast = cells.reshape(len(cells), -1) if with_cells else None
-    return agent, (logits, values.reshape(-1).astype("float32"), forecast)
+    values = values.reshape(-1) if values.size == len(logits) else values
+    return agent, (logits, values.astype("float32"), forecast)

@@ -16,13 +16,17 @@ PLAIN_METHODS = (
 # The optional methods, which mean what they do in `paxzero.base.game`. These give numbers:
 NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_actions")
 OTHER_HOOKS = (
-    *("symmetries", "parse_action", "format_action", "render", "board_view"),
+    *("symmetries", "parse_action", "format_action", "format_outcome", "render", "board_view"),
+    *("title", "aim", "commentary", "remarks"),
     *("default_settings", "shipped_model", "adjustable_arguments"),
 )
 
 
 class PlainGame:
-    """The rules and state of a game, as a mutable object. `__init__` makes the start position."""
+    """The rules and state of a game, as a mutable object. `__init__` makes the start position.
+
+    It may also define `num_players`, `chance_probabilities`, `return_range`, and the hooks above.
+    """
 
     def num_actions(self) -> int:
         """How many actions there are, legal or not."""
@@ -37,11 +41,11 @@ class PlainGame:
         raise NotImplementedError
 
     def play(self, action: int) -> None:
-        """Make a legal move, in place."""
+        """Make a legal move, or let an outcome of chance happen, in place."""
         raise NotImplementedError
 
     def current_player(self) -> int:
-        """0 or 1: who is to move."""
+        """Who is to move, from 0."""
         raise NotImplementedError
 
     def result(self) -> Sequence[float] | None:

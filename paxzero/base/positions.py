@@ -1,4 +1,7 @@
-"""A batch of games as the engine sees them: with the move cap, turns and fixed dtypes."""
+"""A batch of games as the engine sees them: with the move cap, turns and fixed dtypes.
+
+A game has A actions and O outcomes of chance. Here both are *moves*, and outcome n is move A + n.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,26 +9,34 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.functional import env_step, replicate, reset_env, select_tree
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import Context, StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
 
 MASKED = -1e30  # the logit of an action that is not allowed
 
 
+class Past(NamedTuple):
+    """What the engine remembers in a game that has chance, or other than two players."""
+
+    turn: Any  # int8[B]: who is to move or, during chance, whose turn it is
+    last_action: Any  # int32[B]: the last that a player chose, or -1
+
+
 class Positions(NamedTuple):
-    """B games, with A actions each."""
+    """B games."""
 
     env: Enviroment  # leaves [B, ...]
     num_moves: jax.Array  # int32[B], played so far
+    past: Past | None = None
 
 
 class Transition(NamedTuple):
-    """What one move in each of B games led to."""
+    """What one move in each of B games led to. Its value is `reward + sign * the next value`."""
 
     positions: Positions
-    reward: jax.Array  # float32[B], for the mover
-    sign: jax.Array  # float32[B]: 1 if the mover moves again, else -1
+    reward: jax.Array  # float32[B] for the mover, or [B, P] for each of three or more players
+    sign: jax.Array  # float32[B]: -1 if the turn has passed between two players, else 1
 
 
 def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> Positions:
@@ -38,24 +49,73 @@ def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> 
     leaves, structure = jax.tree.flatten(env)
     leaves = [jnp.asarray(leaf, after.dtype) for leaf, after in zip(leaves, stepped, strict=True)]
     env = jax.tree.unflatten(structure, leaves)
-    return replicate(Positions(env, jnp.zeros((), jnp.int32)), count)
+    game, past = game_type(env), None
+    if game.has_chance or game.num_players != 2:
+        past = Past(_named_player(env, jnp.int8(0)), jnp.int32(-1))
+    return replicate(Positions(env, jnp.zeros((), jnp.int32), past), count)
+
+
+def _named_player(env: Enviroment, otherwise: jax.Array) -> jax.Array:
+    """During chance and after the end, `current_player` need not name anyone."""
+    if not has_extra_turns(env):
+        return otherwise
+    named = jnp.asarray(env.current_player())
+    is_a_player = (named >= 0) & (named < game_type(env).num_players)
+    return jnp.where(is_a_player, named, otherwise).astype(jnp.int8)
+
+
+def _chances(env: Enviroment) -> jax.Array:
+    return jnp.asarray(env.chance_probabilities(), jnp.float32)
+
+
+def outcome_chances(positions: Positions) -> jax.Array:
+    """float32[B, O]."""
+    if not game_type(positions.env).has_chance:
+        return jnp.zeros((len(positions.num_moves), 0))
+    return jax.vmap(_chances)(positions.env)
+
+
+def allowed_moves(env: Enviroment) -> jax.Array:
+    """bool[A + O] in one game, whether or not it is over."""
+    actions = jnp.logical_not(env.invalid_actions())
+    if not game_type(env).has_chance:
+        return actions
+    outcomes = _chances(env) > 0
+    return jnp.concatenate([actions & ~outcomes.any(), outcomes])
+
+
+def is_chance(positions: Positions, legal: jax.Array) -> jax.Array:
+    """bool[B]: where chance moves next, by the bool[B, A + O] `legal` moves."""
+    return legal[:, positions.env.num_actions() :].any(-1)
+
+
+def draw_outcomes(positions: Positions, gumbel: jax.Array, otherwise: jax.Array) -> jax.Array:
+    """int32[B]: `otherwise`, but where chance moves, an outcome by `gumbel` noise [B, A + O]."""
+    if not game_type(positions.env).has_chance:
+        return otherwise
+    first, chances = positions.env.num_actions(), outcome_chances(positions)
+    drawn = first + jnp.argmax(
+        jnp.where(chances > 0, jnp.log(chances) + gumbel[:, first:], MASKED), -1
+    )
+    return jnp.where((chances > 0).any(-1), drawn, otherwise)
 
 
 def legal_actions(positions: Positions) -> jax.Array:
-    """bool[B, A]. A game is over exactly when its row is all false."""
+    """bool[B, A + O]. A game is over exactly when its row is all false."""
 
     def legal(env: Enviroment, num_moves: jax.Array) -> jax.Array:
         over = jnp.logical_or(env.is_terminated(), num_moves >= env.max_num_steps())
-        return jnp.logical_not(env.invalid_actions()) & ~over
+        return allowed_moves(env) & ~over
 
-    return jax.vmap(legal)(*positions)
+    return jax.vmap(legal)(positions.env, positions.num_moves)
 
 
 def risky_actions(positions: Positions) -> jax.Array | None:
-    """bool[B, A], if the game names any."""
+    """bool[B, A + O], if the game names any."""
     if not has_hook(positions.env, "risky_actions"):
         return None
-    return jax.vmap(lambda env: env.risky_actions())(positions.env)
+    risky = jax.vmap(lambda env: env.risky_actions())(positions.env)
+    return jnp.concatenate([risky, jnp.zeros_like(outcome_chances(positions), bool)], -1)
 
 
 def observe(positions: Positions) -> jax.Array:
@@ -69,7 +129,9 @@ def has_extra_turns(env: Enviroment) -> bool:
 
 
 def seats(positions: Positions) -> jax.Array:
-    """int8[B]: 0 or 1, the player to move."""
+    """int8[B]: the player to move."""
+    if positions.past is not None:
+        return positions.past.turn
     if not has_extra_turns(positions.env):
         return (positions.num_moves % 2).astype(jnp.int8)
     return jax.vmap(lambda env: env.current_player())(positions.env).astype(jnp.int8)
@@ -87,20 +149,31 @@ def own_features(positions: Positions) -> tuple[jax.Array | None, jax.Array | No
     return features("cell_features"), features("action_features", positions.env.num_actions())
 
 
+def actions_to_show(positions: Positions, legal: jax.Array) -> jax.Array:
+    """bool[B, A]: the `legal` actions or, during chance, the action that led to it."""
+    if positions.past is None:
+        return legal
+    count = positions.env.num_actions()
+    last = positions.past.last_action[:, None] == jnp.arange(count)
+    return jnp.where(is_chance(positions, legal)[:, None], last, legal[:, :count])
+
+
 def context_for(agent: pax.Module, positions: Positions, legal: jax.Array | None) -> Context | None:
     """What the agent is told beside the observation, if it takes more."""
     if not isinstance(agent, StructuredNetwork):
         return None
     # Where self-play allows fewer moves than real play, a network must not come to rely on them.
-    told = None if has_hook(positions.env, "for_self_play") else legal
-    return Context(told, seats(positions), *own_features(positions))
+    is_restricted = has_hook(positions.env, "for_self_play")
+    told = None if legal is None or is_restricted else actions_to_show(positions, legal)
+    context = Context(told, seats(positions), *own_features(positions))
+    if not game_type(positions.env).has_chance:
+        return context
+    return context._replace(is_chance=(outcome_chances(positions) > 0).any(-1))
 
 
 def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
     """bool[B]: is it the turn of the player who begins the new game `env`?"""
-    if not has_extra_turns(env):
-        return positions.num_moves % 2 == 0
-    return jax.vmap(lambda game: game.current_player())(positions.env) == env.current_player()
+    return seats(positions) == _named_player(env, jnp.int8(0))
 
 
 def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Transition:
@@ -111,14 +184,49 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
     if positions.env.RULES_RUN_ON_THE_HOST:
         actions = jnp.where(wanted, actions, -1)
 
-    def move(env: Enviroment, num_moves: jax.Array, action: jax.Array) -> Transition:
-        after, reward = env_step(env, action)
-        after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
-        again = has_extra_turns(env) and after.current_player() == env.current_player()
-        sign = jnp.where(again, 1, -1).astype(jnp.float32)
-        return Transition(Positions(after, num_moves + 1), reward.astype(jnp.float32), sign)
+    game, num_actions = game_type(positions.env), positions.env.num_actions()
 
-    return jax.vmap(move)(*positions, actions)
+    def move(before: Positions, action: jax.Array) -> Transition:
+        env, past, is_outcome = before.env, before.past, game.has_chance and action >= num_actions
+        after, reward = env_step(env, action - is_outcome * num_actions)
+        after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
+        if past is None:
+            again = has_extra_turns(env) and after.current_player() == env.current_player()
+        else:
+            past = _remember(past, after, jnp.where(is_outcome, past.last_action, action))
+            again = (past.turn == seats(before)) | (game.num_players != 2)
+        sign = jnp.where(again, 1, -1).astype(jnp.float32)
+        reward = jnp.asarray(reward, jnp.float32).reshape(game.value_shape) / game.scale
+        return Transition(Positions(after, before.num_moves + 1, past), reward, sign)
+
+    return jax.vmap(move)(positions, actions)
+
+
+def _remember(past: Past, after: Enviroment, last_action: jax.Array) -> Past:
+    """Unless the game names the player, a turn lasts until the chance after its action is over."""
+    game, turn = game_type(after), past.turn
+    if not has_extra_turns(after):
+        passes = (last_action >= 0) & ~jnp.bool_(game.has_chance and (_chances(after) > 0).any())
+        turn = (turn + passes.astype(turn.dtype)) % game.num_players
+    return Past(_named_player(after, turn), last_action.astype(jnp.int32))
+
+
+def for_player(values: jax.Array, player: jax.Array) -> jax.Array:
+    """[B]: the int[B] `player`'s own, out of `values` [B, P]. `values` [B] stay as they are."""
+    if values.ndim == player.ndim:
+        return values
+    return jnp.take_along_axis(values, player[..., None].astype(jnp.int32), -1, mode="clip")[..., 0]
+
+
+def like_values(numbers: jax.Array, values: jax.Array) -> jax.Array:
+    """`numbers` [...], with a last axis for the players if `values` have one."""
+    return numbers.reshape(*numbers.shape, *[1] * (values.ndim - numbers.ndim))
+
+
+def counted_from(values: jax.Array, player: jax.Array) -> jax.Array:
+    """`values` [B, P] turned so that the int[B] `player`'s comes first."""
+    order = (jnp.arange(values.shape[1]) + player[:, None].astype(jnp.int32)) % values.shape[1]
+    return jnp.take_along_axis(values, order, 1, mode="clip")
 
 
 def select_positions(pred: jax.Array, a: Positions, b: Positions) -> Positions:
@@ -135,17 +243,32 @@ class Judge(pax.Module):
     """Takes a network's place in a search, and looks at the games and not at observations."""
 
     def judge(self, positions: Positions, legal: jax.Array) -> tuple[jax.Array, jax.Array]:
-        """Logits [B, A] and values [B]."""
+        """Logits [B, A], and values as `predict` gives them."""
         raise NotImplementedError
 
 
 def predict(
     agent: pax.Module, positions: Positions, legal: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
-    """The network's masked logits [B, A] and values [B], which are 0 where the game is over."""
+    """Masked logits [B, A + O], and values [B] or [B, P], which are 0 where the game is over.
+
+    An outcome's logit is the logarithm of its probability.
+    """
+    game = game_type(positions.env)
     if isinstance(agent, Judge):
         logits, values = agent.judge(positions, legal)
     else:
         context = context_for(agent, positions, legal)
         _, (logits, values, _) = call_network(agent, observe(positions), context)
-    return mask_logits(logits, legal), jnp.where(legal.any(-1), values, 0.0)
+        if game.value_shape:
+            values = counted_from(_for_each_player(values, game.num_players), -seats(positions))
+    if game.has_chance:
+        logits = jnp.concatenate([logits, jnp.log(outcome_chances(positions) + 1e-30)], -1)
+    return mask_logits(logits, legal), jnp.where(like_values(legal.any(-1), values), values, 0.0)
+
+
+def _for_each_player(values: jax.Array, num_players: int) -> jax.Array:
+    """[B, P], the mover's first. Where a network gives only that, the others share its loss."""
+    if values.ndim == 2:
+        return values
+    return values[:, None] * jnp.array([1] + [-1 / (num_players - 1)] * (num_players - 1))

@@ -18,8 +18,8 @@ def can_hand_over(env: Enviroment) -> bool:
 def hand_over(board: Board) -> Board:
     """The same board with the other player to move."""
     env, legal = jax.device_get(_program()(board.env))
-    reward = 0.0 if legal.any() else board.reward  # a game that goes on again has no result yet
-    return Board(env, board.num_moves, legal, 1 - board.player, reward, None)
+    totals = (0.0, 0.0) if legal.any() else board.totals  # a game that goes on has no result yet
+    return Board(env, board.num_moves, legal, 1 - board.player, totals, None)
 
 
 @functools.cache

@@ -20,7 +20,7 @@ class Move(NamedTuple):
 class Ending(NamedTuple):
     """Who played, and how it ended if the board does not say."""
 
-    players: tuple[str, str] | None = None
+    players: tuple[str, ...] | None = None
     loser: int | None = None  # who resigned or forfeited
     by_forfeit: bool = False
 

@@ -15,6 +15,8 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, has_hook
+from paxzero.boards.explanations import remarks
+from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.hand_over import can_hand_over, hand_over
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
@@ -48,16 +50,20 @@ def parse_move(board: Board, text: str) -> int:
     if not board.legal.any():
         raise UserError(f"{text[:40]!r} comes after the end of the game.")
     action = read_action(board, text)
-    if action is None or not 0 <= action < len(board.legal):
+    count = len(board.legal) if board.is_chance else board.env.num_actions()
+    if action is None or not 0 <= action < count:
         raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
     if not board.legal[action]:
-        raise UserError(f"{text!r} is not legal here. {list_legal_moves(board)}")
+        reason = remarks(board).get(action) or list_legal_moves(board)
+        raise UserError(f"{text!r} is not legal here. {reason}")
     return action
 
 
 def read_action(board: Board, text: str) -> int | None:
     """The action that `text` names, legal or not. None if it names none."""
     env = _speaker(board)
+    if board.is_chance:
+        return _read_outcome(board, text)
     if _only_writes(env):  # its legal moves' names are looked up
         for action in np.flatnonzero(board.legal).tolist():
             if str(env.format_action(action)).lower() == text.lower():
@@ -68,6 +74,10 @@ def read_action(board: Board, text: str) -> int | None:
 def format_move(board: Board, action: int) -> str:
     """Text that `parse_move` reads as `action`, also if the game defines only one of the two."""
     env = _speaker(board)
+    if (outcome := action - env.num_actions()) >= 0:
+        return (
+            str(env.format_outcome(outcome)) if has_hook(env, "format_outcome") else f"@{outcome}"
+        )
     if _only_writes(env):
         return str(env.format_action(action))
     guesses = (env.format_action(action), str(action + 1))
@@ -78,23 +88,41 @@ def list_legal_moves(board: Board) -> str:
     """A sentence that names the moves that can be played."""
     actions = np.flatnonzero(board.legal).tolist()
     names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
-    return f"Legal moves: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
+    what = "Chance moves next. Its outcomes" if board.is_chance else "Legal moves"
+    return f"{what}: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
 
 
-def draw_board(board: Board) -> str:
-    """The game's own picture, whether its `render` returns it or prints it."""
+def draw_board(board: Board, before: Board | None = None) -> str:
+    """The game's own picture, whether its `render` returns it or prints it, or else its grid.
+
+    The board `before` the last move lets that be marked on the grid.
+    """
+    if not has_hook(board.env, "render") and (picture := GridPicture.of(board, before)):
+        return picture.as_text()
     render = jax.device_put(board.env).render
     marks_last_move = "last_action" in inspect.signature(render).parameters
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        returned = render(last_action=board.last_action) if marks_last_move else render()
+        returned = render(last_action=board.last_choice) if marks_last_move else render()
     return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
 
 
 def _speaker(board: Board) -> Enviroment:
     """The game, with the JAX arrays that a notation of its own may expect. They take time."""
     env = board.env
-    has_notation = has_hook(env, "parse_action") or has_hook(env, "format_action")
+    has_notation = any(
+        has_hook(env, h) for h in ("parse_action", "format_action", "format_outcome")
+    )
     return jax.device_put(env) if has_notation and not env.RULES_RUN_ON_THE_HOST else env
+
+
+def _read_outcome(board: Board, text: str) -> int | None:
+    for move in np.flatnonzero(board.legal).tolist():
+        if format_move(board, move).lower() == text.lower():
+            return move
+    number = re.fullmatch(
+        r"@([0-9]{1,9})" if has_hook(board.env, "format_outcome") else r"@?([0-9]{1,9})", text
+    )
+    return board.env.num_actions() + int(number[1]) if number else None
 
 
 def _only_writes(env: Enviroment) -> bool:
@@ -151,7 +179,7 @@ def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Ite
 def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:
     """Takes the move that it reads off the front of `moves`."""
     try:
-        if position.is_typed and board.legal.any():
+        if position.is_typed and not board.is_over and not board.is_chance:
             if len(moves[0]) > 1:
                 moves.extendleft(reversed(_moves_in_word(board, moves.popleft())))
             (only, *others) = np.flatnonzero(board.legal).tolist()
@@ -165,11 +193,11 @@ def _next_action(board: Board, moves: collections.deque[str], position: WrittenP
 
 def _moves_in_word(board: Board, word: str) -> list[str]:
     def is_move(text: str) -> bool:
-        return read_action(board, text) in range(len(board.legal))
+        return read_action(board, text) in range(board.env.num_actions())
 
     names = (format_move(board, action) for action in np.flatnonzero(board.legal).tolist())
     has_digit_moves = word[0].isdigit() and not is_move("10") and all(len(n) == 1 for n in names)
-    return moves_in_word(word, is_move, has_digit_moves)
+    return moves_in_word(word, is_move, has_digit_moves and not len(board.chances))
 
 
 def state_of(board: Board) -> dict[str, Any]:

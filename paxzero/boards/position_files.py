@@ -16,7 +16,7 @@ from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args
 
 _MAX_BYTES = 16 * 2**20
-_MAX_MOVES = 20_000
+_MAX_MOVES = 100_000
 
 
 class PositionRecord(GameBlueprint):
@@ -26,7 +26,7 @@ class PositionRecord(GameBlueprint):
 
     format_version: int = 1
     game_args: dict[str, JsonValue] = Field(default={})
-    players: tuple[str, str] | None = None  # the one who began, and the other
+    players: tuple[str, ...] | None = None  # in the order of their seats
     result: str | None = None
     moves: list[StrictInt | str] = Field(max_length=_MAX_MOVES)
     state: dict[str, Any] | None = None
@@ -93,11 +93,13 @@ def read_lines(path: Path) -> list[WrittenPosition]:
 def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: bool) -> bytes:
     """The content of a file for the last board of `history`."""
     last = history[-1]
-    reward = last.reward if ending.loser is None else (-1, 1)[ending.loser]
+    reward = last.totals[0] if ending.loser is None else (-1, 1)[ending.loser]
     is_over = ending.loser is not None or not last.legal.any()
     if as_sgf:
         return sgf.dump(history, ending)
     result = "1-0" if reward > 0 else "0-1" if reward < 0 else "1/2-1/2"
+    if len(last.totals) != 2:
+        result = " ".join(f"{total:.10g}" for total in last.totals)
     record = PositionRecord(
         game=game.game,
         game_args=game.game_args,

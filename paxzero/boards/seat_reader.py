@@ -20,7 +20,11 @@ def seat_reader(referee: Referee, agent: pax.Module) -> Callable[[Enviroment], i
     It reads a scalar of the game's state that tells the turn in random games. If there is none,
     the network guesses from the observation.
     """
-    if not isinstance(agent, StructuredNetwork) or has_extra_turns(referee.start.env):
+    if (
+        not isinstance(agent, StructuredNetwork)
+        or has_extra_turns(referee.start.env)
+        or len(referee.start.totals) != 2
+    ):
         return lambda env: 0
     generator, boards = np.random.default_rng(0), [referee.start]
     while len(boards) < _NUM_POSITIONS:

@@ -1,5 +1,6 @@
 """Tests a game's class against the rules that training relies on."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment, game_type, has_hook
+from paxzero.boards.explanations import commentary, own_view, remarks
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
 from paxzero.checker.comparison import compare_rules
@@ -16,6 +18,7 @@ from paxzero.checker.findings import (
     HOOK_OF_RULE,
     ONLY_FOR_COMPILED_RULES,
     ONLY_FOR_PLAIN_RULES,
+    ONLY_FOR_TWO_WITHOUT_CHANCE,
     CheckReport,
     Finding,
     Rule,
@@ -78,7 +81,8 @@ def check_rules(
 
 def _applicable_rules(env: Enviroment) -> list[Rule]:
     others = ONLY_FOR_COMPILED_RULES if env.RULES_RUN_ON_THE_HOST else ONLY_FOR_PLAIN_RULES
-    rules = (rule for rule in Rule if rule not in (*others, Rule.AGREES))
+    not_for_its_type = () if game_type(env).is_classic else ONLY_FOR_TWO_WITHOUT_CHANCE
+    rules = (rule for rule in Rule if rule not in (*others, *not_for_its_type, Rule.AGREES))
     return [rule for rule in rules if rule not in HOOK_OF_RULE or has_hook(env, HOOK_OF_RULE[rule])]
 
 
@@ -155,17 +159,26 @@ class _Speaker:
         for ply, board in enumerate(self._boards(actions)):
             moves, method = tuple(actions[:ply]), "render"
             try:
-                draw_board(board)
+                if has_hook(board.env, "render"):
+                    draw_board(board)
+                method = "board_view, commentary or remarks"
+                if ply in (0, len(actions) // 2, len(actions)):
+                    json.dumps([own_view(board), commentary(board), remarks(board)])
                 method = "format_action or parse_action"
                 if ply == len(actions):
                     return
                 action = actions[ply]
-                written = str(jax.device_put(board.env).format_action(action))
+                env = jax.device_put(board.env)
+                written = (
+                    format_move(board, action)
+                    if board.is_chance
+                    else str(env.format_action(action))
+                )
                 read = read_action(board, written)
             except Exception as error:
                 yield Finding(Rule.NOTATION, describe_error(method, error), moves)
                 return
-            if has_hook(self._env, "format_action") and read != action:
+            if (board.is_chance or has_hook(self._env, "format_action")) and read != action:
                 detail = (
                     f"Action {action} is written {written!r}, which parse_action reads as {read}."
                 )

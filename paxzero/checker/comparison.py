@@ -1,13 +1,14 @@
 """Plays the same random games by two sets of rules, such as a game and its port to JAX."""
 
 import time
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.checker.findings import Finding, Rule
-from paxzero.study.playouts import Facts, GameRunner, random_actions
+from paxzero.study.playouts import Facts, GameRunner, random_moves
 
 _MOST_GAMES = 4096
 _SECONDS = 5
@@ -26,10 +27,14 @@ def compare_rules(first: Enviroment, second: Enviroment, seed: int) -> Compariso
     size = min(GameRunner(env).num_games for env in (first, second))
     ours, theirs = (GameRunner(env, num_games=size) for env in (first, second))
     speeds = ours.seconds_per_move(), theirs.seconds_per_move()
-    if (counts := (first.num_actions(), second.num_actions())) != counts[::-1]:
-        return Comparison(
-            Finding(Rule.AGREES, "They have {} and {} actions.".format(*counts)), 0, speeds
-        )
+    for what, ask in (
+        ("actions", methodcaller("num_actions")),
+        ("outcomes", num_outcomes),
+        ("type", game_type),
+    ):
+        if ask(first) != ask(second):
+            detail = f"They differ in their {what}: {ask(first)} and {ask(second)}."
+            return Comparison(Finding(Rule.AGREES, detail), 0, speeds)
     generator, count, deadline = np.random.default_rng(seed), 0, time.monotonic() + _SECONDS
     while count < _MOST_GAMES and (not count or time.monotonic() < deadline):
         count += size
@@ -61,7 +66,7 @@ def _first_difference(
                 return Finding(Rule.AGREES, detail, tuple(int(line[game]) for line in lines))
         going &= ~of_a.terminated & of_a.legal.any(1)
         going &= len(lines) < min(ours.most_moves, theirs.most_moves)
-        lines.append(random_actions(of_a.legal, generator))
+        lines.append(random_moves(of_a, generator))
         (a, of_a), (b, of_b) = ours.step(a, lines[-1], going), theirs.step(b, lines[-1], going)
     return None
 
@@ -75,6 +80,8 @@ def _comparable(a: Facts, b: Facts, has_moved: bool) -> dict[str, tuple[np.ndarr
     pairs = {
         "whether the game is over": (a.terminated, b.terminated),
         "the last move's reward": (a.reward, b.reward),
+        "the last move's rewards": (a.rewards, b.rewards),
+        "the chance of an outcome": while_open(a.chances, b.chances),
         "whether the mover moves again": while_open(*(has_moved & (f.sign > 0) for f in (a, b))),
         "whether an action is legal": while_open(a.legal, b.legal),
     }

@@ -24,7 +24,8 @@ class Rule(Enum):
     REWARDS = "rewards are in range"
     LENGTH = "games last long enough to be real ones"
     RESULTS = "the mover is paid for a win"
-    PLAYER = "current_player is 0 or 1"
+    PLAYER = "current_player names a player"
+    CHANCES = "probabilities add up to 1"
     FINITE = "observations are finite"
     WHOLE_POSITION = "the observation shows the whole position"
     SYMMETRIES = "symmetries carry positions, legal moves and results"
@@ -34,11 +35,17 @@ class Rule(Enum):
     AGREES = "the two classes agree"
 
 
+HOW_TO_DECLARE_CHANCE = (
+    "Declare chance instead: give each outcome's probability in chance_probabilities(), and the "
+    "engine draws one and passes its number as the next move."
+)
+ONLY_FOR_TWO_WITHOUT_CHANCE = (Rule.ACCEPTED, Rule.LENGTH)
 ONLY_FOR_COMPILED_RULES = (Rule.COMPILES, Rule.FIXED_SHAPES, Rule.FIXED_DTYPES, Rule.RESET)
 ONLY_FOR_PLAIN_RULES = (Rule.RUNS, Rule.NO_SIDE_EFFECTS, Rule.COPY)
 # These rules are about an optional method, and apply only to a game that has it.
 HOOK_OF_RULE = {
     Rule.PLAYER: "current_player",
+    Rule.CHANCES: "chance_probabilities",
     Rule.SYMMETRIES: "symmetries",
     Rule.CELL_TARGETS: "cell_targets",
     Rule.SELF_PLAY: "for_self_play",

@@ -13,6 +13,7 @@ def check_names(env: Enviroment) -> Iterator[Finding]:
     own_class = env.host.rules.game_class if isinstance(env, HostedGame) else type(env)
     known = [*HOOKS, *(name for name in vars(Enviroment) if not name.startswith("_"))]
     unused = [name for name in known if not has_hook(env, name)]
+    unused += [n for n in ("num_players", "return_range") if not hasattr(own_class, n)]
     for name in dir(own_class):
         is_own = name not in known and not hasattr(Enviroment, name)
         meant = difflib.get_close_matches(name.lower(), unused, n=1, cutoff=0.85)

@@ -23,7 +23,9 @@ class SeenPositions:
     def add(self, games: Playouts) -> None:
         """Compare a batch's positions with each other, and with the earlier ones."""
         facts = games.facts
-        for ply, game in np.argwhere(games.reached & ~facts.terminated).tolist():
+        for ply, game in np.argwhere(
+            games.reached & ~facts.terminated & ~facts.chances.any(-1)
+        ).tolist():
             if self.findings:
                 return
             place, seen = (games.actions, ply, game), hash(_bytes(facts.canonical[ply, game]))

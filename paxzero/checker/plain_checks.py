@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
-from paxzero.checker.findings import Finding, Rule
+from paxzero.checker.findings import HOW_TO_DECLARE_CHANCE, Finding, Rule
 from paxzero.plain import copying
 from paxzero.plain.errors import explain
 from paxzero.plain.host import Host
@@ -17,7 +17,6 @@ from paxzero.plain.trial import Line, random_line
 
 _POSITIONS_A_GAME = 4  # at which every method is tried against every other
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
-_ABOUT_CHANCE = "Games of chance are not supported."
 
 
 def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding]:
@@ -47,17 +46,17 @@ def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding |
     if names := [n for n, v in getattr(game, "__dict__", {}).items() if isinstance(v, _GENERATORS)]:
         detail = (
             f"self.{names[0]} is a random generator. The search copies it, so it knows every draw "
-            f"beforehand. {_ABOUT_CHANCE}"
+            f"beforehand. {HOW_TO_DECLARE_CHANCE}"
         )
         return Finding(Rule.NO_CHANCE, detail)
     for ply, description in enumerate(line.descriptions):
         if rules.describe(game) != description:
-            detail = f"The same moves lead to different positions. {_ABOUT_CHANCE}"
+            detail = f"The same moves lead to different positions. {HOW_TO_DECLARE_CHANCE}"
             return Finding(Rule.NO_CHANCE, detail, tuple(line.actions[:ply]))
         if ply < len(line.actions):
             game.play(line.actions[ply])
     if uses_global_dice:
-        detail = f"The rules call random or numpy.random. {_ABOUT_CHANCE}"
+        detail = f"The rules call random or numpy.random. {HOW_TO_DECLARE_CHANCE}"
         return Finding(Rule.NO_CHANCE, detail, severity="warning")
     return None
 
@@ -65,17 +64,14 @@ def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding |
 def _check_side_effects(host: Host, line: Line) -> Finding | None:
     """A method may keep notes, as long as no later answer depends on whether it was called."""
     rules = host.rules
-    methods = ["legal_actions", "result", "current_player", "observation"]
-    methods += [hook for hook in NUMERIC_HOOKS if hook in rules.hooks]
     for ply in range(len(line.actions) - 1, -1, -1 - len(line.actions) // _POSITIONS_A_GAME)[::-1]:
         actions = line.actions[:ply]
         game = copying.replay(rules.new_game, actions)
         maker = copying.WAYS[host.costs.way_to_copy](game, rules.new_game, actions)
         for then in (line.actions[ply:ply], line.actions[ply : ply + 1]):
-            is_over = rules.read(line.descriptions[ply + len(then)])["is_over"]
-            for asked in (m for m in methods if m != "legal_actions" or not is_over):
+            for asked in _methods_to_ask(rules, line.descriptions[ply + len(then)]):
                 right = _answer(maker, None, then, asked)
-                for called in methods:
+                for called in _methods_to_ask(rules, line.descriptions[ply]):
                     if _answer(maker, called, then, asked) != right:
                         detail = (
                             f"After a call to {called}, {asked} gives another answer"
@@ -83,6 +79,14 @@ def _check_side_effects(host: Host, line: Line) -> Finding | None:
                         )
                         return Finding(Rule.NO_SIDE_EFFECTS, detail, tuple(actions))
     return None
+
+
+def _methods_to_ask(rules: Rules, description: bytes) -> list[str]:
+    """Those that the engine calls in this position."""
+    fields, methods = rules.read(description), ["result", "current_player", "observation"]
+    methods += ["legal_actions"] * bool(fields["legal"].any())
+    methods += ["chance_probabilities"] * bool(rules.num_outcomes and not fields["is_over"])
+    return methods + [hook for hook in NUMERIC_HOOKS if hook in rules.hooks]
 
 
 def _answer(maker: copying.Maker, called: str | None, then: Sequence[int], asked: str) -> Any:

@@ -7,8 +7,9 @@ import jax
 import numpy as np
 
 from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.checker.findings import Finding, Rule, Severity
+from paxzero.checker.range_checks import check_chances, check_totals
 from paxzero.checker.traced_checks import leaf_names
 from paxzero.study.playouts import GameRunner, Playouts
 
@@ -21,10 +22,15 @@ _FEW_MOVES = 2
 
 def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
     """A rule may be named several times, by a different game each time."""
+    game = game_type(env)
     for games in batches:
         yield from _check_positions(env, games)
-        yield from _check_rewards(games)
+        yield from _check_rewards(games) if game.is_classic else check_totals(env, games)
+        yield from check_chances(games)
     yield from _check_ends(env, batches)
+    if not game.is_classic:
+        yield from _check_results(batches) if game.num_players == 2 else _check_for_rewards(batches)
+        return
     causes = [*_check_acceptance(env, batches), *_check_results(batches)]
     yield from causes or _check_lengths(env, batches)
 
@@ -59,8 +65,10 @@ def _check_positions(env: Enviroment, games: Playouts) -> Iterator[Finding]:
             "own action.",
             games.moves(*place),
         )
-    if place := games.first(~np.isin(facts.player, (0, 1)) & ~facts.terminated):
-        yield Finding(Rule.PLAYER, f"It gives {facts.player[place]}.", games.moves(*place))
+    count, is_a_choice = game_type(env).num_players, ~facts.terminated & ~facts.chances.any(-1)
+    if place := games.first(~np.isin(facts.player, range(count)) & is_a_choice):
+        detail = f"It gives {facts.player[place]}, and the players are 0 to {count - 1}."
+        yield Finding(Rule.PLAYER, detail, games.moves(*place))
     if place := games.first(~facts.finite & ~facts.terminated):
         detail = "The observation holds NaN or infinity."
         yield Finding(Rule.FINITE, detail, games.moves(*place))
@@ -69,11 +77,14 @@ def _check_positions(env: Enviroment, games: Playouts) -> Iterator[Finding]:
 def _check_rewards(games: Playouts) -> Iterator[Finding]:
     reward = np.where(games.moved, games.facts.reward, 0)
     if place := games.first(~(np.abs(reward) <= 1 + _ROUNDING)):
-        detail = f"The last move pays {reward[place]:g}. Scale rewards to between -1 and 1."
+        detail = (
+            f"The last move pays {reward[place]:g}. Scale rewards to between -1 and 1, "
+            "or declare return_range."
+        )
         yield Finding(Rule.REWARDS, detail, games.moves(*place))
         return
     # The search takes 1 for the best there is, so no stretch up to the end may add up to more.
-    to_come = np.cumsum((reward * _mover(games))[::-1], axis=0)[::-1]
+    to_come = np.cumsum((reward * games.sides)[::-1], axis=0)[::-1]
     too_much = np.abs(to_come) > 1 + _ROUNDING
     if end := games.first(too_much.any(0) & (_plies(games) == games.moved.sum(0))):
         place = int(too_much[:, end[1]].argmax()), end[1]
@@ -87,12 +98,6 @@ def _check_rewards(games: Playouts) -> Iterator[Finding]:
 
 def _plies(games: Playouts) -> np.ndarray:
     return np.arange(len(games.reached))[:, None]
-
-
-def _mover(games: Playouts) -> np.ndarray:
-    """[T + 1, G]: 1 where the one who began made the move that led here, else -1."""
-    signs = np.where(games.moved, games.facts.sign, 1)
-    return np.cumprod(signs, axis=0) * signs
 
 
 def _check_acceptance(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
@@ -187,16 +192,21 @@ def _check_lengths(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
         )
 
 
+def _check_for_rewards(batches: Sequence[Playouts]) -> Iterator[Finding]:
+    if not any(games.facts.reward.any() or games.facts.rewards.any() for games in batches):
+        detail = "No move of any game paid a reward, so there is nothing to learn."
+        yield Finding(Rule.RESULTS, detail, severity="warning")
+
+
 def _check_results(batches: Sequence[Playouts]) -> Iterator[Finding]:
     ends = [games.moved & games.facts.terminated for games in batches]
     final = np.concatenate([b.facts.reward[end] for b, end in zip(batches, ends, strict=True)])
     if not len(final):
         return
-    totals = np.concatenate([np.sum(b.facts.reward * _mover(b), 0, where=b.moved) for b in batches])
+    totals = np.concatenate([np.sum(b.facts.reward * b.sides, 0, where=b.moved) for b in batches])
     winners = np.sign(totals[np.abs(totals) > _ROUNDING])
-    if not any(games.facts.reward[games.moved].any() for games in batches):
-        detail = "No move of any game paid a reward, so there is nothing to learn."
-        yield Finding(Rule.RESULTS, detail, severity="warning")
+    if unpaid := list(_check_for_rewards(batches)):
+        yield from unpaid
     elif final.min() < 0 >= final.max():
         games = next(b for b in batches if b.first(b.moved & _forfeits(b)))
         yield Finding(

@@ -25,7 +25,10 @@ def check_symmetries(env: Enviroment, runner: GameRunner, games: Playouts) -> It
         start = games.facts.canonical[0, 0]
         forms = _forms(env, start)
         fixing = [k for k, (state, _) in enumerate(forms) if _alike(state, start)]
-        if len(fixing) < len(forms):
+        if runner.game.has_chance:
+            fixing, detail = [], "They do not say how outcomes move, so no game was replayed."
+            yield Finding(Rule.SYMMETRIES, detail, severity="note")
+        elif len(fixing) < len(forms):
             yield Finding(
                 Rule.SYMMETRIES,
                 f"{len(forms) - len(fixing)} of the {len(forms)} forms change the starting "
@@ -47,7 +50,9 @@ def _compare_with_known_positions(
 ) -> Iterator[Finding]:
     """For forms that cannot be replayed: where an image came up in a game, its moves must fit."""
     facts, known = games.facts, defaultdict(list)
-    for place in map(tuple, np.argwhere(games.reached & ~facts.terminated).tolist()):
+    for place in map(
+        tuple, np.argwhere(games.reached & ~facts.terminated & ~facts.chances.any(-1)).tolist()
+    ):
         known[facts.canonical[place].tobytes()].append(place)
     for place, *_ in list(known.values())[:: 1 + len(known) // _MOST_POSITIONS]:
         forms = _forms(env, facts.canonical[place])
@@ -60,7 +65,7 @@ def _compare_with_known_positions(
             if (
                 images
                 and index not in replayed
-                and not any(np.array_equal(facts.legal[i], wanted) for i in images)
+                and not any(np.array_equal(facts.legal[i][: len(source)], wanted) for i in images)
             ):
                 detail = (
                     f"symmetries()[{index}] moves the board and the actions differently: the moved "

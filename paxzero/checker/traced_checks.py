@@ -14,11 +14,11 @@ import numpy as np
 
 import paxzero
 from paxzero.base.errors import SCATTER_WARNING, UserError
-from paxzero.base.functional import env_step, replicate
+from paxzero.base.functional import env_step, replicate, reset_env
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.positions import has_extra_turns
 from paxzero.base.shapes import check_game
-from paxzero.checker.findings import Finding, Rule
+from paxzero.checker.findings import HOW_TO_DECLARE_CHANCE, Finding, Rule
 
 _METHODS: dict[str, Callable[[Any], Any]] = {
     "num_actions": lambda env: env.num_actions(),
@@ -29,6 +29,9 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
     "canonical_observation": lambda env: env.canonical_observation(),
     "invalid_actions": lambda env: env.invalid_actions(),
     "current_player": lambda env: env.current_player() if has_extra_turns(env) else 0,
+    "chance_probabilities": lambda env: (
+        has_hook(env, "chance_probabilities") and env.chance_probabilities()
+    ),
     "cell_targets": lambda env: has_hook(env, "cell_targets") and env.cell_targets(),
     "cell_features": lambda env: has_hook(env, "cell_features") and env.cell_features(),
     "action_features": lambda env: has_hook(env, "action_features") and env.action_features(),
@@ -98,18 +101,19 @@ def _check_chance(env: Enviroment) -> Iterator[Finding]:
         return pickle.dumps((random.getstate(), np.random.get_state()))
 
     before, program = generators(), str(_trace_step(env))
+    reset_env(env)
     if generators() != before:
         detail = (
-            "step calls random or numpy.random. It is compiled once, so every move gets the same "
-            "number. Games of chance are not supported."
+            "step or reset calls random or numpy.random. It is compiled once, so every game gets "
+            f"the same number. {HOW_TO_DECLARE_CHANCE}"
         )
-        yield Finding(Rule.NO_CHANCE, detail, severity="warning")
+        yield Finding(Rule.NO_CHANCE, detail)
     elif "random_bits" in program:
         detail = (
             "step draws from jax.random. The search has the same key, so it knows every draw "
-            "beforehand and overrates its moves. Games of chance are not supported."
+            f"beforehand and overrates its moves. {HOW_TO_DECLARE_CHANCE}"
         )
-        yield Finding(Rule.NO_CHANCE, detail, severity="warning")
+        yield Finding(Rule.NO_CHANCE, detail)
 
 
 def leaf_names(env: Enviroment) -> list[str]:

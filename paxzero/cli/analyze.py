@@ -13,7 +13,8 @@ from paxzero.boards.position_files import read_positions, write_game
 from paxzero.boards.referee import Board
 from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
-from paxzero.play.text import describe_outlook, describe_policy
+from paxzero.play.review import has_winner
+from paxzero.play.text import describe_outlook, describe_policy, describe_totals
 
 
 def main(options: AnalyzeOptions) -> None:
@@ -43,7 +44,7 @@ def main(options: AnalyzeOptions) -> None:
                 print(json.dumps(analysis._asdict()), file=output)
                 continue
             if len(positions) == 1:
-                print(draw_board(board), file=output)
+                print(draw_board(board, *history_of(analyst.referee, position)[-2:-1]), file=output)
             name = " ".join(position.moves) or "start"
             if position.move_starts:  # of a whole game's record
                 played = [i for i in position.move_starts if i < len(position.moves)]
@@ -54,9 +55,12 @@ def main(options: AnalyzeOptions) -> None:
 
 
 def _describe(board: Board, analysis: Analysis) -> str:
-    if analysis.action is None:
-        winner = "the first player won" if board.reward > 0 else "the second player won"
-        return f"the game is over, {winner if board.reward else 'drawn'}"
+    if board.is_over:
+        return f"the game is over, {describe_totals(board)}"
+    outlook = describe_outlook(board, analysis)
+    if has_winner(board):
+        outlook = f"value {analysis.value:+.2f}, {outlook}"
+    if board.is_chance:
+        return f"chance moves next, {outlook}"
     policy = describe_policy(board, analysis)
-    outlook = f"value {analysis.value:+.2f}, {describe_outlook(board, analysis)}"
     return f"best move {analysis.move}, {outlook}; policy {policy}"

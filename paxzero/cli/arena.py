@@ -8,14 +8,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from paxzero.arena.matches import Game, pairings, play_games
+from paxzero.arena.matches import Game, count_games, play_games
+from paxzero.arena.ratings import Rating
 from paxzero.arena.roster import Roster, open_roster
 from paxzero.arena.standings import Standings, sum_up
 from paxzero.base.errors import UserError
+from paxzero.base.game import game_type
 from paxzero.boards import position_files, sgf
 from paxzero.boards.history import Ending
 from paxzero.cli.options import ArenaOptions
-from paxzero.play.tables import draw_table
+from paxzero.play.tables import draw_table, number
 
 
 def main(options: ArenaOptions) -> None:
@@ -38,10 +40,11 @@ def main(options: ArenaOptions) -> None:
         games = play_games(
             roster.env, players, options.num_games, options.seed, options.opening_moves
         )
-        games = with_progress(games, len(pairings(len(players))) * options.num_games)
+        games = with_progress(games, count_games(roster.env, len(players), options.num_games))
         standings = sum_up(players, _noted(games, roster, folder))
     names = [player.name for player in players]
-    print(_as_json(names, standings) if options.as_json else _as_text(names, standings))
+    show = _as_json if options.as_json else _as_text
+    print(show(names, standings, game_type(roster.env).num_players))
 
 
 def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
@@ -52,35 +55,45 @@ def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
 def _noted(games: Iterable[Game], roster: Roster, folder: Path | None) -> Iterator[Game]:
     suffix = sgf.SUFFIX if sgf.is_go(roster.env) else ".json"
     for game in games:
-        first, second = (roster.players[seat].name for seat in game.seats)
+        names = tuple(roster.players[seat].name for seat in game.seats)
         loser = None if game.concession is None else game.history[-1].player
         move = game.concession and game.concession.illegal_move
         if move is not None:
-            culprit = second if loser else first
+            culprit = names[loser or 0]
             tqdm.write(f"Warning: {culprit} loses a game by the illegal move {move!r}.", sys.stderr)
         if folder:
-            name = f"{game.pair[0] + 1}-vs-{game.pair[1] + 1}-game-{game.number + 1:04}{suffix}"
-            ending = Ending((first, second), loser, by_forfeit=move is not None)
+            table = "-vs-".join(str(player + 1) for player in game.table)
+            name = f"{table}-game-{game.number + 1:04}{suffix}"
+            ending = Ending(names, loser, by_forfeit=move is not None)
             position_files.write_game(folder / name, roster.game, game.history, ending)
         yield game
 
 
-def _as_json(names: list[str], standings: Standings) -> str:
-    rated = zip(names, standings.ratings, strict=True)
-    players = [{"name": name, **rating._asdict()} for name, rating in rated]
+def _as_json(names: list[str], standings: Standings, num_seats: int) -> str:
+    keys = ("mean_score", "score_low", "score_high") if num_seats == 1 else Rating._fields
+    players = [
+        {
+            "name": name,
+            **dict(zip(keys, rating, strict=True)),
+            **({"won": won} if num_seats > 2 else {}),
+        }
+        for name, rating, won in zip(names, standings.ratings, standings.won, strict=True)
+    ]
     return json.dumps({"players": players, "pairs": [pair._asdict() for pair in standings.pairs]})
 
 
-def _as_text(names: list[str], standings: Standings) -> str:
-    ranked = sorted(zip(standings.ratings, names, strict=True), reverse=True)
-    ratings = [
-        (name, f"{elo:+z.0f}", f"{low:+z.0f} to {high:+z.0f}") for (elo, low, high), name in ranked
+def _as_text(names: list[str], standings: Standings, num_seats: int) -> str:
+    ranked = sorted(zip(standings.ratings, names, standings.won, strict=True), reverse=True)
+    write = number if num_seats == 1 else "{:+z.0f}".format
+    rows = [
+        (name, write(mean), f"{write(low)} to {write(high)}", f"{won:.0%}")
+        for (mean, low, high), name, won in ranked
     ]
-    return "\n\n".join(
-        [
-            draw_table(("player", "Elo", "95% interval"), ratings, "<>>"),
-            draw_table(
-                ("a", "b", "wins", "draws", "losses", "distinct games"), standings.pairs, "<<>>>>"
-            ),
-        ]
-    )
+    header = ("player", "mean score" if num_seats == 1 else "Elo", "95% interval", "games won")
+    shown = 4 if num_seats > 2 else 3
+    ratings = draw_table(header[:shown], [row[:shown] for row in rows], "<>>>"[:shown])
+    if not standings.pairs:
+        return ratings
+    results = ("ahead", "level", "behind") if num_seats > 2 else ("wins", "draws", "losses")
+    pairs = draw_table(("a", "b", *results, "distinct games"), standings.pairs, "<<>>>>")
+    return f"{ratings}\n\n{pairs}"

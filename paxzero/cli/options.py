@@ -30,6 +30,8 @@ class PlayOptions(OpponentOptions):
 
     human_first: bool = False
     """You make the first move."""
+    seat: Whole | None = Field(default=None, ge=1)
+    """Your place in the order of play, from 1. By default 2."""
     load: Text | None = None
     """Go on with a saved game, .json or .sgf. You take the side that is to move."""
     encoding: Text | None = None

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from paxzero.boards import position_files
+from paxzero.boards.explanations import aim, title
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import PlayOptions
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import describe_level
 from paxzero.play.terminal import load_game, play_on
+from paxzero.play.text import ordinal
 from paxzero.storage.models import agreed_class
 
 
@@ -15,14 +17,16 @@ def main(options: PlayOptions) -> None:
     """Play one game."""
     save_path = Path(options.save).expanduser() if options.save else None
     searcher, level, name = open_opponent(_with_the_saved_game(options))
-    game = GameInProgress(searcher, level, 0 if options.human_first else 1, options.seed)
+    begins = options.human_first or len(searcher.referee.start.totals) == 1
+    game = GameInProgress(searcher, level, (options.seat or 2 - begins) - 1, options.seed)
     game.encoding = options.encoding
     if save_path:
         position_files.check_name(save_path, game.model.env, options.force)
     print(f"Playing {name} at {describe_level(level)}.")
     if options.load:
         load_game(game, options.load)
-    print(f"You are the {('first', 'second')[game.human]} player. Type help for help.")
+    print(f"{title(game.board)}. {aim(game.board)}".strip())
+    print(f"You are the {ordinal(game.human)} player. Type help for help.")
     try:
         while play_on(game):
             pass

@@ -22,7 +22,7 @@ def main(options: ReportOptions) -> None:
     for note in notes:
         print(f"Warning: {note}", file=sys.stderr)
     how_rated = (
-        f"One fit over the iterations shown, with 95% intervals; 0 is their mean. Pairs played "
+        f"One fit over the iterations shown, with 95% intervals; 0 Elo is their mean. Pairs played "
         f"{options.num_games} games at {options.num_simulations} simulations a move."
     )
     page = render_page(runs, how_rated, notes)

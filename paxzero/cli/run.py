@@ -16,9 +16,9 @@ from paxzero.cli.arena import with_progress
 from paxzero.cli.options import RunOptions
 from paxzero.cli.signals import Stopped, stop_requests
 from paxzero.experiments import sweeps
-from paxzero.experiments.ranking import Matches, TrialResult, rank_trials
+from paxzero.experiments.ranking import NOBODY, Matches, TrialResult, rank_trials
 from paxzero.experiments.specs import read_spec
-from paxzero.play.tables import draw_table
+from paxzero.play.tables import draw_table, number
 from paxzero.storage.models import open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT
 
@@ -90,19 +90,22 @@ def _as_text(results: list[TrialResult], spec_name: str) -> str:
     tables = []
     for game, of_game in itertools.groupby(results, key=lambda result: result.game):
         group = list(of_game)
+        unit, write = (
+            ("mean score", number) if group[0].against == NOBODY else ("Elo", "{:+z.0f}".format)
+        )
         rows = [
             (
                 result.trial or spec_name,
-                f"{result.elo:+z.0f}",
-                f"{result.elo_low:+z.0f} to {result.elo_high:+z.0f}",
-                "" if result.deviation is None else f"{result.deviation:.0f}",
-                " ".join(f"{elo:+z.0f}" for elo in result.by_seed.values()),
+                write(result.elo),
+                f"{write(result.elo_low)} to {write(result.elo_high)}",
+                "" if result.deviation is None else write(result.deviation).removeprefix("+"),
+                " ".join(map(write, result.by_seed.values())),
             )
             for result in group
         ]
         if group[0].against == RandomPlayer.name:  # the ratings of a match add up to 0
             rows.append(("(random moves)", f"{-group[0].elo:+z.0f}", "", "", ""))
-        header = ("trial", "Elo", "95% interval", "sd over seeds", "by seed")
+        header = ("trial", unit, "95% interval", "sd over seeds", "by seed")
         tables.append(f"{game}\n{draw_table(header, rows, '<>>><')}")
     if len(tables) > 1:
         tables.append("Each game has a scale of its own, so these figures do not rank the games.")

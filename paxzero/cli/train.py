@@ -13,6 +13,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.cli.command_lines import command_line
 from paxzero.cli.progress import ProgressDisplay
 from paxzero.cli.signals import Stopped, StopRequests, stop_requests
+from paxzero.play.tables import number
 from paxzero.runs import workers
 from paxzero.runs.reports import Metrics, Note, Outcome, Progress, Report, ShouldStop, Started
 
@@ -114,6 +115,8 @@ def _describe(metrics: Metrics) -> str:
         f"iteration {metrics.iteration:>3}  policy loss {metrics.policy_loss:.4f}  "
         f"value loss {metrics.value_loss:.4f}"
     )
+    if metrics.mean_score is not None:
+        line += f"  mean score {number(metrics.mean_score)} ± {number(metrics.score_margin or 0)}"
     if metrics.score_vs_random is not None:
         line += f"  scores {metrics.score_vs_random:.0%} vs random"
     if metrics.score_vs_earlier is not None:

@@ -49,7 +49,7 @@ def draw_chart(lines: Sequence[Line], unit: str, wide: bool = False) -> str:
             PercentFormatter(1) if unit == "share" else EngFormatter(sep="")
         )
         axes.set_ylim(0, 1.03 if unit == "share" else 1.1 * axes.get_ylim()[1])
-    axes.set_xlabel("minutes of training")
+    axes.set_xlabel("minutes of training, after start-up")
     axes.set_xlim(left=0)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from paxzero.arena.matches import Game, pairings, play_games
+from paxzero.arena.matches import Game, count_games, play_games
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.arena.ratings import Rating
 from paxzero.arena.standings import sum_up
+from paxzero.base.game import game_type
 from paxzero.storage.models import Model
+
+NOBODY = "nobody"
 
 
 class Matches(NamedTuple):
@@ -34,7 +37,7 @@ class TrialResult(NamedTuple):
     elo_high: float
     deviation: float | None  # the standard one, over seeds
     by_seed: dict[int, float]
-    against: str  # "random" for the only run of its game, else "the other runs"
+    against: str  # "the other runs", "random", or NOBODY, in which case `elo` is a mean score
 
 
 def rate_models(models: Sequence[Model], matches: Matches) -> list[Rating]:
@@ -47,9 +50,10 @@ def rate_models(models: Sequence[Model], matches: Matches) -> list[Rating]:
         players: list[Player] = [
             SearchPlayer("", models[i].agent, matches.num_simulations) for i in group
         ]
-        players += [RandomPlayer()] * (len(group) == 1)
-        games = play_games(models[group[0]].env, players, matches.num_games, matches.seed)
-        games = matches.watch(games, len(pairings(len(players))) * matches.num_games)
+        env = models[group[0]].env
+        players += [RandomPlayer()] * (_rivals(models[group[0]], len(group)) == RandomPlayer.name)
+        games = play_games(env, players, matches.num_games, matches.seed)
+        games = matches.watch(games, count_games(env, len(players), matches.num_games))
         ratings.update(zip(group, sum_up(players, games).ratings, strict=False))
     return [ratings[index] for index in range(len(models))]
 
@@ -61,11 +65,18 @@ def rank_trials(runs: Sequence[tuple[str, int, Model]], matches: Matches) -> lis
     for (trial, seed, model), rating in zip(runs, ratings, strict=True):
         trials.setdefault((trial, model.blueprint.describe_game()), {})[seed] = rating
     num_runs = Counter(model.blueprint.describe_game() for _, _, model in runs)
+    of_game = {model.blueprint.describe_game(): model for _, _, model in runs}
     results = [
-        _result(trial, game, by_seed, "the other runs" if num_runs[game] > 1 else RandomPlayer.name)
+        _result(trial, game, by_seed, _rivals(of_game[game], num_runs[game]))
         for (trial, game), by_seed in trials.items()
     ]
     return sorted(results, key=lambda result: (result.game, -result.elo))
+
+
+def _rivals(model: Model, num_models: int) -> str:
+    if game_type(model.env).num_players == 1:
+        return NOBODY
+    return "the other runs" if num_models > 1 else RandomPlayer.name
 
 
 def _result(trial: str, game: str, ratings: dict[int, Rating], against: str) -> TrialResult:
@@ -76,6 +87,9 @@ def _result(trial: str, game: str, ratings: dict[int, Rating], against: str) -> 
     margin = math.hypot(*(rating.elo_high - rating.elo for rating in ratings.values())) / count
     if deviation is not None:
         margin = max(margin, float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count))
-    elo, low, high = (round(number, 1) for number in (mean, mean - margin, mean + margin))
+    elo, low, high = (
+        round(number, 4 if against == NOBODY else 1)
+        for number in (mean, mean - margin, mean + margin)
+    )
     deviation = deviation and round(deviation, 1)
     return TrialResult(trial, game, elo, low, high, deviation, by_seed, against)

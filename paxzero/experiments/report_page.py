@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+import numpy as np
+
 from paxzero.experiments.charts import Line, colour_of, draw_chart
 from paxzero.experiments.run_summary import RunSummary
 
@@ -16,6 +18,7 @@ _CHARTS = (
     ("policy_loss", "Policy loss", ""),
     ("value_loss", "Value loss", ""),
     ("score_vs_random", "Score against random moves", "share"),
+    ("mean_score", "Self-play: mean score", ""),
     ("first_player_wins", "Self-play: the first player wins", "share"),
     ("draws", "Self-play: draws", "share"),
     ("second_player_wins", "Self-play: the second player wins", "share"),
@@ -25,13 +28,17 @@ _CHARTS = (
 )
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2330; background: #fff;
-       max-width: 1180px; margin: 0 auto; padding: 8px 20px 40px }
+       max-width: 1180px; margin: 0 auto; padding: 8px 20px 40px; overflow-wrap: anywhere }
 h2 { margin: 28px 0 6px; font-size: 19px } h3 { margin: 10px 0 0; font-size: 15px }
 p { margin: 4px 0; color: #4b5565 } svg { width: 100%; height: auto }
 .charts { display: grid; gap: 4px 20px;
-          grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)) }
+          grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)) }
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 14px }
 th, td { padding: 3px 14px 3px 6px; text-align: left; border-bottom: 1px solid #e4e7ec }
+th, td { overflow-wrap: normal } td:first-child { overflow-wrap: anywhere }
+@media (max-width: 600px) {
+  body { padding: 8px } table { font-size: 12px } th, td { padding: 3px }
+}
 .differs { background: #fff4cc } .differs th::after { content: " (differs)"; font-weight: 400 }
 i { display: inline-block; width: 20px; height: 5px; margin-right: 7px; vertical-align: middle }
 """
@@ -70,36 +77,40 @@ def _colours(runs: Sequence[RunSummary]) -> list[str]:
 
 
 def _overview(runs: Sequence[RunSummary], labels: Sequence[str]) -> str:
-    rows = [_row(["Run", "Iterations", "Minutes", "Positions", "Last Elo (95% interval)"], "th")]
-    for run, label in zip(runs, labels, strict=True):
-        last = run.metrics[-1] if run.metrics else {"iteration": 0, "seconds": 0}
-        elo = (
-            "{:+z.0f} ({:+z.0f} to {:+z.0f})".format(*run.ratings[max(run.ratings)])
-            if run.ratings
-            else ""
-        )
-        figures = [
-            last["iteration"],
-            f"{last['seconds'] / 60:.1f}",
-            f"{last.get('positions') or 0:,}",
+    games = list(dict.fromkeys(run.game for run in runs))
+    tables = []
+    for game in games:
+        of_game = [
+            (run, label) for run, label in zip(runs, labels, strict=True) if run.game == game
         ]
-        rows.append(_row([label, *figures, elo], "td"))
-    return _table(rows)
+        unit = of_game[0][0].rating_unit
+        rows = [
+            _row(["Run", "Iterations", "Minutes", "Positions", f"Last {unit} (95% interval)"], "th")
+        ]
+        for run, label in of_game:
+            last = run.metrics[-1] if run.metrics else {"iteration": 0, "seconds": 0}
+            layout = (
+                "{:+z.0f} ({:+z.0f} to {:+z.0f})" if unit == "Elo" else "{:.5g} ({:.5g} to {:.5g})"
+            )
+            rating = layout.format(*run.ratings[max(run.ratings)]) if run.ratings else ""
+            minutes, positions = f"{last['seconds'] / 60:.1f}", f"{last.get('positions') or 0:,}"
+            rows.append(_row([label, last["iteration"], minutes, positions, rating], "td"))
+        tables.append(f"<h3>{escape(game)}</h3>" * (len(games) > 1) + _table(rows))
+    warning = "<p>Each game has a scale of its own, so ratings do not compare across games.</p>"
+    return "\n".join(tables) + warning * (len(games) > 1)
 
 
 def _rating_charts(runs: Sequence[RunSummary], colours: Sequence[str], how_rated: str) -> list[str]:
     by_game: dict[str, list[Line]] = {}
     for run, colour in zip(runs, colours, strict=True):
         if run.ratings:
-            minutes = {row["iteration"]: row["seconds"] / 60 for row in run.metrics}
+            minutes = {row["iteration"]: run.minutes_of_training(row) for row in run.metrics}
             iterations = sorted(run.ratings)
             elos, lows, highs = zip(*map(run.ratings.__getitem__, iterations), strict=True)
-            game = f"{run.settings['game']} {_as_text(run.settings['game_args'])}"
             line = Line(colour, [minutes[n] for n in iterations], elos, (lows, highs))
-            by_game.setdefault(game, []).append(line)
+            by_game.setdefault(f"{run.rating_unit.capitalize()}: {run.game}", []).append(line)
     return [
-        f"<h2>Elo: {escape(game)}</h2>\n<p>{escape(how_rated)}</p>"
-        + draw_chart(lines, "", wide=True)
+        f"<h2>{escape(game)}</h2>\n<p>{escape(how_rated)}</p>" + draw_chart(lines, "", wide=True)
         for game, lines in by_game.items()
     ]
 
@@ -110,8 +121,12 @@ def _metric_chart(
     lines = []
     for run, colour in zip(runs, colours, strict=True):
         if rows := [row for row in run.metrics if row.get(key) is not None]:
+            values, interval = np.array([row[key] for row in rows]), None
+            if key == "mean_score":
+                margins = np.array([row.get("score_margin") or 0 for row in rows])
+                interval = (values - margins).tolist(), (values + margins).tolist()
             lines.append(
-                Line(colour, [row["seconds"] / 60 for row in rows], [row[key] for row in rows])
+                Line(colour, list(map(run.minutes_of_training, rows)), values.tolist(), interval)
             )
     return f"<div><h3>{title}</h3>{draw_chart(lines, unit)}</div>" if lines else ""
 

@@ -1,5 +1,6 @@
 """What a report shows of each run."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from paxzero.arena.ratings import Rating
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND
 from paxzero.experiments.ranking import Matches, rate_models
+from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.model_files import read_model
 from paxzero.storage.models import Model, build_models, trust_if_named
 from paxzero.storage.run_folder import RunFolder
@@ -28,6 +30,23 @@ class RunSummary(NamedTuple):
     settings: dict[str, Any]
     metrics: list[dict[str, Any]]
     ratings: dict[int, Rating]
+
+    @property
+    def game(self) -> str:
+        """With its arguments."""
+        return GameBlueprint(**self.settings).describe_game()
+
+    @property
+    def rating_unit(self) -> str:
+        has_scores = any(row.get("mean_score") is not None for row in self.metrics)
+        return "mean score" if has_scores else "Elo"
+
+    def minutes_of_training(self, row: dict[str, Any]) -> float:
+        """Without the start-up, which would push a short run to the edge of a chart."""
+        first = self.metrics[0]
+        playing = (first.get("positions") or 0) / (first.get("positions_per_second") or math.inf)
+        start_up = max(first["seconds"] - playing, 0) if first["iteration"] == 1 and playing else 0
+        return (row["seconds"] - start_up) / 60
 
 
 def read_runs(paths: Sequence[Path]) -> list[RunSummary]:

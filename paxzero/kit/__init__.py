@@ -17,8 +17,9 @@ from paxzero.kit.grids import (
     shift,
 )
 from paxzero.kit.in_a_row_game import InARowGame
+from paxzero.kit.turn_game import TurnGame
 from paxzero.kit.two_player_game import TwoPlayerGame
-from paxzero.kit.views import View, draw_cells, grid_view
+from paxzero.kit.views import View, draw_cells, grid_view, mark_cells, mark_lines
 
 __all__ = [
     "EIGHT_NEIGHBOURS",
@@ -29,6 +30,7 @@ __all__ = [
     "Forms",
     "GridGame",
     "InARowGame",
+    "TurnGame",
     "TwoPlayerGame",
     "UserError",
     "View",
@@ -41,6 +43,8 @@ __all__ = [
     "grid_view",
     "has_line",
     "lines",
+    "mark_cells",
+    "mark_lines",
     "neighbours",
     "shift",
 ]

@@ -5,6 +5,7 @@ import re
 import string
 from typing import Any
 
+import jax
 import numpy as np
 
 from paxzero.kit.two_player_game import TwoPlayerGame
@@ -71,7 +72,7 @@ class GridGame(TwoPlayerGame):
 
     def stone_grid(self) -> np.ndarray:
         """[rows, columns]: 1 for the first player's stones, and -1 for the second's."""
-        return np.atleast_3d(np.asarray(self.observation()))[..., 0]
+        return np.atleast_3d(np.asarray(_observe(self)))[..., 0]
 
     def cell_labels(self) -> list[str]:
         """One character for each cell."""
@@ -88,3 +89,8 @@ class GridGame(TwoPlayerGame):
     def _row_numbers(self) -> range:
         """From the top."""
         return range(1, self.shape[0] + 1)[:: 1 if self.FIRST_ROW_ON_TOP else -1]
+
+
+@jax.jit
+def _observe(game: GridGame) -> jax.Array:
+    return game.observation()

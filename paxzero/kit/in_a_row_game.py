@@ -8,7 +8,7 @@ from paxzero.kit.bitboards import Cells, Direction, difference, no_cells, stack,
 from paxzero.kit.grid_game import MAX_SIDE
 from paxzero.kit.grids import LINE_DIRECTIONS
 from paxzero.kit.two_player_game import TwoPlayerGame
-from paxzero.kit.views import View, draw_cells, grid_view
+from paxzero.kit.views import View, draw_cells, grid_view, mark_lines
 
 
 class InARowGame(TwoPlayerGame):
@@ -71,7 +71,12 @@ class InARowGame(TwoPlayerGame):
 
     def board_view(self, last_action: int | None) -> View:
         stones = np.asarray(self.observation()).reshape(self.shape)
-        return grid_view("marks", ("X", "O"), stones, last_action)
+        return mark_lines(
+            grid_view("marks", ("X", "O"), stones, last_action), stones, self.line_length
+        )
+
+    def aim(self) -> str:
+        return f"Be first to get {self.line_length} in a row."
 
     def draw(self, empty_labels: list[str], marked_cell: int | None) -> str:
         """The board as text, with these labels on the cells that are empty."""

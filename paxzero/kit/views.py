@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.kit.grids import lines
+
 View = dict[str, Any]
 """Plain shapes, in units of one cell, from the top left.
 
-style    the look: stones, discs, marks, hexagons, rack or pits
-sides    what to call the player who began, and the other
+style    the look: stones, discs, marks, hexagons, rack, pits, tiles or points
+sides    what to call each player
 box      [x, y, width, height] of all that is drawn
-cells    {x, y}, and perhaps a player's `piece`, `is_last`, or a number of `seeds`
-targets  {action, x, y, width, height}, around their centres: where a click makes a move
+cells    {x, y}, and perhaps a player's `piece`, a `text` or a number of `seeds`; `is_last`,
+         `is_marked`, the player whose `territory` it is, or a `shade` from 0 to 1
+targets  {action, x, y, width, height}, around their centres: where a click makes a move. With
+         `from`, {x, y}, that place is clicked first.
 lines    {points}, and perhaps the `player` whose edge it is
 labels   {x, y, text}
 """
@@ -26,13 +30,13 @@ def draw_cells(labels: list[str], num_columns: int, marked: int | None) -> list[
 
 def grid_view(
     style: str,
-    sides: tuple[str, str],
+    sides: Sequence[str],
     stones: np.ndarray,
     last_cell: int | None,
     names: tuple[Sequence[object], Sequence[object]] = ((), ()),
     slant: float = 0,
 ) -> View:
-    """For `stones` [rows, columns] with 1 and -1, and the `names` of the rows and the columns.
+    """For `stones` [rows, columns] with 1 and -1, or 1, 2, 3..., and the `names` of both.
 
     Each cell is the target of the action with its number. `slant` shifts each row to the right.
     """
@@ -51,7 +55,7 @@ def grid_view(
         "sides": sides,
         "box": [-left, -top, places[-1]["x"] + left + 0.7 + slant / 2, places[-1]["y"] + top + 0.7],
         "cells": [
-            {**at, "piece": (None, 0, 1)[int(stone)], "is_last": cell == last_cell}
+            {**at, "piece": _owner(int(stone)), "is_last": cell == last_cell}
             for cell, (at, stone) in enumerate(zip(places, stones.flat, strict=True))
         ],
         "targets": [
@@ -60,3 +64,20 @@ def grid_view(
         "lines": [],
         "labels": labels,
     }
+
+
+def mark_lines(view: View, stones: np.ndarray, length: int) -> View:
+    """The view of a grid, with the cells marked on which `length` like `stones` are in a row."""
+    runs = lines(stones.shape, length)
+    held = stones.reshape(-1)[runs]
+    return mark_cells(view, runs[(held == held[:, :1]).all(1) & (held[:, 0] != 0)])
+
+
+def mark_cells(view: View, cells: np.ndarray) -> View:
+    """The view with the cells of these numbers marked."""
+    marked = set(np.ravel(cells).tolist())
+    return view | {"cells": [c | {"is_marked": i in marked} for i, c in enumerate(view["cells"])]}
+
+
+def _owner(stone: int) -> int | None:
+    return None if stone == 0 else 1 if stone < 0 else stone - 1

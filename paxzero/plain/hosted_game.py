@@ -41,16 +41,18 @@ class HostedGame(Enviroment):
         self._begin(START)
 
     def _begin(self, origin: int) -> None:
-        actions = np.full(self.max_num_steps(), -1, action_dtype(self.num_actions()))
+        actions = np.full(self.max_num_steps(), -1, action_dtype(self.host.rules))
         facts = _describe(self.host, np.array(origin, np.int32), actions)
+        facts["player"] = np.array(facts["player"].clip(0))
         self.origin, self.actions, self.facts = jax.device_put((np.int32(origin), actions, facts))
 
     @pax.pure
     def step(self, action: jax.Array) -> tuple[Self, jax.Array]:
         before, length = self.facts, (self.actions >= 0).sum()
-        is_legal = before["legal"].at[action].get(
-            mode="fill", fill_value=False, wrap_negative_indices=False
-        ) & (length < self.max_num_steps())
+        is_legal = _entry(before["legal"], action)
+        if "chance_probabilities" in before:
+            is_legal |= _entry(before["chance_probabilities"] > 0, action)
+        is_legal &= length < self.max_num_steps()
         is_next = is_legal & (np.arange(self.max_num_steps()) == length)
         self.actions = jnp.where(is_next, jnp.asarray(action, self.actions.dtype), self.actions)
         after = jax.pure_callback(
@@ -60,9 +62,24 @@ class HostedGame(Enviroment):
             self.actions,
             vmap_method="broadcast_all",
         )
-        after["player"] = jnp.where(after["player"] < 0, 1 - before["player"], after["player"])
+        mover, game = before["player"], self.host.rules.game_type
+        unnamed = (mover + after["is_over"].astype(mover.dtype)) % game.num_players
+        after["player"] = jnp.where(after["player"] < 0, unnamed, after["player"])
         self.facts = select_tree(is_legal, after, before)
-        return self, is_legal * after["result"] * (1 - 2 * before["player"])
+        results = jnp.where(is_legal & after["is_over"], after["results"] - self.even_result(), 0)
+        return self, results if game.value_shape else results[mover]
+
+    def even_result(self) -> float:
+        """What `step` takes off each result, so that two players' results add up to 0."""
+        game = self.host.rules.game_type
+        return (game.lowest + game.highest) / 2 if game.num_players == 2 else 0
+
+    def num_players(self) -> int:
+        return self.host.rules.game_type.num_players
+
+    def return_range(self) -> tuple[float, float]:
+        game = self.host.rules.game_type
+        return game.lowest - self.even_result(), game.highest - self.even_result()
 
     def is_terminated(self) -> jax.Array:
         return self.facts["is_over"]
@@ -100,11 +117,17 @@ def _hosted_class(game_class: type, arguments: str) -> type:
     """It has the name of the user's class, and the same optional methods."""
     host = Host(game_class, json.loads(arguments))
     methods = {hook: _forwarded(hook) for hook in host.rules.hooks}
+    if host.rules.num_outcomes:
+        methods["chance_probabilities"] = lambda env: env.facts["chance_probabilities"]
     if "render" in methods or game_class.__str__ is not object.__str__:
         methods["render"] = _render
     if "symmetries" in methods:  # which does not depend on the position, and is called often
         methods["symmetries"] = staticmethod(getattr(host.rules.new_game(), "symmetries"))  # noqa: B009
     return type(game_class.__name__, (HostedGame,), {"host": host, **methods})
+
+
+def _entry(mask: jax.Array, index: jax.Array) -> jax.Array:
+    return mask.at[index].get(mode="fill", fill_value=False, wrap_negative_indices=False)
 
 
 def _forwarded(hook: str) -> Callable[..., Any]:

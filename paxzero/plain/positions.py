@@ -4,6 +4,7 @@ Whatever has been forgotten is played again, so an answer never depends on what 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -27,9 +28,9 @@ class _Position:
         self.maker: copying.Maker | None = None
 
 
-def action_dtype(num_actions: int) -> np.dtype:
-    """For lines of actions, which are filled up with -1."""
-    return np.min_scalar_type(-num_actions)
+def action_dtype(rules: Rules) -> np.dtype:
+    """For lines of actions and outcomes, which are filled up with -1."""
+    return np.min_scalar_type(-max(rules.num_actions, rules.num_outcomes))
 
 
 class PositionCache:
@@ -37,8 +38,9 @@ class PositionCache:
 
     def __init__(self, rules: Rules, way_to_copy: str, start: copying.Maker) -> None:
         self._rules, self._way, self._start = rules, copying.WAYS[way_to_copy], start
-        dtype = action_dtype(rules.num_actions)
-        self._code, self._width = dtype.char, dtype.itemsize
+        dtype = action_dtype(rules)
+        self._code: Any = dtype.char
+        self._width = dtype.itemsize
         each = _COPIES_OF_A_DESCRIPTION * rules.layout.itemsize
         self._capacity = int(np.clip(_MOST_BYTES // each, 2**12, _MOST_POSITIONS))
         self._recent: dict[bytes, _Position] = {}
@@ -74,7 +76,7 @@ class PositionCache:
             while length < len(key):
                 game = self._copy(known, key[:length])
                 length += self._width
-                game.play(memoryview(key).cast(self._code)[length // self._width - 1])
+                game.play(self._actions(key[length - self._width : length])[0])
                 known = self._recent[key[:length]] = _Position(self._rules.describe(game), game)
         except Exception as error:
             raise explain(error, self._rules.name, self._actions(key[:length])) from None

@@ -1,5 +1,6 @@
 """Makes plain games, and writes down what the engine needs to know of a position."""
 
+import math
 import numbers
 import struct
 from collections.abc import Mapping
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.base.game_type import read_game_type
 from paxzero.base.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
 from paxzero.plain import alpha_zero_general
 
-_STATUS = struct.Struct("=fb?")  # result, player, is_over
 _ROUNDING = 1e-6
+_CHANCES = "chance_probabilities"
 
 
 class Rules:
@@ -24,18 +26,21 @@ class Rules:
         game = self.new_game()
         self.num_actions = self.count(game, "num_actions")
         self.hooks = [h for h in (*NUMERIC_HOOKS, *OTHER_HOOKS) if callable(getattr(game, h, None))]
-        self._shapes = {
-            method: self._numbers(game, method).shape
-            for method in ("observation", *NUMERIC_HOOKS)
-            if method in ("observation", *self.hooks)
-        }
+        methods = ["observation", *(hook for hook in NUMERIC_HOOKS if hook in self.hooks)]
+        if hasattr(game, _CHANCES) and self._numbers(game, _CHANCES).size:
+            methods.insert(0, _CHANCES)
+        self._shapes = {method: self._numbers(game, method).shape for method in methods}
+        self.game_type = read_game_type(game, self.name, _CHANCES in methods)
+        self.num_outcomes = math.prod(self._shapes.get(_CHANCES, (0,)))
+        count = self.game_type.num_players
+        self._status, self._no_results = struct.Struct(f"={count}fb?"), (0.0,) * count
         self.layout = np.dtype(
             [
-                ("result", np.float32),  # the first player's
-                ("player", np.int8),  # -1 if a finished game names none
+                ("results", np.float32, (count,)),
+                ("player", np.int8),  # -1 if the game names none, after its end or during chance
                 ("is_over", np.bool_),
-                ("legal", np.bool_, (self.num_actions,)),
                 *((method, np.float32, shape) for method, shape in self._shapes.items()),
+                ("legal", np.bool_, (self.num_actions,)),
             ]
         )
 
@@ -53,30 +58,38 @@ class Rules:
 
     def describe(self, game: PlainGame) -> bytes:
         """Raises UserError if a method gives something that it must not."""
-        result, player = game.result(), game.current_player()
-        if result is not None:
-            player = int(player) if player in (0, 1) else -1
-            parts = [
-                _STATUS.pack(self._first_result(result), player, True),
-                bytes(self.num_actions),
-            ]
-        elif player in (0, 1):
-            parts = [_STATUS.pack(0, int(player), False), self._legal_mask(game)]
-        else:
-            raise UserError(f"{self.name}.current_player must give 0 or 1, not {player!r}.")
+        result, player, parts = game.result(), game.current_player(), [b""]
+        is_a_player_s_turn = result is None
         for method, shape in self._shapes.items():
-            array = self._numbers(game, method)
+            is_moot = method is _CHANCES and result is not None
+            array = np.zeros(shape, np.float32) if is_moot else self._numbers(game, method)
             if array.shape != shape:
                 raise UserError(
                     f"{self.name}.{method} has the shape {array.shape} here, and {shape} at the "
                     "start. It must always have the same shape."
                 )
             parts.append(array.tobytes())
+            is_a_player_s_turn &= method is not _CHANCES or not array.any()
+        is_named = player in range(len(self._no_results))
+        if is_a_player_s_turn and not is_named:
+            raise UserError(
+                f"{self.name}.current_player must give a number from 0 to "
+                f"{len(self._no_results) - 1}, not {player!r}."
+            )
+        results = self._no_results if result is None else self._checked_results(result)
+        parts[0] = self._status.pack(*results, int(player) if is_named else -1, result is not None)
+        parts.append(self._legal_mask(game) if is_a_player_s_turn else bytes(self.num_actions))
         return b"".join(parts)
 
     def read(self, description: bytes) -> Any:
         """Its fields by name."""
         return np.frombuffer(description, self.layout)[0]
+
+    def choices(self, description: bytes) -> np.ndarray:
+        """The numbers that `play` may be given: legal actions, or possible outcomes."""
+        fields = self.read(description)
+        is_chance = self.num_outcomes and fields[_CHANCES].any()
+        return np.flatnonzero(fields[_CHANCES] > 0 if is_chance else fields["legal"])
 
     def _legal_mask(self, game: PlainGame) -> Any:
         mask, actions = bytearray(self.num_actions), game.legal_actions()
@@ -92,17 +105,26 @@ class Rules:
             mask[action] = 1
         return mask
 
-    def _first_result(self, result: Any) -> float:
+    def _checked_results(self, result: Any) -> list[float]:
+        game = self.game_type
         try:
-            first, second = float(result[0]), float(result[1])
-            if len(result) == 2 and abs(first + second) <= _ROUNDING:
-                return first
+            listed = [result] if game.num_players == 1 and np.ndim(result) == 0 else result
+            results = [float(listed[player]) for player in range(len(listed))]
         except (TypeError, ValueError, LookupError):
-            pass
+            results = []
+        total = game.lowest + game.highest
+        is_balanced = game.num_players != 2 or abs(sum(results) - total) <= _ROUNDING * game.scale
+        if len(results) == game.num_players and is_balanced:
+            return results
+        advice = (
+            f"two numbers that add up to {total:g}: ({game.highest:g}, {game.lowest:g}) if player "
+            "0 has won. If the results have another range, give it as return_range"
+            if game.num_players == 2
+            else f"a number for each of its {game.num_players} players"
+        )
         raise UserError(
             f"{self.name}.result gives {result!r:.60}. It must give None while the game goes on, "
-            "and then two numbers that add up to 0: (1, -1) if player 0 has won, (-1, 1) if "
-            "player 1 has, and (0, 0) for a draw."
+            f"and then {advice}."
         )
 
     def _numbers(self, game: PlainGame, method: str) -> np.ndarray:

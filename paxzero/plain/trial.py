@@ -36,8 +36,8 @@ def random_line(rules: Rules, seed: int, most_moves: int = _MOST_MOVES) -> Line:
     try:
         game = rules.new_game()
         descriptions = [rules.describe(game)]
-        while len(actions) < most_moves and (legal := rules.read(descriptions[-1])["legal"]).any():
-            actions.append(int(generator.choice(np.flatnonzero(legal))))
+        while len(actions) < most_moves and len(choices := rules.choices(descriptions[-1])):
+            actions.append(int(generator.choice(choices)))
             game.play(actions[-1])
             descriptions.append(rules.describe(game))
     except Exception as error:
@@ -51,7 +51,8 @@ def try_rules(rules: Rules) -> Costs:
     if len(starts) > 1:
         raise UserError(
             f"New games of {rules.name} do not all start alike. Its __init__ must always make the "
-            "same position, and draw nothing at random."
+            "same position, and draw nothing at random. A random start is a move of chance: "
+            "see chance_probabilities."
         )
     lines = (random_line(rules, seed) for seed in range(_NUM_LINES))
     line = max(lines, key=lambda line: len(line.actions))  # a trained agent's games are long
@@ -103,9 +104,10 @@ def _time_methods(rules: Rules, line: Line) -> dict[str, float]:
     game, watch = rules.new_game(), _Stopwatch()
     numeric = ["observation", *(hook for hook in NUMERIC_HOOKS if hook in rules.hooks)]
     try:
-        for action in line.actions:
-            with watch("legal_actions"):
-                list(game.legal_actions())
+        for action, description in zip(line.actions, line.descriptions, strict=False):
+            if rules.read(description)["legal"].any():
+                with watch("legal_actions"):
+                    list(game.legal_actions())
             with watch("play"):
                 game.play(action)
             for method in ("result", "current_player"):

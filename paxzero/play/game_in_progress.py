@@ -1,22 +1,26 @@
 """One game against a model, with its history, undo and analysis. Every front end uses it."""
 
+import itertools
 import math
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from paxzero.analysis.analyst import Analysis
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
+from paxzero.base.errors import UserError
 from paxzero.boards import position_files
 from paxzero.boards.hand_over import hand_over
 from paxzero.boards.history import Ending
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
-from paxzero.play.levels import DEFAULT_LEVEL, LEVELS, Level
-from paxzero.play.review import Review, outlook, review_game
+from paxzero.play.advice import simulations_for_advice
+from paxzero.play.levels import Level
+from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model
 
-_SECONDS_TO_CATCH_UP = 3  # for all the positions that nobody has thought about yet
 _SLIP_SHARPNESS = 0.15  # a slip is drawn from the network's policy raised to this power
 
 
@@ -28,16 +32,19 @@ class Reply(NamedTuple):
 
 
 class GameInProgress:
-    """`human` is 0 if the person began, else 1."""
+    """`human` is the person's seat, from 0 for the one who begins. The model has all the others."""
 
     def __init__(
         self, searcher: Searcher, level: Level, human: int, seed: int | None = None
     ) -> None:
         self.searcher, self.level, self.human = searcher, level, human
+        if not 0 <= human < (count := len(searcher.referee.start.totals)):
+            raise UserError(f"There is no seat {human + 1}: the game has {count}.")
         self.encoding: str | None = None  # of the SGF files to load, if the user has named it
         self.history = [searcher.referee.start]
+        self._names: list[str] = []  # of the first moves
         self._reports: dict[int, SearchReport] = {}  # by index in the history
-        self._hurried: set[int] = set()  # those of them that had only a share of the time
+        self._advice = SearchLimit(simulations_for_advice(searcher.model, level))
         self._generator = np.random.default_rng(seed)
 
     @property
@@ -49,15 +56,23 @@ class GameInProgress:
         return self.history[-1]
 
     def is_over(self) -> bool:
-        return not self.board.legal.any()
+        return self.board.is_over
+
+    def is_human_s_turn(self) -> bool:
+        return not self.is_over() and not self.board.is_chance and self.board.player == self.human
 
     def moves(self) -> list[str]:
         """Those so far, in the game's notation."""
-        return write_moves(self.history)
+        self._names += write_moves(self.history[len(self._names) :])
+        return self._names.copy()
 
     def play(self, action: int) -> None:
         """Make a legal move for whoever is to move."""
         self.history += self.searcher.referee.play([self.board], [action])
+
+    def roll(self) -> None:
+        """Let chance make its move."""
+        self.play(self.board.draw_outcome(self._generator))
 
     def hand_over(self) -> None:
         """Give the turn to the other player without a move, in a game that allows it."""
@@ -65,19 +80,22 @@ class GameInProgress:
 
     def go_back(self, length: int) -> None:
         """Keep only so many boards of the history."""
-        del self.history[length:]
+        del self.history[length:], self._names[length - 1 :]
         self._reports = {i: report for i, report in self._reports.items() if i < length}
 
     def undo(self) -> bool:
         """Take back the person's last move and all that followed. False if there is none."""
-        turns = [
-            i
-            for i, board in enumerate(self.history[:-1])
-            if board.player == self.human and self.history[i + 1].last_action is not None
-        ]
-        if turns:
+        if turns := self.human_s_turns():
             self.go_back(turns[-1] + 1)
         return bool(turns)
+
+    def human_s_turns(self) -> list[int]:
+        """The indexes of the boards on which the person has moved."""
+        return [
+            i
+            for i, (board, after) in enumerate(itertools.pairwise(self.history))
+            if board.player == self.human and not board.is_chance and after.last_action is not None
+        ]
 
     def set_up(self, position: WrittenPosition, model: Model | None = None) -> None:
         """Replace the game, and perhaps the model. If that fails, nothing has changed."""
@@ -85,7 +103,7 @@ class GameInProgress:
         if model is not None and model is not self.model:
             searcher = Searcher(model, searcher.most_simulations)
         self.history = history_of(searcher.referee, position)
-        self.searcher, self._reports = searcher, {}
+        self.searcher, self._names, self._reports = searcher, [], {}
 
     def load(self, path: Path) -> None:
         """Go on with the game in a JSON or SGF file."""
@@ -94,50 +112,39 @@ class GameInProgress:
 
     def save(self, path: Path, force: bool) -> None:
         """As JSON or SGF, by the name's ending."""
-        names = ("human", "paxzero") if self.human == 0 else ("paxzero", "human")
-        ending = Ending(names)
+        seats = range(len(self.board.totals))
+        ending = Ending(tuple("human" if seat == self.human else "paxzero" for seat in seats))
         position_files.write_game(path, self.model.blueprint, self.history, ending, force)
 
-    def analyze(self) -> SearchReport:
-        """The model's best opinion of the present position, also if it plays at a low level."""
-        index = len(self.history) - 1
-        if index not in self._reports or index in self._hurried:
-            self._hurried.discard(index)
-            self._reports[index] = self.searcher.search(self.board, self._limit_for_advice())
+    def analyze(self, index: int = -1) -> SearchReport:
+        """The model's opinion of a board of the history, whatever level it plays at."""
+        index %= len(self.history)
+        if index not in self._reports:
+            self._reports[index] = self.searcher.search(self.history[index], self._advice)
         return self._reports[index]
 
     def choose(self, seconds: float = math.inf) -> Reply:
         """The model's move at its level, in at most `seconds`. It is not played yet."""
         limit = SearchLimit(self.level.num_simulations, min(self.level.seconds, seconds))
-        is_its_best = limit == self._limit_for_advice()
-        report = self.analyze() if is_its_best else self.searcher.search(self.board, limit)
+        report = (
+            self.analyze() if limit == self._advice else self.searcher.search(self.board, limit)
+        )
         assert report.analysis.action is not None
         if self._generator.random() >= self.level.slips:
             return Reply(report.analysis.action, report)
         policy = np.nan_to_num(self.searcher.search(self.board, SearchLimit(0)).analysis.policy)
-        weights = self.board.legal * (policy + 1e-9) ** _SLIP_SHARPNESS
+        weights = self.board.legal[: len(policy)] * (policy + 1e-9) ** _SLIP_SHARPNESS
         return Reply(int(self._generator.choice(len(weights), p=weights / weights.sum())), report)
 
-    def win_chances(self) -> list[float]:
-        """For each board so far, the chance of the player who began. A draw counts half."""
-        pairs = zip(self.history, self._all_reports(), strict=True)
-        return [outlook(board, report.analysis, 0) for board, report in pairs]
+    def analyses(self, seconds: float = math.inf) -> list[Analysis | None]:
+        """For each board, newest first as far as `seconds` allow. None stands for not yet."""
+        deadline = time.monotonic() + seconds
+        for index in reversed(range(len(self.history))):
+            if time.monotonic() < deadline:
+                self.analyze(index)
+        reports = map(self._reports.get, range(len(self.history)))
+        return [report.analysis if report else None for report in reports]
 
     def review(self) -> Review:
         """The mistakes so far, and the move that lost the game."""
-        return review_game(self.history, [report.analysis for report in self._all_reports()])
-
-    def _all_reports(self) -> list[SearchReport]:
-        missing = [i for i in range(len(self.history)) if i not in self._reports]
-        simulations, seconds = self._limit_for_advice()
-        for index in missing:
-            limit = SearchLimit(simulations, min(seconds, _SECONDS_TO_CATCH_UP / len(missing)))
-            self._reports[index] = self.searcher.search(self.history[index], limit)
-            if limit.seconds < seconds:
-                self._hurried.add(index)
-        return [self._reports[i] for i in range(len(self.history))]
-
-    def _limit_for_advice(self) -> SearchLimit:
-        names = list(LEVELS)
-        is_held_back = self.level in map(LEVELS.get, names[: names.index(DEFAULT_LEVEL)])
-        return SearchLimit(*(LEVELS[DEFAULT_LEVEL] if is_held_back else self.level)[:2])
+        return review_game(self.history, list(filter(None, self.analyses())))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paxzero.analysis.analyst import Analysis
+from paxzero.base.game import even_result, game_type
 from paxzero.boards.history import History
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board
@@ -22,45 +23,66 @@ class Mistake(NamedTuple):
     better: str
     before: float
     after: float
+    ply: int  # the index in the history of the board after it
 
 
 class Review(NamedTuple):
-    """`decisive` is None unless the game is lost and one move is to blame."""
+    """`decisive` is None unless a game for two is lost and one move is to blame."""
 
     mistakes: list[Mistake]
     decisive: Mistake | None
 
 
+def has_winner(board: Board) -> bool:
+    """Is it a game for two whose values stand for a chance of winning, and not for a score?"""
+    game = game_type(board.env)
+    return game.num_players == 2 and game.scale <= 1
+
+
+def expected_total(board: Board, analysis: Analysis, player: int) -> float:
+    """In the game's own units, also once it is over."""
+    return analysis.values[player] + (0 if board.is_over else board.totals[player])
+
+
+def share_of_the_range(board: Board, total: float) -> float:
+    """From 0 for the worst total to 1 for the best. In a game that `has_winner`, the win chance."""
+    game, total = game_type(board.env), total - even_result(board.env)
+    lowest, highest = (
+        (-game.scale, game.scale) if game.num_players == 2 else (game.lowest, game.highest)
+    )
+    return min(max((total - lowest) / (highest - lowest), 0), 1)
+
+
 def win_chance(board: Board, value: float) -> float:
     """From 0 to 1, for the player to move, who has `value` still to come. A draw counts half."""
-    return min(max((1 + board.reward_of(board.player) + value) / 2, 0), 1)
+    return share_of_the_range(board, board.totals[board.player] + value)
 
 
 def outlook(board: Board, analysis: Analysis, player: int) -> float:
-    """The win chance of either player, also once the game is over."""
-    chance = win_chance(board, analysis.value if board.legal.any() else 0)
-    return chance if board.player == player else 1 - chance
+    """The same for any player, also once the game is over."""
+    return share_of_the_range(board, expected_total(board, analysis, player))
 
 
 def review_game(history: History, analyses: Sequence[Analysis]) -> Review:
-    """The move that lost is the loser's worst since they last stood tolerably."""
+    """The move that lost is the loser's worst since their win chance was last 35% or more."""
     chances = [
         [
             outlook(board, analysis, player)
             for board, analysis in zip(history, analyses, strict=True)
         ]
-        for player in (0, 1)
+        for player in range(len(history[0].totals))
     ]
     slips = {}
     for i, (board, analysis) in enumerate(zip(history[:-1], analyses, strict=False)):
         action, (before, after) = history[i + 1].last_action, chances[board.player][i : i + 2]
-        if action is not None and action != analysis.action and before - after >= _SLIGHT_MISTAKE:
+        is_another_choice = analysis.action is not None and action != analysis.action
+        if action is not None and is_another_choice and before - after >= _SLIGHT_MISTAKE:
             names = format_move(board, action), str(analysis.move)
-            slips[i] = Mistake(board.num_moves + 1, board.player, *names, before, after)
+            slips[i] = Mistake(board.num_moves + 1, board.player, *names, before, after, i + 1)
 
     decisive, last = None, history[-1]
-    if last.reward and not last.legal.any():
-        loser = int(last.reward > 0)
+    if has_winner(last) and last.is_over and last.totals[0]:
+        loser = int(last.totals[0] > 0)
         held = max(
             (i for i, chance in enumerate(chances[loser]) if chance >= _STILL_HOLDING), default=0
         )

@@ -9,3 +9,8 @@ def draw_table(header: Sequence[str], rows: Sequence[Sequence[object]], alignmen
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(alignment, widths, strict=True))
     return "\n".join(layout.format(*row).rstrip() for row in cells)
+
+
+def number(value: float) -> str:
+    """A score, with about four digits and no exponent."""
+    return f"{value:z,.0f}" if abs(value) >= 1000 else f"{round(value, 4):z.4g}"

@@ -5,12 +5,25 @@ import sys
 from pathlib import Path
 
 from paxzero.base.errors import UserError
+from paxzero.base.game import has_hook
+from paxzero.boards.explanations import commentary, remarks
+from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.notation import draw_board, format_move, list_legal_moves, parse_move
+from paxzero.boards.referee import Board
 from paxzero.play.colour import paint, paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, describe_level
+from paxzero.play.review import has_winner
 from paxzero.play.tables import draw_table
-from paxzero.play.text import describe_line, describe_outlook, describe_policy
+from paxzero.play.text import (
+    describe_line,
+    describe_move,
+    describe_outlook,
+    describe_policy,
+    describe_result,
+    describe_turn,
+    opponent_name,
+)
 
 _HELP = f"""Type a move, or one of these:
   hint        the best moves, with their win chances and expected lines
@@ -24,21 +37,59 @@ _HELP = f"""Type a move, or one of these:
 
 def play_on(game: GameInProgress) -> bool:
     """Until the position has changed. False if the person leaves instead."""
-    if not game.is_over() and game.board.player != game.human:
-        board, (action, report) = game.board, game.choose()
+    board = game.board
+    if board.is_chance:
+        game.roll()
+        print(describe_move(board, game.board, ""))
+        return True
+    if not game.is_over() and not game.is_human_s_turn():
+        action, report = game.choose()
         game.play(action)
         is_best = action == report.analysis.action
         remark = f" ({describe_outlook(board, report.analysis)})" * is_best
-        print(f"The agent plays {paint(format_move(board, action), 'bold')}{remark}.")
+        sentence = describe_move(board, game.board, opponent_name(board)).removesuffix(".")
+        print(f"{sentence}{_cells(game)}{remark}.")
         return True
-    print(f"\n{paint_board(draw_board(game.board))}")
+    print(f"\n{paint_board(draw_board(board, _before(game)))}")
+    turn = "" if game.is_over() else describe_turn(game.history)
+    if news := " ".join(filter(None, [commentary(board), turn])):
+        print(news)
     if not game.is_over():
         return _converse(game, "Your move: ")
-    _show_review(game)
-    reward = game.board.reward_of(game.human)
-    verdict = "You win!" if reward > 0 else "The agent wins." if reward < 0 else "It is a draw."
-    print(paint(verdict, "good" if reward > 0 else "bold"))
+    if len(board.totals) > 1:
+        _show_review(game)
+    verdict = describe_result(board, game.human)
+    print(paint(verdict, "good" if board.totals[game.human] > min(board.totals) else "bold"))
     return sys.stdin.isatty() and _converse(game, "undo, save FILE, or Enter to leave: ")
+
+
+def _before(game: GameInProgress) -> Board | None:
+    return game.history[-2] if len(game.history) > 1 else None
+
+
+def _cell_names(board: Board) -> dict[int, str]:
+    """Of the legal actions, in a grid game with no notation or picture of its own."""
+    has_its_own = any(has_hook(board.env, h) for h in ("render", "format_action", "parse_action"))
+    picture = None if has_its_own else GridPicture.of(board)
+    return {a: picture.name(g) for a, g in picture.gestures.items()} if picture else {}
+
+
+def _cells(game: GameInProgress) -> str:
+    """Where the last move was made, if its name is only a number."""
+    name = _cell_names(game.history[-2]).get(game.board.last_action or 0)
+    return f", at {name}" if name else ""
+
+
+def _play_typed(game: GameInProgress, text: str) -> bool:
+    """False if the person thinks better of it."""
+    by_name = {name: action for action, name in _cell_names(game.board).items()}
+    action = by_name[text.lower()] if text.lower() in by_name else parse_move(game.board, text)
+    if warning := remarks(game.board).get(action):
+        print(warning)
+        if sys.stdin.isatty() and not input("Play it all the same? (y/n) ").lower().startswith("y"):
+            return False
+    game.play(action)
+    return True
 
 
 def _converse(game: GameInProgress, prompt: str) -> bool:
@@ -65,7 +116,8 @@ def _obey(game: GameInProgress, text: str) -> bool:
     word, argument = (*text.split(maxsplit=1), "", "")[:2]
     match word.lower(), argument:
         case "", _:
-            print(list_legal_moves(game.board))
+            names = " ".join(_cell_names(game.board).values())
+            print(list_legal_moves(game.board) + f"\nOr by their cells: {names}" * bool(names))
         case "help" | "?", _:
             print(f"{_HELP}\n{list_legal_moves(game.board)}")
         case "hint", _ if not game.is_over():
@@ -90,8 +142,7 @@ def _obey(game: GameInProgress, text: str) -> bool:
             load_game(game, name)
             return True
         case _:
-            game.play(parse_move(game.board, text))
-            return True
+            return _play_typed(game, text)
     return False
 
 
@@ -101,7 +152,7 @@ def _path(typed: str) -> Path:
 
 def load_game(game: GameInProgress, name: str) -> None:
     game.load(_path(name))
-    game.human = game.human if game.is_over() else game.board.player
+    game.human = game.human if game.is_over() or game.board.is_chance else game.board.player
     print(f"Loaded {name}, after {game.board.num_moves} moves.")
 
 
@@ -117,7 +168,7 @@ def _show_hint(game: GameInProgress) -> None:
         )
         for branch in branches
     ]
-    table = draw_table(("move", "outlook", "visits", "expected line"), rows, "><><")
+    table = draw_table(("move", "your outlook", "visits", "expected line"), rows, "><><")
     print(table if rows else f"Policy: {describe_policy(board, analysis)}")
 
 
@@ -126,7 +177,9 @@ def _show_review(game: GameInProgress) -> None:
     rows = [
         (
             mistake.number,
-            "you" if mistake.player == game.human else "agent",
+            "you"
+            if mistake.player == game.human
+            else opponent_name(game.history[mistake.ply - 1])[4:],
             mistake.move,
             mistake.better,
             f"{mistake.before:.0%} to {mistake.after:.0%}",
@@ -134,7 +187,18 @@ def _show_review(game: GameInProgress) -> None:
         )
         for mistake in mistakes
     ]
-    table = draw_table(("move", "by", "played", "better", "win chance", ""), rows, "><<<<<")
+    table = draw_table(
+        (
+            "move",
+            "by",
+            "played",
+            "better",
+            "their win chance" if has_winner(game.board) else "of the best result",
+            "",
+        ),
+        rows,
+        "><<<<<",
+    )
     print(f"Review:\n{table}" if rows else "Review: no clear mistake.")
-    if game.is_over() and game.board.reward and not decisive:
+    if game.is_over() and has_winner(game.board) and game.board.totals[0] and not decisive:
         print("No single move lost the game.")

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
+from paxzero.base.game_type import GameType
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.study.playouts import GameRunner
@@ -54,6 +55,7 @@ class GameShape(NamedTuple):
     length: float
     num_legal_actions: float
     is_flat: bool = False  # did a study find no grid of two or more axes?
+    game: GameType = GameType()
 
 
 def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
@@ -61,10 +63,16 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
     if isinstance(agent, StructuredNetwork):
         structure = parse_structure(agent.structure_json)
         is_flat = len(structure.board.grid) < 2
-        return GameShape(structure.game_length, structure.num_legal_actions, is_flat)
+        return GameShape(
+            structure.game_length, structure.num_legal_actions, is_flat, game_type(env)
+        )
     games = GameRunner(env).play_randomly(np.random.default_rng(0))
-    legal = games.facts.legal[:-1][games.reached[1:]]
-    return GameShape(len(legal) / games.actions.shape[1], legal.sum() / max(len(legal), 1))
+    legal = games.facts.legal[:-1][games.chosen][:, : env.num_actions()]
+    length, num_legal_actions = (
+        len(legal) / games.actions.shape[1],
+        legal.sum() / max(len(legal), 1),
+    )
+    return GameShape(length, num_legal_actions, game=game_type(env))
 
 
 def settings_for(
@@ -74,7 +82,8 @@ def settings_for(
     bits_per_move = math.log2(max(shape.num_legal_actions, 2))
     bits = shape.length * bits_per_move  # of the number of different games
     if bits <= _SMALL_BITS:
-        return dict(_TINY_GAME if bits <= _TINY_BITS else _SMALL_GAME)
+        is_tiny = bits <= _TINY_BITS and not shape.game.has_chance
+        return (_TINY_GAME if is_tiny else _SMALL_GAME) | _for_its_type(shape.game)
     # Slow rules give fewer positions, so each is learned from more often.
     slowdown = 1 + step_seconds / _NETWORK_SECONDS
     worth = (minutes or _USUAL_MINUTES) / math.sqrt(slowdown)  # in minutes with compiled rules
@@ -97,7 +106,7 @@ def settings_for(
         "opening_exploration": 0.75,
         "exploration": 0.05,
         "exploration_sharpness": 0.2,
-        "td_lambda": round(min(max(1 - 3 / shape.length, 0.75), 0.95), 2),
+        "td_lambda": round(min(max(1 - 3 / max(shape.length, 1), 0.75), 0.95), 2),
         # A short run changes too fast for old moves to be worth much.
         "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
         "batch_size": 1024 if is_long and is_narrow else 512,
@@ -107,4 +116,12 @@ def settings_for(
         "weight_decay": 0.05 if is_long else 0.1,
     }
     left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
-    return {name: value for name, value in settings.items() if name not in left_alone}
+    settings = {name: value for name, value in settings.items() if name not in left_alone}
+    if shape.game.num_players == 1:  # whose long games end with their first blunder
+        settings |= {"exploration": round(min(0.25 / shape.length, 0.05), 4), "eval_interval": 1000}
+    return settings | _for_its_type(shape.game)
+
+
+def _for_its_type(game: GameType) -> dict[str, Any]:
+    # Picking examples by their surprise would favour the lucky and the unlucky ones.
+    return {"replay_candidates": 1} if game.has_chance or game.is_scored else {}

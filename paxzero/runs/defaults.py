@@ -7,7 +7,7 @@ from typing import Any
 import jax
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.plain.hosted_game import HostedGame
@@ -62,6 +62,8 @@ def resolve_settings(
     settings, count = TrainSettings.parse(values), jax.device_count()
     if settings.keep_every and not settings.save_interval:
         raise UserError("--save-interval 0 saves nothing, so there is nothing for --keep-every.")
+    if settings.opponent and game_type(env).num_players == 1:
+        raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
     return settings.model_copy(update=even)
 

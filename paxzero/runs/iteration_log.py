@@ -1,9 +1,13 @@
 """Gathers what an iteration's rounds give, checks it, and sums it up."""
 
+import math
+from typing import Any
+
 import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.base.game_type import GameType
 from paxzero.base.pax_bridge import pax
 from paxzero.runs.reports import Listener, Metrics, Note
 from paxzero.storage.run_folder import RunFolder
@@ -15,8 +19,8 @@ from paxzero.training.self_play import Tally
 class IterationLog:
     """Of the iteration under way."""
 
-    def __init__(self, folder: RunFolder, report: Listener) -> None:
-        self._folder, self._report = folder, report
+    def __init__(self, game: GameType, folder: RunFolder, report: Listener) -> None:
+        self._game, self._folder, self._report = game, folder, report
         self._tallies: list[Tally] = []
         self._losses: list[Losses] = []
         self._rate = 0.0
@@ -27,12 +31,14 @@ class IterationLog:
         self._tallies.append(tally)
         self._losses += losses
         self._rate = rate
-        if tally.largest_reward > 1 and not self._warned_of_rewards:
+        if tally.largest_reward > 1.0001 and not self._warned_of_rewards:
             self._warned_of_rewards = True
+            scale = self._game.scale
             self._report(
                 Note(
-                    f"Warning: the game paid a reward of size {tally.largest_reward:g}, and all "
-                    "beyond 1 counts as 1. Scale rewards so that a game's add up to -1 to 1."
+                    f"Warning: the game paid a reward of size {tally.largest_reward * scale:g}, "
+                    f"and all beyond {scale:g} counts as {scale:g}. Scale the rewards, or give the "
+                    "range of a player's total as return_range."
                 )
             )
 
@@ -47,13 +53,14 @@ class IterationLog:
                 "Lower --learning-rate, or look for NaN in the game's observations and rewards."
             )
         policy_loss, value_loss, cell_loss = np.mean(self._losses, axis=0).tolist()
-        ended, first, second, moves, _ = np.sum(self._tallies, axis=0, dtype=float).tolist()
+        tally = Tally._make(np.sum(self._tallies, axis=0, dtype=float).tolist())
         self._tallies, self._losses = [], []
 
-        def per_game(count: float) -> float | None:
-            return round(count / ended, 4) if ended else None
+        def per_game(count: Any) -> float | None:
+            return round(count / tally.num_ended, 4) if tally.num_ended else None
 
-        return Metrics(
+        wins = tally.first_player_wins + tally.second_player_wins + tally.later_players_wins
+        metrics = Metrics(
             iteration=counters.iteration,
             seconds=round(seconds, 3),
             positions=counters.num_positions,
@@ -62,9 +69,22 @@ class IterationLog:
             learning_rate=self._rate,
             policy_loss=policy_loss,
             value_loss=value_loss,
-            first_player_wins=per_game(first),
-            draws=per_game(ended - first - second),
-            second_player_wins=per_game(second),
-            game_length=per_game(moves),
+            first_player_wins=per_game(tally.first_player_wins),
+            draws=per_game(tally.num_ended - wins),
+            second_player_wins=per_game(tally.second_player_wins),
+            game_length=per_game(tally.num_moves),
             cell_loss=cell_loss or None,
         )
+        return (
+            _with_mean_score(metrics, tally, self._game) if self._game.num_players == 1 else metrics
+        )
+
+
+def _with_mean_score(metrics: Metrics, tally: Tally, game: GameType) -> Metrics:
+    """For one player, in place of wins. The margin is half of the 95% interval."""
+    metrics = metrics._replace(first_player_wins=None, draws=None, second_player_wins=None)
+    if (count := float(tally.num_ended)) < 2:
+        return metrics
+    mean = float(tally.total) / count
+    margin = 1.96 * math.sqrt(max(float(tally.squared_total) / count - mean**2, 0) / (count - 1))
+    return metrics._replace(mean_score=mean * game.scale, score_margin=margin * game.scale)

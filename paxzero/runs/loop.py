@@ -3,6 +3,7 @@
 import jax
 import numpy as np
 
+from paxzero.base.game import game_type
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.budget import Budget
 from paxzero.runs.checkpoints import Checkpoints
@@ -33,7 +34,7 @@ class Loop:
         self.counters = counters.model_copy()
         self.trainer = trainer
         self.report = report
-        self.log = IterationLog(folder, report)
+        self.log = IterationLog(game_type(trainer.env), folder, report)
         self.opponents = Opponents(settings, trainer, folder)
         self.checkpoints = Checkpoints(settings, folder, report)
 

@@ -10,7 +10,7 @@ from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.search.tree import node_bytes
+from paxzero.search.layout import node_bytes
 from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes
 
@@ -30,7 +30,7 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         cells = parse_structure(agent.structure_json).board.num_cells
         activations += cells * sum(w.shape[-1] for w in weights if w.ndim > 1 and w.shape[-1] < 64)
     return {
-        "--replay-size": 2 * one_position * rows.value_target.size,
+        "--replay-size": 2 * one_position * rows.moves.carry.size,
         "--num-games or --moves-per-round": round_bytes,
         "--num-games or --num-simulations": settings.num_games
         * (settings.num_simulations + 1)

@@ -50,6 +50,8 @@ class Metrics(NamedTuple):
     score_vs_best: float | None = None
     cell_loss: float | None = None
     best_iteration: int | None = None
+    mean_score: float | None = None
+    score_margin: float | None = None
 
 
 class Saved(NamedTuple):

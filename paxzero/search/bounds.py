@@ -26,6 +26,11 @@ def through_move(
     )
 
 
+def discounted(value: jax.Array) -> jax.Array:
+    """A move later."""
+    return _DISCOUNT * value
+
+
 def may_exceed(upper: jax.Array, lower: jax.Array) -> jax.Array:
     """Could the result be better than `lower`, and not merely sooner?"""
     return upper > lower + _TOLERANCE

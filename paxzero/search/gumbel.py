@@ -14,9 +14,10 @@ import numpy as np
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
+from paxzero.search.layout import Root
 from paxzero.search.node import Edges, best_of, next_action, pick, summarise
-from paxzero.search.result import SearchResult, measure_surprise
-from paxzero.search.tree import Root, grow_trees
+from paxzero.search.result import SearchResult, measure_surprise, with_expected_values
+from paxzero.search.tree import grow_trees
 
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
 
@@ -77,7 +78,7 @@ def gumbel_search(
     policy = jax.nn.softmax(mask_logits(improved, contenders), axis=0)
     finalists = contenders & (turns == jnp.where(contenders, turns, 0).max(0))
     value = jnp.clip((policy * values).sum(0), lower, upper)
-    return SearchResult(
+    result = SearchResult(
         action=best_of(improved + noise, finalists),
         policy=policy.T,
         value=jnp.where(legal.any(0), value, 0),
@@ -85,7 +86,9 @@ def gumbel_search(
         lower=lower,
         upper=upper,
         surprise=measure_surprise(root, policy, value),
+        by_player=jnp.zeros((len(value), 0)),
     )
+    return with_expected_values(result, tree.root, follows_policy=True)
 
 
 def halving_schedule(num_considered: int, num_simulations: int) -> np.ndarray:

@@ -38,6 +38,7 @@ class Edges(NamedTuple):
     value: jax.Array  # for the mover, its reward included; 0 until visited
     lower: jax.Array
     upper: jax.Array
+    by_player: tuple[jax.Array, ...] = ()  # with three or more players, the value for each
 
 
 class Summary(NamedTuple):
@@ -46,6 +47,7 @@ class Summary(NamedTuple):
     value: jax.Array
     lower: jax.Array
     upper: jax.Array
+    by_player: tuple[jax.Array, ...] = ()
 
 
 def priors(logits: jax.Array, legal: jax.Array, power: float = 1.0) -> jax.Array:

@@ -13,6 +13,7 @@ from paxzero.base.positions import (
     risky_actions,
 )
 from paxzero.search import bounds, slots
+from paxzero.search.layout import Root, Tree
 from paxzero.search.node import (
     FOR_PLAY,
     PLAIN,
@@ -24,8 +25,8 @@ from paxzero.search.node import (
     priors,
     summarise,
 )
-from paxzero.search.result import SearchResult, measure_surprise
-from paxzero.search.tree import Root, grow_trees
+from paxzero.search.result import SearchResult, measure_surprise, with_expected_values
+from paxzero.search.tree import grow_trees
 
 _NOISE_SHARE = 0.25
 _DOUBT = 0.5  # how far off a value from one visit is taken to be
@@ -52,7 +53,7 @@ def puct_search(
 
     style = FOR_PLAY if noise is None and not isinstance(agent, Judge) else PLAIN
     tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank, style)
-    return conclude(tree.whole_root, num_simulations, risky_actions(positions), dirichlet)
+    return conclude(tree, num_simulations, risky_actions(positions), dirichlet)
 
 
 def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tuple[jax.Array, Noise]:
@@ -73,12 +74,13 @@ def _with_noise(prior: jax.Array, dirichlet: jax.Array) -> jax.Array:
 
 
 def conclude(
-    grown: Root, num_simulations: jax.Array | int, risky: jax.Array | None, dirichlet: Noise = None
+    tree: Tree, num_simulations: jax.Array | int, risky: jax.Array | None, dirichlet: Noise = None
 ) -> SearchResult:
     """What the simulations so far have found. Every move outside self-play is chosen here.
 
     The bool[B, A] `risky` moves come last, unless they have been tried.
     """
+    grown = tree.whole_root
     (edges, root), legal = _look_at(grown, dirichlet), grown.logits.T != MASKED
     # The network's policy breaks ties between visit counts, and is all there is before any visit.
     weights = merit = edges.visits + priors(grown.logits.T, legal).T + 1e-30
@@ -100,7 +102,7 @@ def conclude(
     visits = edges.visits + spare * is_chosen
     decided = ~bounds.may_exceed(root.upper, root.lower)
     value = jnp.where(decided, bounds.undiscounted(root.value), root.value)
-    return SearchResult(
+    result = SearchResult(
         action=action,
         policy=policy.T,
         value=jnp.where(legal.any(-1), value, 0),
@@ -108,7 +110,9 @@ def conclude(
         lower=root.lower,
         upper=root.upper,
         surprise=measure_surprise(grown, policy, value),
+        by_player=jnp.zeros((len(value), 0)),
     )
+    return with_expected_values(result, tree.root, follows_policy=False)
 
 
 def _playable(edges: Edges, root: Summary, merit: jax.Array) -> jax.Array:

@@ -6,10 +6,13 @@ slots as simulations, filled with the likeliest moves, the search is the same as
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
+from paxzero.base import hashing
 from paxzero.search.node import Edges
 
 MOST_SLOTS = 256  # more than any chess position has moves
+_GOLDEN_RATIO = np.float32(0.618034)  # its multiples spread evenly, however few are taken
 _WORTH_SORTING = 2  # actions for each slot
 
 
@@ -43,3 +46,26 @@ def with_last_slot_shunned(edges: Edges) -> Edges:
     return edges._replace(
         visits=jnp.where(is_last, 1e-9, edges.visits), value=jnp.where(is_last, -1e9, edges.value)
     )
+
+
+def outcome_scores(logits: jax.Array, seeds: jax.Array) -> jax.Array:
+    """[B, A + O]: the highest get a chance node's slots, in an order drawn by their probability."""
+    return logits + hashing.gumbel(hashing.bits_for_each(seeds, logits.shape[1]))
+
+
+def sample_if_too_many(
+    chances: jax.Array, seeds: jax.Array, moves: jax.Array, weights: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The `moves` and `weights` [B, K] of the slots of nodes with these `chances` [B, A + O].
+
+    Where the possible outcomes do not fit, the slots hold an evenly spread sample of them, all of
+    equal weight. The last slot stays empty, since it is never played.
+    """
+    usable = moves.shape[1] - 1
+    steps = np.arange(usable + 1, dtype=np.float32) * _GOLDEN_RATIO % 1
+    totals = jnp.cumsum(chances, -1)
+    places = (hashing.uniform(seeds)[:, None] + steps) % 1 * totals[:, -1:]
+    reached = (totals[:, None] >= places[..., None]) & (chances > 0)[:, None]
+    too_many = (chances > 0).sum(-1, keepdims=True) > usable
+    equal = (np.arange(usable + 1) < usable) / np.float32(usable)
+    return jnp.where(too_many, reached.argmax(-1), moves), jnp.where(too_many, equal, weights)

@@ -6,9 +6,6 @@ the way where the next simulation would leave the tree, and no simulation has to
 
 Every array is read only after it has been written. XLA then updates the trees in place; with a
 read before a write, it may copy them whole.
-
-A node has K slots for its moves: one for each of the A actions, or fewer as `slots` describes.
-Inside the tree, a move is known by its slot.
 """
 
 from collections.abc import Callable
@@ -17,86 +14,46 @@ from typing import Any, NamedTuple, TypeVar
 import jax
 import jax.numpy as jnp
 
+from paxzero.base import hashing
 from paxzero.base.functional import replicate, select_tree
-from paxzero.base.game import Enviroment
+from paxzero.base.game import game_type
+from paxzero.base.game_type import GameType
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import MASKED, Positions, advance, legal_actions, mask_logits, predict
-from paxzero.search import bounds, slots
+from paxzero.base.positions import (
+    Positions,
+    advance,
+    for_player,
+    is_chance,
+    legal_actions,
+    mask_logits,
+    predict,
+    seats,
+)
+from paxzero.search import bounds, expectation, slots
+from paxzero.search.expectation import Evaluation, next_outcome
+from paxzero.search.layout import (
+    Origin,
+    Record,
+    Root,
+    Tree,
+    blank_origin,
+    blank_record,
+    edges_of,
+    pack,
+    slots_for,
+    unpack,
+)
 from paxzero.search.node import PLAIN, Edges, Style, Summary, next_action, pick, priors, summarise
 
 Memo = TypeVar("Memo")
-
-
-class Origin(NamedTuple):
-    """What is fixed when a node is made, all float32[B]."""
-
-    network_value: jax.Array
-    parent: jax.Array
-    action: jax.Array
-    reward: jax.Array
-    sign: jax.Array
-
-
-class Record(NamedTuple):
-    """What the simulations through one move have found, all float32. Zeros until the first."""
-
-    visits: jax.Array
-    value: jax.Array
-    lower: jax.Array
-    upper: jax.Array
-    next_node: jax.Array  # the next simulation through this move ends by leaving that node
-    next_action: jax.Array  # by that untried move
-
-
-class Root(NamedTuple):
-    """Every simulation passes through the root, so it is kept apart, ready for use."""
-
-    network_value: jax.Array  # float32[B]
-    logits: jax.Array  # float32[K, B], masked
-    priors: jax.Array  # float32[K, B]
-    records: Record  # each [K, B]
-    actions: jax.Array | None = None  # int32[K, B], if not every action has a slot
-    style: Style = PLAIN
-
-    @property
-    def edges(self) -> Edges:
-        return _edges(self.priors, self.records)
-
-
-class Tree(NamedTuple):
-    """N nodes in each of B trees. Node 0 is the root, and simulation i makes node i + 1."""
-
-    root: Root
-    origins: jax.Array  # float32[N, B, 5], an Origin
-    priors: jax.Array  # float32[N, B, K]
-    records: jax.Array  # float32[N, B, K, 6], a Record for each move
-    positions: Positions  # leaves [N, B, ...]
-    # If not every action has a slot:
-    actions: jax.Array | None  # int32[N, B, K]
-    root_logits: jax.Array | None  # float32[B, A], masked
-
-    @property
-    def whole_root(self) -> Root:
-        """The root with a slot for every action."""
-        if self.root_logits is None:
-            return self.root
-        logits, root = self.root_logits, self.root
-        records = (slots.by_action(r, root.actions, logits.shape[1]) for r in root.records)
-        prior = priors(logits, logits > MASKED, root.style.prior_power)
-        return Root(root.network_value, logits.T, prior.T, Record(*records), style=root.style)
-
-    @property
-    def may_lack_slots(self) -> bool:
-        """Could a search get to more of a node's moves than it has slots?"""
-        return self.actions is not None and len(self.priors) > self.priors.shape[2] + 1
 
 
 class _Leaf(NamedTuple):
     """Where a simulation has left each tree."""
 
     positions: Positions
-    origin: Origin  # with no network value yet
+    origin: Origin  # with no evaluation yet
     root_action: jax.Array  # int32[B]; -1 for a tree that is to be left as it is
 
 
@@ -121,14 +78,6 @@ def by_logit(logits: jax.Array, _priors: jax.Array) -> jax.Array:
     return logits
 
 
-def node_bytes(env: Enviroment, num_simulations: int) -> int:
-    """The memory that one node of one tree takes."""
-    count = slots.num_slots(env.num_actions(), num_simulations)
-    per_slot = 1 + len(Record._fields) + (count < env.num_actions())
-    numbers = 1 + len(Origin._fields) + per_slot * count
-    return 4 * numbers + sum(leaf.nbytes for leaf in jax.tree.leaves(env))
-
-
 def grow_trees(
     agent: pax.Module,
     positions: Positions,
@@ -151,25 +100,29 @@ def grow_trees(
 
 def plant(positions: Positions, size: int, memo: object, style: Style = PLAIN) -> Growth:
     """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all."""
-    batch, num_actions = jax.eval_shape(legal_actions, positions).shape
-    count = slots.num_slots(num_actions, size - 1)
-    by_tree, by_move = jnp.zeros(batch), jnp.zeros((count, batch))
+    game, (batch, num_moves) = (
+        game_type(positions.env),
+        jax.eval_shape(legal_actions, positions).shape,
+    )
+    count, notes_moves = slots_for(game, num_moves, size - 1)
+    by_move = jnp.zeros((count, batch))
+    origin, records = blank_origin(game, jnp.zeros(batch)), blank_record(game, by_move)
     tree = Tree(
-        root=Root(by_tree, by_move, by_move, Record(*[by_move] * len(Record._fields)), style=style),
-        origins=jnp.zeros((size, batch, len(Origin._fields))),
+        root=Root(origin.evaluation, by_move, by_move, records, style=style, game=game),
+        origins=jnp.zeros((size, *pack(origin).shape)),
         priors=jnp.zeros((size, batch, count)),
-        records=jnp.zeros((size, batch, count, len(Record._fields))),
+        records=jnp.zeros((size, batch, count, len(jax.tree.leaves(records)))),
         positions=replicate(jax.tree.map(jnp.zeros_like, positions), size),
         actions=None,
         root_logits=None,
     )
-    if count < num_actions:
+    if notes_moves:
         tree = tree._replace(
             root=tree.root._replace(actions=by_move.astype(jnp.int32)),
             actions=tree.priors.astype(jnp.int32),
-            root_logits=jnp.zeros((batch, num_actions)),
+            root_logits=jnp.zeros((batch, num_moves)),
         )
-    leaf = _Leaf(positions, Origin(*[by_tree] * len(Origin._fields)), jnp.full(batch, -1, "int32"))
+    leaf = _Leaf(positions, origin, jnp.full(batch, -1, "int32"))
     return Growth(tree, leaf, memo)
 
 
@@ -188,6 +141,8 @@ def add_nodes(
     def add(index: jax.Array, growth: Growth) -> Growth:
         tree = _add_node(agent, growth.tree, index, growth.leaf, rank)
         root_action, memo = choose(tree.root, index, growth.memo)
+        if (by_chance := tree.root.evaluation.is_chance) is not None:
+            root_action = jnp.where(by_chance, next_outcome(tree.root.edges), root_action)
         has_room = index + 1 < len(tree.priors)
         leaf = _next_leaf(tree, root_action, has_room)
         return Growth(tree, leaf, select_tree(has_room, memo, growth.memo))
@@ -205,41 +160,79 @@ def _next_leaf(tree: Tree, root_action: jax.Array, has_room: jax.Array) -> _Leaf
     before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
     action = slot if tree.actions is None else _gather(tree.actions, parent, slot)
     positions, reward, sign = advance(before, action.astype(jnp.int32), searching & has_room)
-    origin = Origin(jnp.zeros_like(reward), parent, slot, reward, sign)
+    origin = blank_origin(tree.root.game, jnp.zeros_like(sign))
+    origin = origin._replace(parent=parent, action=slot, reward=reward, sign=sign)
+    if origin.rewards:
+        mover = seats(before).astype(jnp.float32)
+        origin = origin._replace(
+            reward=for_player(reward, mover), mover=mover, rewards=(*reward.T,)
+        )
     return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 
 
 def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank: Rank) -> Tree:
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
-    legal = legal_actions(leaf.positions)
-    logits, value = predict(agent, leaf.positions, legal)
-    node, root = jnp.full_like(leaf.root_action, index), tree.root
-    origin = leaf.origin._replace(network_value=value)
-    prior = priors(logits, legal, root.style.prior_power)
-    if tree.actions is not None and tree.root_logits is not None and root.actions is not None:
-        scores = jnp.where(index == 0, mask_logits(rank(logits, prior), legal), logits)
-        actions = jax.lax.top_k(scores, len(root.priors))[1]
-        tree = tree._replace(
-            actions=_scatter(tree.actions, actions, node),
-            root_logits=jnp.where(index == 0, logits, tree.root_logits),
-        )
-        root = root._replace(actions=jnp.where(index == 0, actions.T, root.actions))
-        logits, prior = (jnp.take_along_axis(a, actions, 1, mode="clip") for a in (logits, prior))
+    legal, game = legal_actions(leaf.positions), tree.root.game
+    logits, values = predict(agent, leaf.positions, legal)
+    evaluation = Evaluation(
+        for_player(values, seats(leaf.positions)),
+        is_chance(leaf.positions, legal).astype(jnp.float32) if game.has_chance else None,
+        (*values.T,) if game.value_shape else (),
+    )
+    node, origin = (
+        jnp.full_like(leaf.root_action, index),
+        leaf.origin._replace(evaluation=evaluation),
+    )
+    prior = priors(logits, legal, tree.root.style.prior_power)
+    if tree.actions is not None:
+        tree, logits, prior = _fill_slots(tree, index, evaluation, logits, prior, rank)
     tree = tree._replace(
-        origins=jax.lax.dynamic_update_index_in_dim(tree.origins, jnp.stack(origin, -1), index, 0),
+        origins=jax.lax.dynamic_update_index_in_dim(tree.origins, pack(origin), index, 0),
         priors=jax.lax.dynamic_update_index_in_dim(tree.priors, prior, index, 0),
         # As a slice update this would be fused into the next gather, and so need a copy.
         positions=jax.tree.map(lambda a, b: _scatter(a, b, node), tree.positions, leaf.positions),
     )
 
     unknown = legal.any(-1).astype(jnp.float32)
-    expansion = (node.astype(jnp.float32), jnp.argmax(prior, -1).astype(jnp.float32))
-    update = _record(origin, Summary(value, -unknown, unknown), jnp.ones_like(value), expansion)
+    first = 0 * node if game.has_chance else jnp.argmax(prior, -1)  # such slots are in order
+    expansion = (node.astype(jnp.float32), first.astype(jnp.float32))
+    below = Summary(evaluation.value, -unknown, unknown, evaluation.by_player)
+    update = _record(game, origin, below, jnp.ones_like(unknown), expansion)
     records, update = _back_up(tree, origin.parent, origin.action, update)
-    taken = jnp.arange(prior.shape[1])[:, None] == leaf.root_action
-    evaluation = select_tree(index == 0, (value, logits.T, prior.T), root[:3])
-    root = Root(*evaluation, select_tree(taken, update, root.records), root.actions, root.style)
+
+    root, taken = tree.root, jnp.arange(prior.shape[1])[:, None] == leaf.root_action
+    root = Root(
+        *select_tree(index == 0, (evaluation, logits.T, prior.T), root[:3]),
+        select_tree(taken, update, root.records),
+        *root[4:],
+    )
     return tree._replace(root=root, records=records)
+
+
+def _fill_slots(
+    tree: Tree, index: jax.Array, node: Evaluation, logits: jax.Array, prior: jax.Array, rank: Rank
+) -> tuple[Tree, jax.Array, jax.Array]:
+    """Note which moves the new node keeps. Their logits and priors go from [B, M] to [B, K]."""
+    assert tree.actions is not None and tree.root_logits is not None
+    assert tree.root.actions is not None
+    legal, count = prior > 0, tree.priors.shape[2]
+    scores = jnp.where(index == 0, mask_logits(rank(logits, prior), legal), logits)
+    if node.is_chance is not None:
+        # The order of the outcomes must not be the same everywhere, and cannot know the real dice.
+        seeds = hashing.scramble(node.value.view(jnp.uint32) + index.astype(jnp.uint32))
+        chances = priors(logits, legal) * node.is_chance[:, None]
+        scores = jnp.where(node.is_chance[:, None], slots.outcome_scores(logits, seeds), scores)
+        prior = jnp.where(node.is_chance[:, None], chances, prior)
+    actions = jax.lax.top_k(scores, count)[1]
+    kept = [jnp.take_along_axis(a, actions, 1, mode="clip") for a in (logits, prior)]
+    if node.is_chance is not None and count < logits.shape[1]:
+        actions, kept[1] = slots.sample_if_too_many(chances, seeds, actions, kept[1])
+    tree = tree._replace(
+        root=tree.root._replace(actions=jnp.where(index == 0, actions.T, tree.root.actions)),
+        actions=_scatter(tree.actions, actions, jnp.full(len(actions), index)),
+        root_logits=jnp.where(index == 0, logits, tree.root_logits),
+    )
+    return tree, kept[0], kept[1]
 
 
 def _back_up(
@@ -250,36 +243,71 @@ def _back_up(
     A tree that has got there waits for the others, and writes to the unused row of node 0.
     """
     Climb = tuple[jax.Array, jax.Array, jax.Array, jax.Array]
+    game = tree.root.game
 
     def step_up(climb: Climb) -> Climb:
-        all_records, node, action, update = climb
-        all_records = _scatter(all_records, update, node, action)
-        records = Record(*_gather(all_records, node).T)
-        edges = _edges(_gather(tree.priors, node).T, records)
-        origin = Origin(*_gather(tree.origins, node).T)
-        summary = summarise(edges, origin.network_value, tree.root.style.greed)
-        choices = slots.with_last_slot_shunned(edges) if tree.may_lack_slots else edges
-        expansion = _next_expansion(records, node, next_action(choices, summary))
-        above = jnp.stack(_record(origin, summary, 1 + edges.visits.sum(0), expansion), -1)
+        all_records, node, action, packed = climb
+        all_records = _scatter(all_records, packed, node, action)
+        records = unpack(update, _gather(all_records, node))
+        origin = unpack(blank_origin(game, 0), _gather(tree.origins, node))
+        edges = edges_of(_gather(tree.priors, node).T, records)
+        summary, next_move = _look_at(tree, edges, origin.evaluation)
+        expansion = _next_expansion(records, node, next_move)
+        above = pack(_record(game, origin, summary, 1 + edges.visits.sum(0), expansion))
         return (
             all_records,
             origin.parent,
             origin.action,
-            jnp.where(node[:, None] > 0, above, update),
+            jnp.where(node[:, None] > 0, above, packed),
         )
 
-    start = (tree.records, node, action, jnp.stack(update, -1))
+    start = (tree.records, node, action, pack(update))
     records, _, _, top = jax.lax.while_loop(lambda climb: climb[1].max() > 0, step_up, start)
-    return records, Record(*top.T)
+    return records, unpack(update, top)
+
+
+def _look_at(tree: Tree, edges: Edges, node: Evaluation) -> tuple[Summary, jax.Array]:
+    """A node's summary, and the int32[B] move that the next simulation through it takes."""
+    game, greed = tree.root.game, tree.root.style.greed
+    if game.is_classic:
+        choices = edges
+        summary = seen = summarise(edges, node.value, greed)
+    else:
+        summary = expectation.summarise(edges, node, game, greed)
+        choices, value = expectation.rescaled(edges, node, game, summary.value)
+        seen = Summary(value, choices.lower.max(0), choices.upper.max(0))
+    move = next_action(
+        slots.with_last_slot_shunned(choices) if tree.may_lack_slots else choices, seen
+    )
+    if node.is_chance is None:
+        return summary, move
+    return summary, jnp.where(node.is_chance, next_outcome(edges), move)
 
 
 def _record(
-    move: Origin, below: Summary, visits: jax.Array, expansion: tuple[jax.Array, jax.Array]
+    game: GameType,
+    move: Origin,
+    below: Summary,
+    visits: jax.Array,
+    expansion: tuple[jax.Array, jax.Array],
 ) -> Record:
     """The record of a move, from the node that it leads to. All [B]."""
-    lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
-    value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
-    return Record(visits, value, lower, upper, *expansion)
+    if game.is_classic:
+        lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
+        value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
+        return Record(visits, value, lower, upper, *expansion)
+
+    def through_move(reward: jax.Array, value: jax.Array) -> jax.Array:
+        return jnp.clip(
+            reward + move.sign * (value if game.is_scored else bounds.discounted(value)), -1, 1
+        )
+
+    by_player = tuple(map(through_move, move.rewards, below.by_player))
+    value = through_move(move.reward, below.value)
+    if move.mover is not None:
+        value = for_player(jnp.stack(by_player, -1), move.mover)
+    lower, upper = (jnp.where(below.lower == below.upper, value, bound) for bound in (-1.0, 1.0))
+    return Record(visits, value, lower, upper, *expansion, by_player)
 
 
 def _next_expansion(
@@ -291,17 +319,6 @@ def _next_expansion(
     return (
         jnp.where(tried, next_node, node),
         jnp.where(tried, pick(records.next_action, action), action),
-    )
-
-
-def _edges(prior: jax.Array, records: Record) -> Edges:
-    tried, legal = records.visits > 0, prior > 0
-    return Edges(
-        prior=prior,
-        visits=records.visits,
-        value=records.value,
-        lower=jnp.where(tried, records.lower, jnp.where(legal, -1.0, bounds.ILLEGAL)),
-        upper=jnp.where(tried, records.upper, jnp.where(legal, 1.0, bounds.ILLEGAL)),
     )
 
 

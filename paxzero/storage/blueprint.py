@@ -79,7 +79,7 @@ def build(
         completed |= agent_class.sizes_for(given["structure"]) | dict(agent_args)
     pax.seed_rng_key(seed)
     network = agent_class(**given, **completed)
-    check_agent(network, observation, env.num_actions())
+    check_agent(network, observation, env)
     return Blueprint(**rules.model_dump(), agent=agent, agent_args=completed), env, network
 
 

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -27,12 +27,20 @@ from paxzero.storage.weights import MAX_BYTES
 
 ModelPath = str | os.PathLike[str]
 
-_FILE_SUFFIXES = (".pkl", ".ckpt", *pickles.COMPRESSED_SUFFIXES, safetensors_file.SUFFIX)
+FILE_SUFFIXES = (".pkl", ".ckpt", *pickles.COMPRESSED_SUFFIXES, safetensors_file.SUFFIX)
 _MOST_MODELS_LISTED = 20
 
 
 class MissingModelError(UserError):
     """Nothing is at the path that the user named."""
+
+
+class SeveralModelsError(UserError):
+    """An archive holds more than one. `choices` are their paths inside it."""
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = choices
 
 
 class StoredModel(NamedTuple):
@@ -96,7 +104,8 @@ def _on_disk(model: str) -> Iterator[tuple[Path, Callable[[str], str]]]:
                 archives.unpack(packed, folder)
                 yield _only_model(folder, path.relative_to(packed)), in_user_s_terms
         except UserError as error:
-            raise type(error)(in_user_s_terms(str(error))) from None
+            error.args = (in_user_s_terms(str(error)),)
+            raise
 
 
 def _is_archive(path: Path) -> bool:
@@ -116,7 +125,8 @@ def _only_model(folder: Path, inside: Path = Path()) -> Path:
         raise UserError(f"{folder} holds no model: no run folder, pickle or export.")
     problem = f"{wanted} holds {len(found)} models" if found else f"There is no model at {wanted}"
     shown = choices[:_MOST_MODELS_LISTED] + ["..."] * (len(choices) > _MOST_MODELS_LISTED)
-    raise UserError("\n  ".join([f"{problem}. Name one of these:", *shown]))
+    inner = [Path(choice).relative_to(folder).as_posix() for choice in choices]
+    raise SeveralModelsError("\n  ".join([f"{problem}. Name one of these:", *shown]), inner)
 
 
 def _models_below(folder: Path) -> Iterator[Path]:
@@ -128,7 +138,7 @@ def _models_below(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_dir() and path.name != STAGING_NAME:
             yield from _models_below(path)
-        elif not is_run and path.suffix.lower() in _FILE_SUFFIXES:
+        elif not is_run and path.suffix.lower() in FILE_SUFFIXES:
             yield path
 
 

@@ -11,14 +11,18 @@ _MOST_VALUES = 32  # of a plane, each of which gets a mark
 _SELECTED_VALUES = 16  # that get one, of a plane that has more
 _MOST_INPUTS = 4096  # marks times cells, beyond which a plane gets fewer marks
 _MOST_ENTRIES = 2**19  # that are looked at
+_SHORTEST_SERIES = 4
 _LONGEST_ROW = 400
 _MOST_CELLS = 64 * 64
 
 
-def possible_boards(observations: np.ndarray, cell_features: np.ndarray) -> list[Board]:
+def possible_boards(
+    observations: np.ndarray, cell_features: np.ndarray, may_grow: bool = False
+) -> list[Board]:
     """For observations [M, ...] and the game's own features [M, F], the likeliest first.
 
-    There are several only for a flat list, which may be a rectangle row by row.
+    There are several only for a flat list, which may be a rectangle row by row. If the numbers
+    `may_grow`, as good play takes them beyond what random play reaches, there is room for more.
     """
     count = max(_MOST_ENTRIES // observations[0].size, 256)
     rows = np.unique(np.linspace(0, len(observations) - 1, count).astype(int))
@@ -35,7 +39,9 @@ def possible_boards(observations: np.ndarray, cell_features: np.ndarray) -> list
         )
         planes = all_planes(board, observations, cell_features)
         most = int(np.clip(_MOST_INPUTS // planes[:, 0].size, 3, _MOST_VALUES))
-        boards.append(board.model_copy(update={"planes": [_describe(p, most) for p in planes]}))
+        described = [_describe(plane, most) for plane in planes]
+        described = [_continued(plane, most) if may_grow else plane for plane in described]
+        boards.append(board.model_copy(update={"planes": described}))
     return boards
 
 
@@ -105,3 +111,19 @@ def _describe(plane: np.ndarray, most_values: int) -> Plane:
         spread = values[np.searchsorted(weights, shares * weights[-1])]
         values = np.unique([blank, *commonest, *spread])
     return Plane(values=values.tolist(), blank=float(blank), scale=float(scale))
+
+
+def _continued(plane: Plane, most_values: int) -> Plane:
+    """With twice as many values, if they rise by equal steps or by equal factors."""
+    values = np.array([value for value in plane.values if value > 0])
+    if len(values) < _SHORTEST_SERIES:
+        return plane
+    counts = np.arange(1, min(len(values), most_values - len(plane.values)) + 1)
+    steps, factors = np.diff(values), values[1:] / values[:-1]
+    if np.allclose(steps, steps[0], 1e-3):
+        more = values[-1] + steps[0] * counts
+    elif np.allclose(factors, factors[0], 1e-3):
+        more = values[-1] * factors[0] ** counts
+    else:
+        return plane
+    return plane.model_copy(update={"values": plane.values + more.tolist()})

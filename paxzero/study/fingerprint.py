@@ -38,8 +38,9 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
         for game in range(len(dice)):
             reached = games.reached[:, game]
             going_on = reached & ~facts.terminated[:, game]
-            parts = [facts.reward[reached, game]]
-            parts += [a[going_on, game] for a in (facts.legal, facts.seat, facts.canonical)]
+            parts = [facts.reward[reached, game], facts.rewards[reached, game]]
+            of_positions = (facts.legal, facts.seat, facts.canonical, facts.chances)
+            parts += [fact[going_on, game] for fact in of_positions]
             digest.update(b"".join(map(_rounded, parts)))
     return f"{count}:{digest.hexdigest()[:32]}"
 

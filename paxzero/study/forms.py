@@ -27,7 +27,7 @@ class FormTables(NamedTuple):
 
     def context_in_form(self, context: Context, form: Any) -> Context:
         """What goes with the observations in that form."""
-        tables = Context(self.actions, None, self.cells, self.actions, None)
+        tables = Context(self.actions, None, self.cells, self.actions)
         return Context._make(
             rows if rows is None or table is None else take_form(rows, table, form)
             for rows, table in zip(context, tables, strict=True)

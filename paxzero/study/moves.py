@@ -53,12 +53,19 @@ def grid_turns(grid: tuple[int, ...]) -> list[np.ndarray]:
     return [table.reshape(-1) for table in turned if table.shape == grid]
 
 
-def gather_moves(board: Board, batches: Sequence[Playouts]) -> tuple[Moves, np.ndarray]:
-    """The moves, and int[K]: what each mark becomes when the other player looks at the board."""
+class ChangeOfView(NamedTuple):
+    """Where each cell, int[N], and each mark, int[K], is found when the other player looks."""
+
+    cells: np.ndarray
+    marks: np.ndarray
+
+
+def gather_moves(board: Board, batches: Sequence[Playouts]) -> tuple[Moves, ChangeOfView]:
+    """Those that players made."""
 
     def joined(name: str, offset: int) -> np.ndarray:
         """A fact about the positions before the moves (offset 0), or after them (1)."""
-        parts = (getattr(b.facts, name)[offset:][: len(b.actions)][b.reached[1:]] for b in batches)
+        parts = (getattr(b.facts, name)[offset:][: len(b.actions)][b.chosen] for b in batches)
         return np.concatenate(list(parts))
 
     before, after = (
@@ -74,9 +81,10 @@ def gather_moves(board: Board, batches: Sequence[Playouts]) -> tuple[Moves, np.n
     changes = [(view[:, ends] != before[:, ends]).sum((0, 2)) for view in (turned, after)]
     other_s_view[ends] = changes[0] <= changes[1]
     after = np.where(other_s_view[:, None], turned, after)
-    action = np.concatenate([b.actions[b.reached[1:]] for b in batches])
+    action = np.concatenate([b.actions[b.chosen] for b in batches])
     seat, reward = joined("seat", 0), joined("reward", 1)
-    return Moves(before, after, joined("legal", 0), action, seat, ends, reward), marks
+    legal = joined("legal", 0)[:, : batches[0].facts.action_features.shape[2]]
+    return Moves(before, after, legal, action, seat, ends, reward), ChangeOfView(cells, marks)
 
 
 def _change_of_view(

@@ -10,12 +10,16 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.compiler import jit
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.positions import (
     Positions,
     advance,
+    allowed_moves,
+    for_player,
     has_extra_turns,
+    like_values,
     observe,
+    outcome_chances,
     own_features,
     seats,
     select_positions,
@@ -30,7 +34,8 @@ _BATCH_BYTES = 64 * 2**20
 class Facts(NamedTuple):
     """About one position, and the move that led to it, in each of G games."""
 
-    legal: Any  # bool[G, A], as the game has it, finished or not
+    legal: Any  # bool[G, A + O], as the game has it, finished or not
+    chances: Any  # float32[G, O]
     terminated: Any  # bool[G]
     player: Any  # [G]: what current_player gives, else 0
     seat: Any  # int8[G], of the player to move
@@ -38,7 +43,8 @@ class Facts(NamedTuple):
     cell_features: Any  # float32[G, cells * features], which may be none
     action_features: Any  # float32[G, A, features]
     finite: Any  # bool[G]: are all numbers in the canonical observation?
-    reward: Any  # float32[G]
+    reward: Any  # float32[G], the mover's, on the engine's scale
+    rewards: Any  # float32[G, P] for three or more players, else [G, 0]
     sign: Any  # float32[G]: 1 if the mover moves again, else -1
     looks_the_same: Any  # bool[G]: did the move leave observation() as it was?
     same_arrays: Any  # bool[G]: the state's arrays, if not its scalars, such as the turn?
@@ -57,6 +63,17 @@ class Playouts(NamedTuple):
     def moved(self) -> np.ndarray:
         """bool[T + 1, G]: where the facts about a move mean something."""
         return self.reached & (np.arange(len(self.reached)) > 0)[:, None]
+
+    @property
+    def chosen(self) -> np.ndarray:
+        """bool[T, G]: the moves that a player made, and not chance."""
+        return self.reached[1:] & ~(self.facts.chances[:-1] > 0).any(-1)
+
+    @property
+    def sides(self) -> np.ndarray:
+        """[T + 1, G]: 1 where the one who began made the move that led here, else -1."""
+        signs = np.where(self.moved, self.facts.sign, 1)
+        return np.cumprod(signs, axis=0) * signs
 
     def at(self, ply: int) -> Facts:
         """After so many moves."""
@@ -84,7 +101,7 @@ class GameRunner:
 
         recorded = jax.tree.leaves(jax.eval_shape(one_position))
         self.move_bytes = env.num_actions() + sum(a.size * a.dtype.itemsize for a in recorded)
-        self.max_num_steps = env.max_num_steps()
+        self.game, self.max_num_steps = game_type(env), env.max_num_steps()
         self.most_moves = min(self.max_num_steps, _LONGEST_GAME)
         fitting = _BATCH_BYTES // (self.move_bytes * self.most_moves)
         self.num_games = num_games or int(np.clip(fitting, 4, 128))
@@ -122,9 +139,9 @@ class GameRunner:
     def play_randomly(
         self, generator: np.random.Generator, most_moves: int = _LONGEST_GAME
     ) -> Playouts:
-        """Each legal move is as likely as any other."""
+        """Each legal action is as likely as any other."""
         return self.play(
-            lambda _, facts: random_actions(facts.legal, generator),
+            lambda _, facts: random_moves(facts, generator),
             min(most_moves, self.most_moves),
         )
 
@@ -149,9 +166,13 @@ class GameRunner:
         )
 
 
-def random_actions(legal: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-    """int[G]: one of each game's bool[G, A] `legal` actions."""
-    return np.argmax(legal * (1 + generator.random(legal.shape, np.float32)), axis=1)
+def random_moves(facts: Facts, generator: np.random.Generator) -> np.ndarray:
+    """int[G]: one of each game's legal actions, or an outcome by its probability."""
+    luck = generator.random(facts.legal.shape, np.float32)
+    first = luck.shape[1] - facts.chances.shape[1]
+    weights = np.nan_to_num(facts.chances).clip(0)
+    luck[:, first:] = weights / (weights - np.log(luck[:, first:] + 1e-9) + 1e-9)
+    return np.argmax(facts.legal * (1 + luck), axis=1)
 
 
 @functools.cache
@@ -169,7 +190,7 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
         pairs = list(zip(jax.tree.leaves(old), jax.tree.leaves(new), strict=True))
         same = jnp.array([jnp.array_equal(a, b) for a, b in pairs], bool)
         return {
-            "legal": jnp.logical_not(new.invalid_actions()),
+            "legal": allowed_moves(new),
             "terminated": jnp.bool_(new.is_terminated()),
             "player": jnp.asarray(new.current_player() if has_extra_turns(new) else 0),
             "finite": jnp.isfinite(new.canonical_observation()).all(),
@@ -180,13 +201,16 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
 
     described = jax.vmap(describe)(before.env, after.env)
     cells, by_action = own_features(after)
-    nothing = jnp.zeros((*described["legal"].shape, 0))
+    nothing = jnp.zeros((len(moving), before.env.num_actions(), 0))
+    reward = jnp.where(like_values(moving, reward), reward, 0)
     return after, Facts(
         seat=seats(after),
         canonical=observe(after),
         cell_features=nothing[:, 0] if cells is None else cells,
         action_features=nothing if by_action is None else by_action,
-        reward=jnp.where(moving, reward, 0),
-        sign=sign,
+        chances=outcome_chances(after),
+        reward=for_player(reward, seats(before)),
+        rewards=reward if reward.ndim > 1 else nothing[:, 0],
+        sign=sign if reward.ndim == 1 else jnp.where(seats(after) == seats(before), 1.0, -1.0),
         **described,
     )

@@ -24,7 +24,11 @@ def find_colours(moves: Moves) -> tuple[int, int] | None:
 
 
 def find_relabelling(
-    grid: tuple[int, ...], moves: Moves, marks: list[int], connection: Connection | None
+    grid: tuple[int, ...],
+    moves: Moves,
+    marks: list[int],
+    connection: Connection | None,
+    num_players: int,
 ) -> Relabelling:
     """The turn of the board under which both seats' boards, moves and aims look most alike.
 
@@ -32,7 +36,7 @@ def find_relabelling(
     """
     turns, actions = grid_turns(grid), list(range(moves.legal.shape[1]))
     first, second = (moves.where(moves.seat == seat) for seat in (0, 1))
-    if not grid or not len(first.action) or not len(second.action):
+    if not grid or num_players != 2 or not len(first.action) or not len(second.action):
         return Relabelling(cells=turns[0].tolist(), marks=marks, actions=actions)
     changes = [certain_changes(side) for side in (first, second)]
     played = [np.bincount(side.action, minlength=len(actions)) for side in (first, second)]

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from paxzero.base.game_type import MOST_PLAYERS
+
 WEIGHT_NAME = "structure"  # of the uint8 array that holds it as JSON
 FORMAT_VERSION = 1
 
@@ -129,6 +131,10 @@ class Structure(_Part):
     action_feature_scales: list[float]
     game_length: float  # means over the random games
     num_legal_actions: float
+    num_players: int = Field(default=2, ge=1, le=MOST_PLAYERS)
+    has_chance: bool = False
+    # In a game with scores: the mean and the deviation of what is still to come, in random play
+    usual_values: tuple[float, float] | None = None
 
     @property
     def num_actions(self) -> int:

@@ -1,16 +1,17 @@
 """The study at the start of a run: random games, and all that can be told from them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment, game_type, has_hook
+from paxzero.base.game_type import GameType
 from paxzero.study.action_cells import find_action_cells
 from paxzero.study.board import possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
-from paxzero.study.moves import Moves, find_stones, gather_moves
+from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
 from paxzero.study.playouts import GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
@@ -34,7 +35,7 @@ class Study(NamedTuple):
     symmetries_are_declared: bool
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """The moves on one reading of the observation, with the mover's stones under one mark."""
 
     board: Board
@@ -42,24 +43,24 @@ class _View(NamedTuple):
     stones: tuple[int, int] | None
     marks: list[int]  # the second player's order of marks that brings this about
     lines: Lines | None
+    turn: ChangeOfView
 
 
 def study_game(env: Enviroment) -> Study:
     """Play the game at random, always with the same seed."""
     runner = GameRunner(env)
     batches = _random_games(env, runner)
-    if not len(batches[0].actions):
+    if not batches[0].chosen.any():
         raise UserError(f"{type(env).__name__} has no legal move at its start.")
     observations, cell_features, action_features = (
         np.concatenate([getattr(b.facts, name)[b.reached & ~b.facts.terminated] for b in batches])
         for name in ("canonical", "cell_features", "action_features")
     )
-    views = [_view(board, batches) for board in possible_boards(observations, cell_features)]
-    board, moves, stones, marks, lines = max(
-        views, key=lambda view: len(view.lines.directions) if view.lines else 0
-    )
+    game = game_type(env)
+    boards = possible_boards(observations, cell_features, may_grow=game.num_players == 1)
+    board, moves, stones, marks, lines, _ = best_view(boards, batches, game.num_players == 2)
     connection = find_connection(board.grid, moves, stones[0]) if stones and not lines else None
-    relabelling = find_relabelling(board.grid, moves, marks, connection)
+    relabelling = find_relabelling(board.grid, moves, marks, connection, game.num_players)
     # The marks are in order already.
     relabelled = moves.relabelled(relabelling.model_copy(update={"marks": sorted(marks)}))
     if connection and relabelling.cells != sorted(relabelling.cells):
@@ -90,6 +91,7 @@ def study_game(env: Enviroment) -> Study:
         ],
         game_length=round(len(moves.action) / num_games, 1),
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
+        **_beyond_a_classic_game(game, batches),
     )
     return Study(structure, num_games, runner.seconds_per_move(), is_declared)
 
@@ -108,15 +110,45 @@ def _random_games(env: Enviroment, runner: GameRunner) -> list[Playouts]:
     return batches
 
 
-def _view(board: Board, batches: Sequence[Playouts]) -> _View:
-    moves, for_the_other = gather_moves(board, batches)
+def _beyond_a_classic_game(game: GameType, batches: Sequence[Playouts]) -> dict[str, Any]:
+    if game.is_classic:
+        return {}
+    fields: dict[str, Any] = {"num_players": game.num_players, "has_chance": game.has_chance}
+    if game.is_scored:
+        values = np.concatenate([_values_to_come(games) for games in batches])
+        spread = max(values.std(), abs(values.mean()) / 10) or 0.25
+        fields["usual_values"] = float(f"{values.mean():.3g}"), float(f"{spread:.3g}")
+    return fields
+
+
+def _values_to_come(games: Playouts) -> np.ndarray:
+    """For each position before a move: what its player, or each of three or more, then got."""
+    facts, moved = games.facts, games.moved[..., None]
+    is_for_many = facts.rewards.shape[-1] > 0
+    rewards = moved * (facts.rewards if is_for_many else facts.reward[..., None])
+    values = np.zeros_like(rewards)
+    for ply in range(len(rewards) - 1, 0, -1):
+        values[ply - 1] = (
+            rewards[ply] + (1 if is_for_many else facts.sign[ply, :, None]) * values[ply]
+        )
+    return np.nan_to_num(values[:-1][games.reached[1:]].reshape(-1))
+
+
+def best_view(boards: Sequence[Board], batches: Sequence[Playouts], has_two_sides: bool) -> View:
+    """The first reading of the observation on which lines win in the most directions."""
+    views = (_view(board, batches, has_two_sides) for board in boards)
+    return max(views, key=lambda view: len(view.lines.directions) if view.lines else 0)
+
+
+def _view(board: Board, batches: Sequence[Playouts], has_two_sides: bool) -> View:
+    moves, turn = gather_moves(board, batches)
     marks = list(range(len(moves.before)))
-    stones = find_stones(moves, for_the_other) if board.grid else None
-    if board.grid and not stones and (stones := find_colours(moves)):
+    stones = find_stones(moves, turn.marks) if board.grid and has_two_sides else None
+    if board.grid and has_two_sides and not stones and (stones := find_colours(moves)):
         marks[stones[0]], marks[stones[1]] = stones[::-1]
         moves = _with_marks(moves, marks)
     lines = find_lines(board.grid, moves, stones[0]) if stones else None
-    return _View(board, moves, stones, marks, lines)
+    return View(board, moves, stones, marks, lines, turn)
 
 
 def _with_marks(moves: Moves, marks: list[int]) -> Moves:

@@ -30,8 +30,10 @@ def prove_symmetries(
             actions = _Replay(board, runner, cells, num_actions).actions_through(batches)
             if actions is not None:
                 group = _closure([*group, (cells, actions)])
+    # Outcomes of chance have been mapped too, but only actions are learned.
+    numbers = np.arange(batches[0].facts.action_features.shape[2])
+    group = [(cells, table[: len(numbers)]) for cells, table in group]
     # An action needs an image, and has to be one, in every form.
-    numbers = np.arange(num_actions)
     unproven = np.any([(table < 0) | ~np.isin(numbers, table) for _, table in group], axis=0)
     symmetries = [
         Symmetry(entries=_entries(board, cells).tolist(), actions=_completed(actions))
@@ -172,11 +174,14 @@ class _Replay:
             (np.sort(original.action_features, 1), np.sort(image.action_features, 1)),
             (original.legal.sum(1), image.legal.sum(1)),
             (original.seat, image.seat),
+            (np.sort(original.chances, 1), np.sort(image.chances, 1)),
         ]
         # Nobody looks at a finished game, so only its result counts, and how it got there.
         alike = [_close(a, b) | (original.terminated & (i > 0)) for i, (a, b) in enumerate(pairs)]
         same_end = original.terminated == image.terminated
-        return np.all([*alike, same_end, _close(original.reward, image.reward)], axis=0)
+        # On the engine's scale, a score can be tiny.
+        ours, theirs = (np.column_stack([f.reward, f.rewards]) for f in (original, image))
+        return np.all([*alike, same_end, np.isclose(ours, theirs, 1e-4, 1e-9).all(1)], axis=0)
 
 
 def _close(a: np.ndarray, b: np.ndarray) -> np.ndarray:

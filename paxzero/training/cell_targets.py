@@ -12,7 +12,7 @@ import numpy as np
 import optax
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions
@@ -31,7 +31,7 @@ class CellMoves(NamedTuple):
 def num_cells(env: Enviroment, agent: pax.Module) -> int:
     """How many targets there are to learn: 0 unless the game and the agent both take part."""
     forecasts = isinstance(agent, StructuredNetwork) or hasattr(agent, "with_cells")
-    if not (forecasts and has_hook(env, "cell_targets")):
+    if not (forecasts and has_hook(env, "cell_targets") and game_type(env).is_classic):
         return 0
     targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)

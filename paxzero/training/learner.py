@@ -49,6 +49,7 @@ def learn_step(
     examples: Examples,
     rate: jax.Array,
     average: Callable[[Any], Any] = lambda tree: tree,
+    is_scored: bool = False,
 ) -> tuple[pax.Module, OptimizerState, Losses]:
     """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop.
 
@@ -61,7 +62,7 @@ def learn_step(
 
     def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
         network = at_its_precision(settings, with_weights(agent, weights))
-        updated, losses = measure_losses(network, examples)
+        updated, losses = measure_losses(network, examples, is_scored)
         return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
@@ -85,8 +86,13 @@ def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
     return examples._replace(context=examples.context._replace(legal=examples.legal, hidden=hidden))
 
 
-def measure_losses(agent: pax.Module, examples: Examples) -> tuple[pax.Module, Losses]:
-    """The agent after seeing the examples, as batch normalisation needs, and its losses."""
+def measure_losses(
+    agent: pax.Module, examples: Examples, is_scored: bool = False
+) -> tuple[pax.Module, Losses]:
+    """The agent after seeing the examples, as batch normalisation needs, and its losses.
+
+    Where a game `is_scored`, the value's error is measured against the spread of the targets.
+    """
     agent, (logits, values, cells) = call_network(
         agent, examples.observation, examples.context, with_cells=examples.cells is not None
     )
@@ -97,5 +103,10 @@ def measure_losses(agent: pax.Module, examples: Examples) -> tuple[pax.Module, L
     log_policy = jax.nn.log_softmax(mask_logits(logits, examples.legal))
     target = examples.policy
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
-    error = values - jnp.clip(examples.value, -1, 1)
+    wanted = jnp.clip(examples.value, -1, 1)
+    error = values - (wanted[:, 0] if wanted.ndim > values.ndim else wanted)
+    if is_scored:
+        # The other two terms keep it from growing without bound where the targets are all alike.
+        spread = wanted.var() + jnp.square(wanted).mean() / 100 + jnp.square(error).mean()
+        error /= jax.lax.stop_gradient(jnp.sqrt(spread + 1e-20))
     return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean(), of_cells)

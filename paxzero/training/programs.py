@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
@@ -41,7 +41,7 @@ def storing(devices: Devices, env: Enviroment) -> Any:
     )
 
     def store(buffer: replay.Replay, moves: Moves, tally: Tally) -> tuple[replay.Replay, jax.Array]:
-        return add(buffer, moves), jnp.stack(tally, dtype=np.float32)  # one message, not five
+        return add(buffer, moves), jnp.stack(tally, dtype=np.float32)  # as one message
 
     return devices.jit(store, (LAYOUT.replay, COPIED), donate_argnums=0)
 
@@ -51,7 +51,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
 
     Each device draws its share of the batch from its own games.
     """
-    augment = make_augment(env, like)
+    augment, is_scored = make_augment(env, like), game_type(env).is_scored
 
     def learn(
         agent: pax.Module,
@@ -65,7 +65,9 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         examples = augment(replay.sample(buffer, bits[:-1]), bits[-1])
         examples = learner.with_legal_moves_shown(env, examples)
         with product_precision(settings):
-            return learner.learn_step(settings, agent, optimizer, examples, rate, devices.average)
+            return learner.learn_step(
+                settings, agent, optimizer, examples, rate, devices.average, is_scored
+            )
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
     return devices.jit(on_each, COPIED, with_ynnpack=suits_ynnpack(settings, like, learning=True))

@@ -6,10 +6,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, game_type
 from paxzero.base.networks import Context
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import context_for, observe, start_positions
+from paxzero.base.positions import context_for, counted_from, like_values, observe, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.training import policies
 from paxzero.training.cell_targets import CellMoves, newest_targets, num_cells
@@ -22,7 +22,7 @@ class Replay(NamedTuple):
     """R rows, each one move in every one of B games."""
 
     moves: Moves  # leaves [R, B, ...]
-    value_target: jax.Array  # float32[R, B]
+    value_target: jax.Array  # float32[R, B], or [R, B, P]
     num_written: jax.Array  # int32: rows so far; the next goes to num_written % R
     cell_target: jax.Array | None = None  # float16[R, B, C]
 
@@ -33,7 +33,7 @@ class Examples(NamedTuple):
     observation: jax.Array  # [S, ...]
     legal: jax.Array  # bool[S, A]
     policy: Any  # float32[S, A]
-    value: jax.Array  # float32[S]
+    value: jax.Array  # float32[S], or [S, P] with the mover's first
     cells: jax.Array | None = None  # float16[S, C]
     context: Context | None = None  # leaves [S, ...]
 
@@ -53,19 +53,22 @@ def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -
         lambda like: column(like.dtype, *like.shape[1:]), jax.eval_shape(one_position)
     )
     number, count = column(np.float32), num_cells(env, agent)
-    cells = column(np.float16, count) if count else None
+    cells, game = column(np.float16, count) if count else None, game_type(env)
+    value = column(np.float32, *game.value_shape)
     moves = Moves(
         observation=observation,
         legal=column(np.bool_, env.num_actions()),
         policy=policy,
-        search_value=number,
-        offset=number,
+        search_value=value,
+        offset=value,
         carry=number,
         surprise=number,
         cells=CellMoves(cells, column(np.float32, 1)) if cells else None,
         context=context,
+        is_chance=column(np.bool_) if game.has_chance else None,
+        seat=column(np.int8) if game.value_shape else None,
     )
-    return Replay(moves, number, jax.eval_shape(lambda: jnp.int32(0)), cells)
+    return Replay(moves, value, jax.eval_shape(lambda: jnp.int32(0)), cells)
 
 
 def position_bytes(env: Enviroment, agent: pax.Module) -> int:
@@ -90,7 +93,13 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
 
     stored = jax.tree.map(lambda ring, new: ring.at[newest(num_new)].set(new), replay.moves, moves)
     rows = newest(min(num_new + max_game_length, num_rows))
-    targets = value_targets(stored.offset[rows], stored.carry[rows], moves.search_value[-1])
+    offset = stored.offset[rows]
+    carry = like_values(stored.carry[rows], offset)
+    if stored.is_chance is not None:
+        # Of what follows a draw, only the part that the next search did not foresee is passed back.
+        foreseen = stored.search_value[(rows + 1) % num_rows]
+        offset -= like_values(stored.is_chance[rows], offset) * carry * foreseen
+    targets = value_targets(offset, carry, moves.search_value[-1])
     cells = replay.cell_target
     if cells is not None and moves.cells is not None:
         offset, carry = (leaf[rows].astype(np.float32) for leaf in stored.cells)
@@ -118,7 +127,7 @@ def sample(replay: Replay, bits: jax.Array) -> Examples:
 
     Each is picked among its candidates, with a chance that grows with their surprise.
     """
-    (num_rows, num_games), moves = replay.value_target.shape, replay.moves
+    (num_rows, num_games), moves = replay.value_target.shape[:2], replay.moves
     for_rows, for_games = jnp.split(bits, 2)
     rows = for_rows % jnp.minimum(replay.num_written, num_rows).astype(jnp.uint32)
     games = for_games % num_games
@@ -129,4 +138,6 @@ def sample(replay: Replay, bits: jax.Array) -> Examples:
     targets = (moves.policy, replay.value_target, replay.cell_target)
     everything = Examples(moves.observation, moves.legal, *targets, moves.context)
     examples = jax.tree.map(lambda leaf: leaf[row, game], everything)
+    if moves.seat is not None:
+        examples = examples._replace(value=counted_from(examples.value, moves.seat[row, game]))
     return examples._replace(policy=policies.unpack(examples.policy, examples.legal))

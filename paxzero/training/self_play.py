@@ -5,18 +5,23 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game import Enviroment, game_type, has_hook, num_outcomes
 from paxzero.base.networks import Context, call_network, quickest_form
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     Transition,
+    actions_to_show,
     advance,
     beginner_to_move,
     context_for,
+    draw_outcomes,
+    is_chance,
     legal_actions,
+    like_values,
     mask_logits,
     observe,
+    seats,
     select_positions,
     start_positions,
 )
@@ -31,13 +36,14 @@ class Games(NamedTuple):
     """B games in progress."""
 
     positions: Positions
-    reward: jax.Array  # float32[B]: so far, for the player who began
+    reward: jax.Array  # float32[B]: so far, for the player who began; [B, P] for three or more
 
 
 class Moves(NamedTuple):
     """T moves in each of B games, with A actions.
 
-    A move's value target is `offset + carry * (the next move's target)`.
+    A move's value target is `offset + carry * (the next move's target)`. For three or more players,
+    `search_value` and `offset` have a last axis with a number for each.
     """
 
     observation: jax.Array  # [T, B, ...], before the move
@@ -49,6 +55,8 @@ class Moves(NamedTuple):
     surprise: jax.Array  # float32[T, B]: the search's, which makes a move likelier to be learned
     cells: cell_targets.CellMoves | None = None
     context: Context | None = None  # leaves [T, B, ...], without its legal moves
+    is_chance: jax.Array | None = None  # bool[T, B], in a game that has chance
+    seat: jax.Array | None = None  # int8[T, B], for three or more players
 
 
 class Tally(NamedTuple):
@@ -57,7 +65,10 @@ class Tally(NamedTuple):
     num_ended: jax.Array  # games
     first_player_wins: jax.Array
     second_player_wins: jax.Array
+    later_players_wins: jax.Array
     num_moves: jax.Array  # in the games that ended
+    total: jax.Array  # of their first players' results
+    squared_total: jax.Array
     largest_reward: jax.Array  # in absolute value
 
 
@@ -75,7 +86,8 @@ class _Noise(NamedTuple):
 
 def new_games(env: Enviroment, count: int) -> Games:
     """Before their first move."""
-    return Games(start_positions(env, count, in_self_play=True), jnp.zeros(count, jnp.float32))
+    reward = jnp.zeros((count, *game_type(env).value_shape), jnp.float32)
+    return Games(start_positions(env, count, in_self_play=True), reward)
 
 
 def play_round(
@@ -91,7 +103,10 @@ def play_round(
     An `opponent` chooses one side's moves in the first few games. The targets stay the agent's.
     """
     agent, count = quickest_form(agent), len(games.reward)
-    start = start_positions(env, count, in_self_play=True)
+    start, is_for_two = (
+        start_positions(env, count, in_self_play=True),
+        game_type(env).num_players == 2,
+    )
 
     def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
         positions, beginner = before.positions, beginner_to_move(env, before.positions)
@@ -100,23 +115,36 @@ def play_round(
         if opponent is not None:
             action = _with_opponent_s_moves(settings, opponent, positions, noise, beginner, action)
         action = _with_exploration(settings, positions, result, noise, action)
-        step = advance(positions, action)
+        step = advance(positions, draw_outcomes(positions, noise.for_exploring, action))
         ended = ~legal_actions(step.positions).any(-1)
         moves = _record_move(settings, env, agent, positions, result, action, step, ended)
-        total = before.reward + jnp.where(beginner, step.reward, -step.reward)
-        outcomes = _Outcomes(ended * step.positions.num_moves, ended * total, step.reward)
+        total = before.reward + jnp.where(
+            beginner if is_for_two else True, step.reward, -step.reward
+        )
+        result_if_ended = like_values(ended, total) * total
+        outcomes = _Outcomes(ended * step.positions.num_moves, result_if_ended, step.reward)
         return _restart(Games(step.positions, total), ended, start), (moves, outcomes)
 
-    noise = _draw_noise(settings, count, env.num_actions(), key)
+    noise = _draw_noise(settings, count, env.num_actions() + num_outcomes(env), key)
     games, (moves, outcomes) = jax.lax.scan(play_move, games, noise)
     if moves.cells is not None:
         moves, outcomes, settled = _leave_settled_games(
             settings, env, agent, games, moves, outcomes
         )
         games = _restart(games, settled, start)
+    return games, moves, _tally(outcomes)
+
+
+def _tally(outcomes: _Outcomes) -> Tally:
     lengths, results, rewards = outcomes
-    counts = jnp.stack([lengths > 0, results > 0, results < 0, lengths]).sum((1, 2))
-    return games, moves, Tally._make([*counts, jnp.abs(rewards).max()])
+    if results.ndim == lengths.ndim:
+        results = jnp.stack([results, -results, -jnp.abs(results)], -1)
+    is_best = results == results.max(-1, keepdims=True)
+    wins = is_best & (is_best.sum(-1, keepdims=True) == 1)
+    first = results[..., 0]
+    counts = [lengths > 0, wins[..., 0], wins[..., 1], wins[..., 2:].any(-1), lengths]
+    sums = jnp.stack([*counts, first, first**2], dtype=jnp.float32).sum((1, 2))
+    return Tally._make([*sums, jnp.abs(rewards).max()])
 
 
 def _search(
@@ -172,23 +200,33 @@ def _record_move(
     """What is learned from one move in each game, so without the axis T."""
     # What follows a move that the search did not choose says nothing about this position.
     trust = settings.td_lambda * ((settings.method == "textbook") | (action == result.action))
-    has_cells = cell_targets.num_cells(env, agent) > 0
+    game, has_cells = game_type(env), cell_targets.num_cells(env, agent) > 0
+    value, legal = result.by_player if game.value_shape else result.value, legal_actions(before)
+    offset = like_values(1 - trust, value) * value + like_values(trust, value) * step.reward
+    by_chance = is_chance(before, legal) if game.has_chance else None
+    if by_chance is not None:
+        # The search's mean over the outcomes stands for the one drawn. `replay` does the rest.
+        trust = jnp.where(by_chance, settings.td_lambda, trust)
+        offset = jnp.where(like_values(by_chance, value), value, offset)
     return Moves(
         observation=observe(before),
         # The network must also learn to shun the legal moves that self-play leaves out.
-        legal=legal_actions(before) | has_hook(env, "for_self_play"),
-        policy=policies.pack(result.policy),
-        search_value=result.value,
-        offset=(1 - trust) * result.value + trust * step.reward,
+        legal=actions_to_show(before, legal) | has_hook(env, "for_self_play"),
+        policy=policies.pack(result.policy[:, : env.num_actions()]),
+        search_value=value,
+        offset=offset,
         carry=jnp.where(ended, 0, trust * step.sign),
         surprise=result.surprise,
         cells=cell_targets.after_move(step.positions, ended, step.sign) if has_cells else None,
         context=context_for(agent, before, legal=None),
+        is_chance=by_chance,
+        seat=seats(before) if game.value_shape else None,
     )
 
 
 def _restart(games: Games, ended: jax.Array, start: Positions) -> Games:
-    return Games(select_positions(ended, start, games.positions), jnp.where(ended, 0, games.reward))
+    reward = jnp.where(like_values(ended, games.reward), 0, games.reward)
+    return Games(select_positions(ended, start, games.positions), reward)
 
 
 def _leave_settled_games(

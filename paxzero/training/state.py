@@ -52,7 +52,7 @@ def to_arrays(state: State) -> dict[str, np.ndarray]:
 def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
-    saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.value_target.shape)
+    saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -83,7 +83,7 @@ def _with_surprise(saved: Arrays) -> Arrays:
 
 def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:
     """With the newest rows that fit. Further games start as copies of the first ones."""
-    before = np.shape(saved.get("replay/value_target", ()))
+    before = np.shape(saved.get("replay/value_target", ()))[:2]
     if len(before) != 2 or 0 in before or before == (num_rows, num_games):
         return saved
     num_written = int(np.max(saved.get(_NUM_WRITTEN, 0)))

@@ -64,7 +64,7 @@ def test_the_winner_is_right_after_extra_turns_and_repeats_count_once():
     players = [SearchPlayer("a", TableAgent(), 0), SearchPlayer("b", TableAgent(), 0)]
     games = list(play_games(TableGame(table), players, 50, seed=0))
     assert all(game.points() == 1 - game.number % 2 for game in games)
-    ratings, (pair,) = sum_up(players, games)
+    ratings, (pair,), _ = sum_up(players, games)
     first_two = [game for game in games if game.number < 2]
     assert pair[2:] == (25, 0, 25, 1) and ratings == sum_up(players, first_two).ratings
     assert ratings[0].elo_high > 10 * sum_up([RandomPlayer()] * 2, games).ratings[0].elo_high

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from paxzero.arena.matches import pairings
 from paxzero.arena.ratings import fit_ratings
+from paxzero.arena.seating import tables
 
 
 def test_three_points_in_four_are_191_elo():
@@ -15,7 +15,7 @@ def test_three_points_in_four_are_191_elo():
 
 @pytest.mark.parametrize("count", [1, 20, 50_000])
 def test_clean_sweeps_are_finite(count):
-    ratings = fit_ratings(3, dict.fromkeys(pairings(3), [[1, 1]] * count))
+    ratings = fit_ratings(3, dict.fromkeys(tables(3, 2), [[1, 1]] * count))
     assert np.isfinite(ratings).all() and ratings[0].elo > ratings[1].elo > ratings[2].elo
     assert (ratings[0].elo_low > 0) == (count > 1)
 

@@ -32,7 +32,9 @@ def test_every_fit_game_builds_and_draws_its_start(name):
     assert "." in env.render() and env.current_player() == 0
 
 
-@pytest.mark.parametrize("name", sorted({*pgx.available_envs(), "bridge_bidding"} - set(FIT)))
+@pytest.mark.parametrize(
+    "name", sorted({*pgx.available_envs(), "bridge_bidding"} - {*FIT, "2048", "backgammon"})
+)
 def test_the_others_are_refused_by_name(cli, name):
     message = cli("train", "--game", ADAPTER, "--game-args", json.dumps({"name": name})).refusal()
     assert f"pgx's {name} has" in message

@@ -220,17 +220,22 @@ def test_the_moves_shown_do_break_the_rule(cli, game):
         ),
         (method("max_num_steps(self)", 8), Rule.ENDS, "count as draws"),
         (("set(self.turn)", "set(jnp.float32(self.turn))"), Rule.FIXED_DTYPES, "jnp.float32(self"),
-        (("-1.0, won)", "-1.0, won * np.random.rand())"), Rule.NO_CHANCE, "same number"),
     ],
 )
 def test_what_may_be_intended_is_a_warning(cli, game, change, rule, words):
     assert words in finding(cli("check-game", game(*change)).success(), "warning", rule)
 
 
-def test_a_stored_key_is_taken_for_chance(cli, game):
-    draw = "won * __import__('jax').random.uniform(jnp.full(2, self.turn, 'uint32')))"
-    out = cli("check-game", game("-1.0, won)", f"-1.0, {draw}")).success()
-    assert "knows every draw" in finding(out, "warning", Rule.NO_CHANCE)
+@pytest.mark.parametrize(
+    ("draw", "words"),
+    [
+        ("np.random.rand()", "same number"),
+        ("__import__('jax').random.uniform(jnp.full(2, self.turn, 'uint32'))", "knows every draw"),
+    ],
+)
+def test_hidden_chance_fails_with_the_way_to_declare_it(cli, game, draw, words):
+    out = cli("check-game", game("-1.0, won)", f"-1.0, won * {draw})")).out
+    assert words in finding(out, "FAILED", Rule.NO_CHANCE) and "chance_probabilities" in out
 
 
 def test_a_rule_that_only_step_knows_is_found(cli, game):

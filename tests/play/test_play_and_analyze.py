@@ -75,7 +75,7 @@ def test_the_review_marks_the_move_that_lost(cli, reference_run):
     game.set_up(WrittenPosition(["0", "4", "8", "2", "6", "3", "7"], ""))
     mistakes, decisive = game.review()
     assert mistakes == [decisive] and decisive[:3] == (4, 1, "2") and decisive.better in "1357"
-    assert decisive[4:] == pytest.approx((0.5, 0), abs=0.01)
+    assert decisive[4:6] == pytest.approx((0.5, 0), abs=0.01)
 
 
 def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):

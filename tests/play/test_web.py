@@ -1,19 +1,18 @@
-"""The server's routes, and the page in headless Chromium."""
+"""The server's routes."""
 
 import os
 import shutil
 import tempfile
-import threading
 
 import jax
 import pytest
-from werkzeug.serving import make_server
 
 import paxzero
-from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in
+from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE
 from paxzero.analysis.searcher import Searcher
 from paxzero.play.levels import Level
 from paxzero.play.web import app as web
+from paxzero.play.web import uploads
 from paxzero.play.web.lobby import Lobby
 from paxzero.storage.blueprint import checked_game
 
@@ -64,7 +63,7 @@ def test_games_are_separate_and_can_be_undone_and_analysed(client):
         ("/analysis", "", 405, "not allowed"),
         ("x/undo", "", 404, "does not have this game"),
         (None, '{"moves": ["9"]}', 400, "move 1"),
-        (None, '{"human": 2}', 400, "human cannot be"),
+        (None, '{"human": 2}', 400, "no seat 3"),
         (None, '{"model": "../x"}', 404, "does not have this model"),
     ],
     ids=range(14),
@@ -105,7 +104,8 @@ def test_an_upload_is_checked_scored_and_cleaned_up(client, tmp_path, monkeypatc
     assert score["wins"] + score["draws"] + score["losses"] == 40 and score["elo_high"] < 0
     assert "neither built in" in upload("a.zip", (CONNECT_FOUR, "this.Game")).json["error"]
     assert upload("a.tar").json["error"].startswith("a.tar is damaged")
-    monkeypatch.setattr(web, "MAX_UPLOAD_BYTES", 100)
+    assert "a.pdf is no model" in upload("a.pdf").json["error"]
+    monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", 100)
     assert upload("a.zip").status_code == 413 and os.listdir(tmp_path / "tmp") == []
 
 
@@ -123,67 +123,3 @@ def test_every_built_in_game_has_a_target_for_each_move_inside_its_picture(game)
     )
     for shape in view["cells"] + view["targets"] + view["labels"]:
         assert left < shape["x"] < left + width and top < shape["y"] < top + height
-
-
-@pytest.fixture
-def browser(app, tmp_path):
-    from selenium import webdriver
-
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("chromium and chromedriver are not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync disable-dev-shm-usage"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        driver.get(f"http://127.0.0.1:{server.port}/")
-        yield driver
-        assert [e for e in driver.get_log("browser") if e["level"] == "SEVERE"] == []
-    server.shutdown()
-
-
-def test_the_page_by_mouse_and_keyboard_in_two_tabs_and_at_phone_width(browser, tmp_path):
-    from selenium.webdriver import Keys
-    from selenium.webdriver.support.wait import WebDriverWait
-
-    def find(selector):
-        WebDriverWait(browser, 120, 0.05).until(
-            lambda _: browser.find_elements("css selector", 'body[aria-busy="false"]')
-        )
-        return browser.find_elements("css selector", selector)
-
-    def moves():
-        return find("#moves")[0].text.split()[1:]
-
-    find('.target[aria-label="1"]')[0].click()
-    assert moves()[0] == "1" and len(find(".piece")) == 2 and find("#tree details")
-    browser.switch_to.active_element.send_keys(Keys.RIGHT)
-    browser.switch_to.active_element.send_keys(Keys.ENTER)
-    assert moves()[2] == "2" and len(find(".curve")[0].get_attribute("points").split()) == 5
-    for control in ("#undo", "#hint", "#heat"):
-        find(control)[0].click()
-    assert len(moves()) == 2 and len(find(".hinted")) == 1 and "%" in find(".hinted")[0].text
-
-    first, address = browser.current_window_handle, browser.current_url
-    browser.switch_to.new_window("tab")
-    browser.get(address)
-    assert moves() == []
-    # A game with no picture of its own gets its text and buttons.
-    upload = save_stand_in(tmp_path / "<b>x.pkl", "games.pgx_adapter.PgxGame", name="tic_tac_toe")
-    find("#upload")[0].send_keys(str(upload))
-    WebDriverWait(browser, 120).until(lambda _: find("#board pre"))
-    assert len(find("#other-moves button")) == 9 and "<b>x.pkl" in find("#model-news")[0].text
-
-    browser.switch_to.window(first)
-    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    find("#level")[0].send_keys("easy")
-    browser.refresh()
-    assert find("#level")[0].get_attribute("value") == "easy"
-    assert len(moves()) == 2 and find(".target")[0].size["width"] > 40
-    assert browser.execute_script("return document.documentElement.scrollWidth") == 360

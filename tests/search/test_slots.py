@@ -16,8 +16,9 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import advance, legal_actions, start_positions
 from paxzero.search import slots
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
+from paxzero.search.layout import node_bytes
 from paxzero.search.puct import puct_search
-from paxzero.search.tree import node_bytes, plant
+from paxzero.search.tree import plant
 from paxzero.training import policies
 from toys import FixedAgent
 

@@ -1,26 +1,25 @@
 """The routes, and who may use them."""
 
 import ipaddress
-import shutil
-import tempfile
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import flask
 from flask import request
 from pydantic import Field
-from werkzeug.exceptions import BadRequest, Conflict, Forbidden, HTTPException
-from werkzeug.utils import secure_filename
+from werkzeug.exceptions import BadRequest, Conflict, Forbidden, Gone, HTTPException
 
 from paxzero.base.errors import UserError
+from paxzero.base.game_type import MOST_PLAYERS
 from paxzero.base.settings import Options
 from paxzero.boards.notation import parse_move
+from paxzero.play.game_in_progress import GameInProgress
+from paxzero.play.web import uploads
 from paxzero.play.web.lobby import SERVED, Lobby
-from paxzero.play.web.views import describe_analysis, describe_game
+from paxzero.play.web.views import describe_analysis, describe_game, describe_model
 
-MAX_UPLOAD_BYTES = 256 * 2**20
 _MAX_JSON_BYTES = 2**18
+_MOST_MOVES = 20_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -32,12 +31,14 @@ Body = TypeVar("Body", bound=Options)
 
 class _NewGame(Options):
     model: str = SERVED
-    human: Literal[0, 1] = 0
-    moves: list[str] = Field(default=[], max_length=5000)
+    game: str | None = None  # what the page takes that model's game to be
+    human: int = Field(default=0, ge=0, lt=MOST_PLAYERS)
+    moves: list[str] = Field(default=[], max_length=_MOST_MOVES)
 
 
 class _Move(Options):
     action: int = Field(strict=True, ge=0, lt=2**31)
+    for_anyone: bool = False  # in a variation, the person moves for every side
 
 
 class _Reply(Options):
@@ -61,30 +62,45 @@ def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask
 
     @app.get("/api/setup")
     def setup() -> dict[str, Any]:
-        model = _describe_model(lobby, SERVED, lobby.served.model.source.name)
-        return {"model": model, "levels": list(lobby.levels), "level": lobby.default_level}
+        return {
+            "model": describe_model(SERVED, lobby.served.model.source.name, lobby.served),
+            "levels": list(lobby.levels),
+            "level": lobby.default_level,
+            "uploads": {"endings": uploads.ENDINGS, "most_bytes": uploads.MAX_UPLOAD_BYTES},
+        }
 
     @app.post("/api/games")
     def new_game() -> tuple[dict[str, Any], int]:
         body = _body(_NewGame)
+        if body.game not in (None, lobby.searcher(body.model).model.blueprint.describe_game()):
+            raise Gone("The server now has another game.")
         with lobby.game(key := lobby.new_game(body.model, body.human, body.moves)) as game:
             return {"id": key, **describe_game(game)}, 201
 
+    @app.get("/api/games/<key>")
+    def position(key: str) -> dict[str, Any]:
+        with lobby.game(key) as game:
+            return describe_game(game, _ply(game))
+
     @app.post("/api/games/<key>/move")
     def move(key: str) -> dict[str, Any]:
+        body = _body(_Move)
         with lobby.game(key) as game:
-            if game.is_over() or game.board.player != game.human:
+            if not (game.is_human_s_turn() or (body.for_anyone and not game.board.is_chance)):
                 raise Conflict("It is not your turn.")
-            game.play(parse_move(game.board, f"@{_body(_Move).action}"))
+            game.play(parse_move(game.board, f"@{body.action}"))
             return describe_game(game)
 
     @app.post("/api/games/<key>/reply")
     def reply(key: str) -> dict[str, Any]:
         with lobby.game(key) as game:
-            if game.is_over() or game.board.player == game.human:
+            if game.is_over() or game.is_human_s_turn():
                 raise Conflict("It is not the agent's turn.")
             game.level = lobby.level(_body(_Reply).level or lobby.default_level)
-            game.play(game.choose().action)
+            if game.board.is_chance:
+                game.roll()
+            else:
+                game.play(game.choose().action)
             return describe_game(game)
 
     @app.post("/api/games/<key>/undo")
@@ -97,22 +113,15 @@ def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask
     @app.get("/api/games/<key>/analysis")
     def analysis(key: str) -> dict[str, Any]:
         with lobby.game(key) as game:
-            return describe_analysis(game)
+            return describe_analysis(game, _ply(game))
 
     @app.post("/api/models")
     def upload() -> tuple[dict[str, Any], int]:
-        request.max_content_length = MAX_UPLOAD_BYTES
-        # Its ending says what it is. The first letter keeps that if the rest is not ASCII.
-        shown = request.args.get("name", "model.zip")[-100:]
-        with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
-            path = Path(scratch) / secure_filename(f"m{shown}")
-            with path.open("wb") as file:
-                shutil.copyfileobj(request.stream, file)
-            try:
-                key = lobby.add_model(path)
-            except UserError as error:
-                raise BadRequest(str(error).replace(str(path), shown)) from None
-        return _describe_model(lobby, key, shown), 201
+        return uploads.receive_model(lobby)
+
+    @app.get("/api/models/<key>")
+    def model(key: str) -> dict[str, Any]:
+        return describe_model(key, key, lobby.searcher(key))
 
     @app.post("/api/models/<key>/score")
     def score(key: str) -> dict[str, Any]:
@@ -121,8 +130,12 @@ def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask
     return app
 
 
-def _describe_model(lobby: Lobby, key: str, name: str) -> dict[str, str]:
-    return {"id": key, "name": name, "game": lobby.searcher(key).model.blueprint.describe_game()}
+def _ply(game: GameInProgress) -> int:
+    """The index of the board that the request asks for, by default the last."""
+    ply = request.args.get("ply", len(game.history) - 1, type=int)
+    if ply not in range(len(game.history)):
+        raise BadRequest(f"The game has {len(game.history) - 1} moves.")
+    return ply
 
 
 def _body(kind: type[Body]) -> Body:

@@ -20,6 +20,8 @@ from paxzero.boards.notation import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
 from paxzero.storage.models import open_other_model
+from paxzero.storage.trees import named_leaves
+from paxzero.storage.weights import fingerprint
 
 SERVED = "served"
 _MOST_GAMES, _MOST_UPLOADS = 200, 8
@@ -34,9 +36,10 @@ class _Shelf(Generic[Item]):
         self._items: OrderedDict[str, Item] = OrderedDict()
         self._lock = threading.Lock()
 
-    def put(self, item: Item) -> str:
+    def put(self, item: Item, key: str) -> str:
         with self._lock:
-            self._items[key := secrets.token_urlsafe(12)] = item
+            self._items[key] = item
+            self._items.move_to_end(key)
             if len(self._items) > self._capacity:
                 self._items.popitem(last=False)
             return key
@@ -81,7 +84,7 @@ class Lobby:
             self.searcher(model), self.level(self.default_level), human, self._seed
         )
         game.set_up(WrittenPosition(moves, "moves"))
-        return self._tables.put(_Table(game, threading.Lock()))
+        return self._tables.put(_Table(game, threading.Lock()), secrets.token_urlsafe(12))
 
     @contextmanager
     def game(self, key: str) -> Iterator[GameInProgress]:
@@ -91,10 +94,12 @@ class Lobby:
             yield game
 
     def add_model(self, path: Path) -> str:
-        """Its key. The file is not needed afterwards."""
+        """Its key, which is the same for the same model. The file is not needed afterwards."""
         with self._heavy_work:
             model = open_other_model(path, self.served.model.blueprint)
-            return self._uploads.put(Searcher(model, self.served.most_simulations))
+            content = named_leaves(model.agent) | {model.blueprint.model_dump_json(): ()}
+            searcher = Searcher(model, self.served.most_simulations)
+            return self._uploads.put(searcher, fingerprint(content)[:24])
 
     @raising_kept_errors()
     def score(self, key: str) -> dict[str, Any]:
@@ -107,9 +112,10 @@ class Lobby:
             )
         players = [SearchPlayer("", m.agent, _SCORING_SIMULATIONS) for m in (model, served)]
         with self._heavy_work:
-            ratings, pairs = sum_up(
-                players, play_games(served.env, players, _SCORING_GAMES, seed=0)
-            )
+            games = play_games(served.env, players, _SCORING_GAMES, seed=0)
+            ratings, pairs, _ = sum_up(players, games)
+        if not pairs:
+            return {"mean_scores": ratings, "simulations": _SCORING_SIMULATIONS}
         # Each of two players is half of the difference away from their mean.
         lead = {name: 2 * elo for name, elo in ratings[0]._asdict().items()}
         counts = {name: getattr(pairs[0], name) for name in ("wins", "draws", "losses")}

@@ -1,43 +1,82 @@
-// The win chance through the game, and the top of the search tree.
+// The numbered moves, the chart of the person's outlook, the verdict, and the top of the search tree.
 
-import { byId, html, percent, svg } from "./dom.js";
+import { byId, capital, html, percent, svg } from "./dom.js";
 
-export function drawAnalysis(analysis, game) {
-  const chances = analysis.win_chances.map((chance) => (game.human === 0 ? chance : 1 - chance));
-  const { decisive } = analysis;
-  byId("chance").textContent = percent(chances.at(-1));
-  drawChart(chances, decisive?.number);
-  byId("verdict").textContent = decisive
-    ? `Move ${decisive.number} (${decisive.move}) lost the game. ${decisive.better} was better.`
-    : "";
-  byId("tree").replaceChildren(...analysis.tree.map((node, index) => branch(node, index === 0)));
+const [LEFT, WIDTH] = [38, 277]; // of the chart's plot
+const MOST_MOVES_LISTED = 400;
+
+// What to call a seat in a sentence
+export const nameOf = ({ model, human }, seat) =>
+  seat === human ? "you" : model.sides.length === 2 ? "the agent" : model.sides[seat];
+
+export const possessive = (line, seat) => (seat === line.human ? "your" : `${nameOf(line, seat)}'s`);
+
+export function drawMoves(element, line, from, current, mistakes, onPick) {
+  const first = Math.max(from, Math.min(current, line.moves.length) - MOST_MOVES_LISTED);
+  const hadFocus = element.contains(document.activeElement);
+  element.replaceChildren(...line.moves.slice(first, first + 2 * MOST_MOVES_LISTED).map((move, i) => {
+    const [ply, mover] = [first + i + 1, line.movers[first + i]];
+    const isMistake = mistakes?.some((mistake) => mistake.ply === ply);
+    const look = `${mover === null ? "chance" : mover === line.human ? "own" : ""} ${isMistake ? "mistake" : ""}`;
+    const title = mover === null ? "By chance" : `By ${nameOf(line, mover)}`;
+    const attributes = { class: look, title, "aria-current": ply === current, tabindex: -1 };
+    const button = html("button", attributes, html("small", {}, `${ply}.`), move, isMistake ? "?" : "");
+    button.addEventListener("click", () => onPick(ply));
+    return button;
+  }));
+  const marked = element.querySelector('[aria-current="true"]');
+  if (marked) element.scrollTop = marked.offsetTop - element.clientHeight / 2;
+  if (hadFocus) element.focus({ preventScroll: true });
 }
 
-function drawChart(chances, markedMove) {
-  const x = (move) => 30 + (285 * move) / Math.max(chances.length - 1, 8);
-  const y = (chance) => 90 - 84 * chance;
-  const points = chances.map((chance, move) => [x(move), y(chance)]);
-  const under = [[x(0), y(0)], ...points, [x(chances.length - 1), y(0)]];
-  const mark = points[markedMove];
-  byId("chart").replaceChildren(
-    ...[0, 0.5, 1].flatMap((share) => [
-      svg("line", { class: "even", x1: 30, x2: 315, y1: y(share), y2: y(share) }),
-      svg("text", { x: 25, y: y(share) + 3, "text-anchor": "end" }, percent(share)),
+export function drawAnalysis(analysis, line, ply, onPick) {
+  const isChance = line.model.measure === "win chance";
+  const write = isChance ? percent : (n) => n.toLocaleString("en", { maximumSignificantDigits: 3 });
+  byId("chance").textContent = write(analysis.curve[ply]);
+  drawChart(analysis, ply, isChance, write, onPick);
+  const { decisive } = analysis;
+  const whose = decisive && possessive(line, decisive.player);
+  byId("verdict").textContent = decisive
+    ? `${capital(whose)} move ${decisive.number} (${decisive.move}) lost the game: ${whose} win chance fell from `
+      + `${percent(decisive.before)} to ${percent(decisive.after)}. ${decisive.better} was better.`
+    : "";
+  byId("tree").replaceChildren(...analysis.tree.map((node, index) => branch(line, node, index === 0)));
+}
+
+function drawChart({ curve, decisive }, ply, isChance, write, onPick) {
+  const known = curve.flatMap((value, move) => (value === null ? [] : [[move, value]]));
+  const low = known.reduce((least, [, value]) => Math.min(least, value), 0);
+  const high = isChance ? 1 : known.reduce((most, [, value]) => Math.max(most, value), low + 1e-9);
+  const steps = Math.max(curve.length - 1, 8);
+  const x = (move) => LEFT + (WIDTH * move) / steps;
+  const y = (value) => 90 - (84 * (value - low)) / (high - low);
+  const points = known.map(([move, value]) => [x(move), y(value)]);
+  const under = [[points[0][0], y(low)], ...points, [points.at(-1)[0], y(low)]];
+  const chart = byId("chart");
+  chart.replaceChildren(
+    ...[low, (low + high) / 2, high].flatMap((value) => [
+      svg("line", { class: "even", x1: LEFT, x2: LEFT + WIDTH, y1: y(value), y2: y(value) }),
+      svg("text", { x: LEFT - 4, y: y(value) + 3, "text-anchor": "end" }, write(value)),
     ]),
     svg("polygon", { class: "area", points: under.join(" ") }),
     svg("polyline", { class: "curve", points: points.join(" ") }),
-    mark ? svg("circle", { class: "lost", cx: mark[0], cy: mark[1], r: 4 }) : "",
+    svg("line", { class: "cursor", x1: x(ply), x2: x(ply), y1: 2, y2: 94 }),
+    decisive ? svg("circle", { class: "lost", cx: x(decisive.ply), cy: y(curve[decisive.ply]), r: 4 }) : "",
   );
+  chart.onclick = ({ clientX, clientY }) => {
+    const place = new DOMPoint(clientX, clientY).matrixTransform(chart.getScreenCTM().inverse());
+    onPick(Math.round(((place.x - LEFT) * steps) / WIDTH));
+  };
 }
 
-function branch({ move, visits, outlook, win_chance, replies }, isOpen) {
+function branch(line, { move, player, is_chance, visits, outlook, win_chance, replies }, isOpen) {
   const parts = [
-    html("b", {}, move),
+    html("b", {}, is_chance ? `if ${move}` : move),
     html("meter", { value: win_chance, "aria-hidden": true }),
-    outlook,
+    `${nameOf(line, player)}: ${outlook}`,
     html("span", { class: "visits" }, `${visits.toLocaleString("en")} visits`),
   ];
   if (!replies.length) return html("div", { class: "leaf" }, ...parts);
-  const below = replies.map((reply) => branch(reply, false));
+  const below = replies.map((reply) => branch(line, reply, false));
   return html("details", isOpen ? { open: "" } : {}, html("summary", {}, ...parts), ...below);
 }

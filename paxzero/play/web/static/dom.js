@@ -15,3 +15,5 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const byId = (id) => document.getElementById(id);
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);

@@ -1,0 +1,105 @@
+"""Trains and judges a game with dice, or for one or three players. Other flags go to training."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+
+import pig_solver
+from gnubg_player import GnubgPlayer
+from paxzero.arena.matches import play_games
+from paxzero.arena.players import Player, SearchPlayer
+from paxzero.arena.standings import Standings, sum_up
+from paxzero.base.lanes import Lanes
+from paxzero.base.positions import start_positions
+from paxzero.base.settings import ModelOptions
+from paxzero.cli.arena import with_progress
+from paxzero.search.puct import puct_search
+from paxzero.storage.models import Model, open_model
+from side_by_side import show
+from training_run import train
+
+# The game, its minutes of training, and the games to judge it by
+ROWS = {
+    "pig": ("games.pig.PigGame", 2, 0),
+    "2048": ("games.game_2048.Game2048", 10, 100),
+    "backgammon": ("games.backgammon.BackgammonGame", 60, 1000),
+    "three": ("games.three_othello.ThreeOthelloGame", 10, 102),
+}
+_BATCH = 2048
+
+
+def where_it_holds(model: Model, seat: int, num_simulations: int) -> np.ndarray:
+    """bool[goal, goal, goal]: the agent's choice in every position of Pig."""
+    goal, start = model.env.goal, jax.device_get(start_positions(model.env, _BATCH))
+    search = Lanes(lambda a, batch: puct_search(a.eval(), batch, num_simulations).action, _BATCH)
+    own, _, at_stake = np.indices(holds_shape := (goal,) * 3)
+    places = np.argwhere((own + at_stake < goal) & (at_stake > 0)).astype(np.int32)
+    holds, seats = np.zeros(holds_shape, bool), np.full(_BATCH, seat, np.int8)
+    assert start.past is not None
+    for first in range(0, len(places), _BATCH):
+        batch = np.resize(places[first : first + _BATCH], (_BATCH, 3))
+        env = start.env.replace(points=batch[:, :2], at_stake=batch[:, 2], player=seats)
+        positions = start._replace(env=env, past=start.past._replace(turn=seats))
+        holds[tuple(batch.T)] = search(model.agent, positions) == 1
+    return holds
+
+
+def judge_pig(model: Model, num_simulations: int) -> dict[str, Any]:
+    """Its exact win chance against perfect play, over both seats."""
+    _, perfect = pig_solver.solve(model.env.goal)
+    first, second = (where_it_holds(model, seat, num_simulations) for seat in (0, 1))
+    lead = pig_solver.first_player_s_chance(first, perfect) - pig_solver.first_player_s_chance(
+        perfect, second
+    )
+    return {"win_chance": round(50 + 50 * lead, 2)}
+
+
+def judge(row: str, model: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
+    """By the row's own measure."""
+
+    def match(*others: Player) -> Standings:
+        players = [SearchPlayer("agent", model.agent, num_simulations), *others]
+        return sum_up(
+            players, with_progress(play_games(model.env, players, num_games, 0), num_games)
+        )
+
+    if row == "pig":
+        return judge_pig(model, num_simulations)
+    if row == "2048":
+        return dict(zip(("mean_score", "low", "high"), map(round, match().ratings[0]), strict=True))
+    if row == "three":
+        standings = match(*(SearchPlayer(f"rollout {i}", None, 1000) for i in (1, 2)))
+    else:
+        with GnubgPlayer() as gnubg:
+            standings = match(gnubg)
+    return {"games": num_games, "percent_won": round(100 * standings.won[0], 1)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("row", choices=ROWS)
+    parser.add_argument("--minutes", type=float, help="of training; by default the row's")
+    parser.add_argument("--games", type=int, help="by default the row's")
+    parser.add_argument("--simulations", type=int, nargs="+", default=[32])
+    parser.add_argument(
+        "--save-path", type=Path, help="a run that is there already is judged as it is"
+    )
+    parser.add_argument("--json", action="store_true")
+    options, training_flags = parser.parse_known_args()
+    game, minutes, num_games = ROWS[options.row]
+    folder = options.save_path or Path("runs/other_kinds") / options.row
+    if not folder.exists():
+        train(game, folder, "--minutes", options.minutes or minutes, *training_flags)
+    model = open_model(folder, ModelOptions(game=game))
+    results = [
+        {"game": game, "simulations": n, **judge(options.row, model, options.games or num_games, n)}
+        for n in options.simulations
+    ]
+    show(results, options.json)
+
+
+if __name__ == "__main__":
+    main()

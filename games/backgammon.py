@@ -1,0 +1,134 @@
+"""Backgammon for one point: there is no doubling cube, and a gammon is a plain win."""
+
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from games._backgammon_board import as_text, as_view
+from paxzero.kit import TurnGame, View
+
+BAR = 25
+_PLACES = np.arange(BAR + 1)
+_ROLLS = np.array(list(itertools.combinations_with_replacement(range(1, 7), 2)))
+_IS_DOUBLE = _ROLLS[:, 0] == _ROLLS[:, 1]
+_PASS = BAR * 6
+
+
+class BackgammonGame(TurnGame):
+    """Action 6 * (point - 1) + die - 1 moves one checker by one die, and the last action passes.
+
+    Points count down to the mover's home, from 25 for their bar. The observation is int32[36]:
+    the checkers from 0, the other's bar, to 25, with the mover's above 0; how often each die is
+    still to be played; and each side's checkers and pips that are left.
+    """
+
+    board: jax.Array  # int8[26]
+    dice: jax.Array  # int8[6], all 0 before a roll
+    legal: jax.Array  # bool[25, 6]
+    has_begun: jax.Array
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        own = np.bincount([24, 13, 8, 6], [2, 5, 3, 5], BAR + 1).astype(np.int8)
+        start = own - own[::-1], np.zeros(6, np.int8), np.zeros((BAR, 6), bool), np.False_
+        self.board, self.dice, self.legal, self.has_begun = jax.device_put(start)
+
+    def chance_probabilities(self) -> jax.Array:
+        """The first roll is never a double."""
+        chances = jnp.where(self.has_begun, (2 - _IS_DOUBLE) / 36, ~_IS_DOUBLE / 15)
+        return chances * ~self.dice.any()
+
+    def make_move(self, action: jax.Array) -> jax.Array:
+        is_roll, (point, die) = ~self.dice.any(), divmod(action, 6)
+        moves = ~is_roll & (action != _PASS)
+        board = jnp.where(moves, _moved(self.board, point + 1, die + 1), self.board)
+        rolls = (_ROLLS[..., None] == np.arange(1, 7)).sum(1) * (1 + _IS_DOUBLE[:, None])
+        rolled = jnp.asarray(rolls).at[action].get(mode="clip")
+        dice = jnp.where(is_roll, rolled, moves * (self.dice - (die == np.arange(6)))).astype(
+            "int8"
+        )
+        self.legal, self.terminated = _legal_moves(board, dice), ~(board > 0).any()
+        passes = ~is_roll & ~self.legal.any()
+        self.board, self.dice = jnp.where(passes, -board[::-1], board), dice * ~passes
+        self.player = jnp.where(passes, 1 - self.player, self.player)
+        self.has_begun |= is_roll
+        return self.terminated
+
+    def observation(self) -> jax.Array:
+        return self.canonical_observation()
+
+    def canonical_observation(self) -> jax.Array:
+        sides = jnp.stack([self.board, -self.board[::-1]]).clip(0).astype(jnp.int32)
+        return jnp.concatenate([self.board, self.dice, sides.sum(1), (sides * _PLACES).sum(1)])
+
+    def num_actions(self) -> int:
+        return _PASS + 1
+
+    def max_num_steps(self) -> int:
+        return 4000
+
+    def invalid_actions(self) -> jax.Array:
+        return ~jnp.append(self.legal.reshape(-1), ~self.legal.any())
+
+    def format_action(self, action: int) -> str:
+        """Such as 13/7, bar/20 or 6/off. A die that is larger than needed follows in brackets."""
+        point, die = action // 6 + 1, action % 6 + 1
+        target = point - die if point > die else "off" + f"({die})" * (die > point)
+        return "pass" if action == _PASS else f"{'bar' if point == BAR else point}/{target}"
+
+    def format_outcome(self, outcome: int) -> str:
+        return "{1}-{0}".format(*_ROLLS[outcome])
+
+    def aim(self) -> str:
+        return "Bring your 15 checkers home, and be first to bear them off."
+
+    def commentary(self, last_action: int | None) -> str:
+        dice = " ".join(map(str, np.repeat(np.arange(1, 7), np.asarray(self.dice))[::-1]))
+        return f"Still to play: {dice}." if dice else ""
+
+    def render(self, last_action: int | None = None) -> str:
+        return as_text(np.asarray(self.board), int(self.player))
+
+    def board_view(self, last_action: int | None) -> View:
+        return as_view(np.asarray(self.board), int(self.player), np.asarray(self.legal))
+
+
+def _moved(board: jax.Array, point: jax.Array, die: jax.Array) -> jax.Array:
+    """A lone checker of the other's on the target goes to their bar."""
+    is_target = (point - die == _PLACES) & (point > die)
+    hits = (is_target & (board == -1)).any()
+    return board - (point == _PLACES) + is_target * jnp.int8(1 + hits) - hits * (_PLACES == 0)
+
+
+def _can_move(board: jax.Array, die: jax.Array) -> jax.Array:
+    """bool[25]: from each point by this die, whatever the other die."""
+    points, own = _PLACES[1:], board[1:] > 0
+    furthest = (own * points).max()
+    is_open = board.at[points - die].get(mode="clip") > -2
+    bears_off = (furthest <= 6) & ((points == die) | (points == furthest))
+    return own & ((furthest < BAR) | (points == BAR)) & jnp.where(points > die, is_open, bears_off)
+
+
+def _legal_moves(board: jax.Array, dice: jax.Array) -> jax.Array:
+    """bool[25, 6]. Both dice must be played if they can be, and else the larger."""
+    low, high = 1 + dice.argmax(), 6 - dice[::-1].astype(bool).argmax()
+    low = jnp.where(dice.any(), low, high)
+
+    def options(die: jax.Array, other: jax.Array) -> tuple[jax.Array, jax.Array]:
+        follows = jax.vmap(lambda point: _can_move(_moved(board, point, die), other).any())
+        alone = _can_move(board, die) & dice.any()
+        return alone, alone & follows(_PLACES[1:])
+
+    alone, with_both = jax.vmap(options)(jnp.stack([low, high]), jnp.stack([high, low]))
+    the_larger = jnp.stack([alone[0] & ~alone[1].any(), alone[1]])
+    by_low, by_high = jnp.where(
+        low == high, alone, jnp.where(with_both.any(), with_both, the_larger)
+    )
+    faces = np.arange(1, 7)
+    return (by_low[:, None] & (faces == low)) | (by_high[:, None] & (faces == high))

@@ -1,0 +1,66 @@
+"""How many play a game, whether it has chance, and the range of its results."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+from paxzero.base.errors import UserError
+
+MOST_PLAYERS = 16
+
+
+@dataclass(frozen=True)
+class GameType:
+    """Inside the engine, rewards and values are divided by `scale`, so they lie within ±1.
+
+    With up to two players, a value is one number, for the player to move. With more it has a last
+    axis with a number for each player.
+    """
+
+    num_players: int = 2
+    has_chance: bool = False
+    lowest: float = -1.0
+    highest: float = 1.0
+
+    @property
+    def scale(self) -> float:
+        span = self.highest - self.lowest if self.num_players == 1 else 0
+        is_usual = (self.lowest, self.highest) == (-1, 1)
+        return 1.0 if is_usual else max(abs(self.lowest), abs(self.highest), span)
+
+    @property
+    def is_classic(self) -> bool:
+        """Two players, no chance, and results within ±1: a game in which results can be proven."""
+        return self.num_players == 2 and not self.has_chance and self.scale == 1
+
+    @property
+    def is_scored(self) -> bool:
+        """Can the differences that matter be a tiny part of the range?"""
+        return self.num_players == 1 or self.scale != 1
+
+    @property
+    def value_shape(self) -> tuple[int, ...]:
+        """Of one position's value, or of one move's reward."""
+        return (self.num_players,) if self.num_players > 2 else ()
+
+
+def read_game_type(game: Any, name: str, has_chance: bool) -> GameType:
+    """From the optional methods of a plain or a compiled game, whose class is `name`."""
+
+    def ask(method: str, default: Any) -> Any:
+        return getattr(game, method)() if callable(getattr(type(game), method, None)) else default
+
+    count, ends = ask("num_players", 2), ask("return_range", (-1, 1))
+    if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_PLAYERS:
+        raise UserError(
+            f"{name}.num_players must give a Python int from 1 to {MOST_PLAYERS}, not {count!r}."
+        )
+    match ends:
+        case (numbers.Real() as lowest, numbers.Real() as highest):
+            if 0 < float(highest) - float(lowest) < math.inf:
+                return GameType(int(count), has_chance, float(lowest), float(highest))
+    raise UserError(
+        f"{name}.return_range must give two finite Python numbers, the lowest total and then the "
+        f"highest, not {ends!r:.60}."
+    )

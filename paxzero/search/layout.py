@@ -1,0 +1,154 @@
+"""The arrays that hold B search trees. `tree` makes them grow.
+
+A node has K slots for its moves: one for each of the game's M actions and outcomes, or fewer as
+`slots` describes. Inside the tree, a move is known by its slot.
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+import jax
+import jax.numpy as jnp
+
+from paxzero.base.game import Enviroment, game_type, num_outcomes
+from paxzero.base.game_type import GameType
+from paxzero.base.positions import MASKED, Positions
+from paxzero.search import bounds, expectation, slots
+from paxzero.search.expectation import Evaluation
+from paxzero.search.node import PLAIN, Edges, Style, priors
+
+Fields = TypeVar("Fields")
+
+
+class Origin(NamedTuple):
+    """What is fixed when a node is made, all float32[B]."""
+
+    evaluation: Evaluation
+    parent: jax.Array
+    action: jax.Array
+    reward: jax.Array  # the mover's
+    sign: jax.Array
+    # With three or more players:
+    mover: jax.Array | None = None
+    rewards: tuple[jax.Array, ...] = ()
+
+
+class Record(NamedTuple):
+    """What the simulations through one move have found, all float32. Zeros until the first."""
+
+    visits: jax.Array
+    value: jax.Array
+    lower: jax.Array
+    upper: jax.Array
+    next_node: jax.Array  # the next simulation through this move ends by leaving that node
+    next_action: jax.Array  # by that untried move
+    by_player: tuple[jax.Array, ...] = ()
+
+
+class Root(NamedTuple):
+    """Every simulation passes through the root, so it is kept apart, ready for use."""
+
+    evaluation: Evaluation
+    logits: jax.Array  # float32[K, B], masked
+    priors: jax.Array  # float32[K, B]
+    records: Record  # each [K, B]
+    actions: jax.Array | None = None  # int32[K, B], unless slot i is move i
+    style: Style = PLAIN
+    game: GameType = GameType()
+
+    @property
+    def edges(self) -> Edges:
+        """As the choice of a move sees them."""
+        return self._rescaled()[0]
+
+    @property
+    def network_value(self) -> jax.Array:
+        """float32[B], on the scale of `edges`."""
+        return self._rescaled()[1]
+
+    def _rescaled(self) -> tuple[Any, ...]:
+        edges = edges_of(self.priors, self.records)
+        return expectation.rescaled(edges, self.evaluation, self.game, self.evaluation.value)
+
+
+class Tree(NamedTuple):
+    """N nodes in each of B trees. Node 0 is the root, and simulation i makes node i + 1."""
+
+    root: Root
+    origins: jax.Array  # float32[N, B, fields], an Origin
+    priors: jax.Array  # float32[N, B, K]
+    records: jax.Array  # float32[N, B, K, fields], a Record for each move
+    positions: Positions  # leaves [N, B, ...]
+    # Unless slot i is move i:
+    actions: jax.Array | None  # int32[N, B, K]
+    root_logits: jax.Array | None  # float32[B, M], masked
+
+    @property
+    def whole_root(self) -> Root:
+        """The root with a slot for every move."""
+        if self.root_logits is None:
+            return self.root
+        logits, root = self.root_logits, self.root
+        return root._replace(
+            logits=logits.T,
+            priors=priors(logits, logits > MASKED, root.style.prior_power).T,
+            records=jax.tree.map(
+                lambda field: slots.by_action(field, root.actions, logits.shape[1]), root.records
+            ),
+            actions=None,
+        )
+
+    @property
+    def may_lack_slots(self) -> bool:
+        """Could a search get to more of a node's moves than it has slots?"""
+        size, _, count = self.priors.shape
+        return self.root_logits is not None and count < min(self.root_logits.shape[1], size - 1)
+
+
+def blank_origin(game: GameType, blank: Any) -> Origin:
+    """With `blank` in each field that the game needs."""
+    by_player = (blank,) * sum(game.value_shape)
+    evaluation = Evaluation(blank, blank if game.has_chance else None, by_player)
+    return Origin(evaluation, blank, blank, blank, blank, blank if by_player else None, by_player)
+
+
+def blank_record(game: GameType, blank: Any) -> Record:
+    """Likewise."""
+    return Record(blank, blank, blank, blank, blank, blank, (blank,) * sum(game.value_shape))
+
+
+def pack(fields: Origin | Record) -> jax.Array:
+    """float32[..., fields]."""
+    return jnp.stack(jax.tree.leaves(fields), -1)
+
+
+def unpack(like: Fields, packed: Any) -> Fields:
+    """The reverse. The other axes come in reverse order too."""
+    return jax.tree.unflatten(jax.tree.structure(like), list(packed.T))
+
+
+def edges_of(prior: jax.Array, records: Record) -> Edges:
+    """A node's moves, the untried and the illegal ones included."""
+    tried, legal = records.visits > 0, prior > 0
+    return Edges(
+        prior=prior,
+        visits=records.visits,
+        value=records.value,
+        lower=jnp.where(tried, records.lower, jnp.where(legal, -1.0, bounds.ILLEGAL)),
+        upper=jnp.where(tried, records.upper, jnp.where(legal, 1.0, bounds.ILLEGAL)),
+        by_player=records.by_player,
+    )
+
+
+def slots_for(game: GameType, num_moves: int, num_simulations: int) -> tuple[int, bool]:
+    """How many a node has, and whether it must note which move each holds."""
+    count = slots.num_slots(num_moves, max(num_simulations, 2 * game.has_chance))
+    return count, count < num_moves or game.has_chance
+
+
+def node_bytes(env: Enviroment, num_simulations: int) -> int:
+    """The memory that one node of one tree takes."""
+    game = game_type(env)
+    count, notes_moves = slots_for(game, env.num_actions() + num_outcomes(env), num_simulations)
+    of_origin, of_record = (len(jax.tree.leaves(f(game, 0))) for f in (blank_origin, blank_record))
+    numbers = 1 + of_origin + count * (1 + of_record + notes_moves)
+    return 4 * numbers + sum(leaf.nbytes for leaf in jax.tree.leaves(env))
