@@ -23,7 +23,7 @@ def test_clean_sweeps_are_finite(count):
 def simulate(elos, num_openings, draws, lopsidedness, generator):
     """Each opening favours one colour, so its two games are not independent."""
     results = {}
-    for a, b in pairings(len(elos)):
+    for a, b in tables(len(elos), 2):
         expected = 1 / (1 + 10 ** ((elos[b] - elos[a]) / 400))
         room = min(expected, 1 - expected)
         favour = lopsidedness * room * generator.choice([-1, 1], (num_openings, 1)) * [1, -1]
