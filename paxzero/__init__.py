@@ -9,7 +9,7 @@ from paxzero.base.classes import BuiltInFinder
 from paxzero.base.pax_finder import PaxFinder
 
 __version__ = "0.1.0"
-__all__ = [
+_IN_API = (
     "analyze",
     "load",
     "load_policy",
@@ -18,7 +18,17 @@ __all__ = [
     "save",
     "save_position",
     "train",
-]
+)
+_IN_NOTEBOOK = (
+    "check_game",
+    "export",
+    "insights",
+    "read_metrics",
+    "report",
+    "run_arena",
+    "show_game",
+)
+__all__ = [*_IN_API, *_IN_NOTEBOOK]
 
 IMPORTED_AT = time.monotonic()  # a command's --minutes count from here, before any slow import
 
@@ -28,7 +38,9 @@ sys.meta_path[:] = [PaxFinder, *sys.meta_path, BuiltInFinder]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'paxzero' has no attribute {name!r}")
-    return getattr(importlib.import_module("paxzero.api"), name)
+    return getattr(
+        importlib.import_module("paxzero.api" if name in _IN_API else "paxzero.notebook"), name
+    )
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""The functions that `import paxzero` offers. They print nothing."""
+"""The functions that `import paxzero` offers. They print nothing unless asked to."""
 
 import os
 import time
@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from tqdm.auto import tqdm
 
 from paxzero.analysis.analyst import Analysis, Analyst, search_boards
 from paxzero.base.callbacks import raising_kept_errors
+from paxzero.base.classes import class_path
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.game import Enviroment
@@ -29,6 +31,7 @@ from paxzero.boards.referee import Referee, stack
 from paxzero.boards.seat_reader import seat_reader
 from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs import run
+from paxzero.runs.reports import Metrics, Progress, Report
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
 from paxzero.storage.game_kinds import game_class
@@ -41,6 +44,10 @@ Moves = str | Sequence[str | int]
 """Text such as "3 3 4", or a list of moves in the game's notation and of actions."""
 
 
+GameClass = str | type
+"""A class, or its dotted path."""
+
+
 class Position(NamedTuple):
     """What `load_position` gives."""
 
@@ -48,12 +55,33 @@ class Position(NamedTuple):
     moves: list[str]
 
 
-def train(game: str | None = None, **settings: Any) -> Path:
-    """Start or resume a run with the settings of `paxzero train`, and return its folder."""
+def train(
+    game: GameClass | None = None,
+    *,
+    callback: Callable[[dict[str, Any]], object] | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Path:
+    """Start or resume a run with the settings of `paxzero train`, and return its folder.
+
+    `callback` gets each iteration's metrics, and stops the run by returning True.
+    """
     values = {"game": game, **settings}
-    values = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in values.items()}
-    given = TrainSettings.parse(values, as_flags=False)
-    return run.train(given, lambda _: None, lambda: False, time.monotonic()).folder
+    values = {
+        k: os.fspath(v) if isinstance(v, os.PathLike) else class_path(v) for k, v in values.items()
+    }
+    given, stops = TrainSettings.parse(values, as_flags=False), list[bool]()
+    with tqdm(
+        total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", disable=not progress
+    ) as bar:
+
+        def watch(report: Report) -> None:
+            if isinstance(report, Progress):
+                bar.update(min(report.fraction, 0.9999) - bar.n)
+            elif isinstance(report, Metrics) and callback:
+                stops.append(callback(report._asdict()) is True)
+
+        return run.train(given, watch, lambda: any(stops), time.monotonic()).folder
 
 
 @raising_kept_errors()
@@ -63,6 +91,7 @@ def open_model(model: ModelPath | Model, **named: Any) -> Model:
     `named` may hold `game`, `agent`, `game_args` and `agent_args`, as the flags do.
     """
     if not isinstance(model, Model):
+        named = {name: class_path(value) for name, value in named.items()}
         model = models.open_model(model, ModelOptions.parse(named, as_flags=False))
         model = model._replace(agent=model.agent.eval())
     return model
@@ -73,7 +102,7 @@ def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 
     """The model's opinion of the position after `moves`, with the fields of `analyze --json`."""
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
     analyst = Analyst(open_model(model), num_simulations)
-    return next(analyst.analyze(set_up(analyst.referee, [_written(moves)])))
+    return next(analyst.analyze(set_up(analyst.referee, [written_moves(moves)])))
 
 
 def load_policy(
@@ -120,28 +149,31 @@ def load_policy(
 @raising_kept_errors()
 def save_position(
     path: ModelPath,
-    game: str,
+    game: GameClass,
     moves: Moves,
     game_args: Mapping[str, Any] | None = None,
     force: bool = False,
 ) -> None:
     """Write the position after `moves` as .json, or a Go game as .sgf."""
-    blueprint, env = checked_game(game, game_args or {})
-    history, ending = history_of(Referee(env, 1), _written(moves)), Ending()
+    blueprint, env = checked_game(class_path(game), game_args or {})
+    history, ending = history_of(Referee(env, 1), written_moves(moves)), Ending()
     position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
 
 
 @raising_kept_errors()
-def load_position(path: ModelPath, game: str | None = None) -> Position:
+def load_position(path: ModelPath, game: GameClass | None = None) -> Position:
     """Read and check a JSON position. Name its `game` unless that is built in or your own."""
     source = Path(path).expanduser()
     record = position_files.read_record(source)
-    _, env = checked_game(models.agreed_class("game", record.game, game, source), record.game_args)
+    _, env = checked_game(
+        models.agreed_class("game", record.game, class_path(game), source), record.game_args
+    )
     history = history_of(Referee(env, 1), record.position(source))
     return Position(jax.device_put(history[-1].env), write_moves(history))
 
 
-def _written(moves: Moves) -> WrittenPosition:
+def written_moves(moves: Moves) -> WrittenPosition:
+    """As the functions here take them."""
     if isinstance(moves, str):
         return typed_position(moves, "moves")
     return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], "moves")

@@ -16,7 +16,7 @@ from paxzero.base.game import even_result
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import risky_actions
 from paxzero.boards.referee import Board, Referee, stack
-from paxzero.search.bounds import moves_to_end
+from paxzero.search.bounds import may_exceed, moves_to_end
 from paxzero.search.layout import Tree, blank_origin, node_bytes, unpack
 from paxzero.search.node import FOR_PLAY
 from paxzero.search.puct import choose_by_puct, conclude
@@ -55,6 +55,7 @@ class SearchReport(NamedTuple):
 
     analysis: Analysis
     branches: list[Branch]  # the chosen move first; none without simulations
+    is_proven: bool = False  # is the value exact, if only as a draw?
 
 
 class Searcher:
@@ -94,9 +95,9 @@ class Searcher:
 
 def _report(board: Board, result: SearchResult, tree: Tree, size: int) -> SearchReport:
     analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
-    return SearchReport(
-        analysis, _TreeReader(tree, size, even_result(board.env)).branches(analysis.action)
-    )
+    branches = _TreeReader(tree, size, even_result(board.env)).branches(analysis.action)
+    is_proven = tree.root.game.is_classic and not may_exceed(result.upper[0], result.lower[0])
+    return SearchReport(analysis, branches, is_proven)
 
 
 @functools.cache

@@ -67,8 +67,9 @@ def play_games(
     num_games: int,
     seed: int,
     opening_moves: int | None = None,
+    paired: bool = True,
 ) -> Iterator[Game]:
-    """`num_games` at each of the `tables`, as they end."""
+    """`num_games` at each of the `tables`, as they end. Unless `paired`, no two share their dice."""
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
     num_seats = game_type(env).num_players
     lines = random_openings(GameRunner(env), -(-num_games // num_seats), opening_moves, generator)
@@ -77,7 +78,12 @@ def play_games(
         boards.append(referee.play(boards[-1], actions))
     openings = list(zip(*boards, strict=True))
     waiting = (
-        Game(table, number, list(openings[opening]), np.random.default_rng([seed, opening]))
+        Game(
+            table,
+            number,
+            list(openings[opening]),
+            np.random.default_rng([seed, opening if paired else number]),
+        )
         for table in tables(len(players), num_seats)
         for number, opening in enumerate(n // num_seats for n in range(num_games))
     )

@@ -1,6 +1,6 @@
 """Whoever can take a side in the arena."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from paxzero.analysis.analyst import batch_size_for, search_boards
 from paxzero.arena.rollouts import Rollouts
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.history import History
+from paxzero.search.result import SearchResult
 
 _BATCH_SIZE = 64  # larger ones are hardly faster, and mostly padding near the games' ends
 
@@ -50,8 +51,13 @@ class SearchPlayer(Player):
         self._agent, self._num_simulations = agent, num_simulations
 
     def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
+        return [int(result.action) for result in self.search(games, generator)]
+
+    def search(
+        self, games: Sequence[History], generator: np.random.Generator
+    ) -> Iterator[SearchResult]:
+        """Of the last board of each game."""
         agent = Rollouts(int(generator.integers(2**32))) if self._agent is None else self._agent
         boards = [game[-1] for game in games]
         batch_size = batch_size_for(boards[0].env, self._num_simulations, _BATCH_SIZE)
-        results = search_boards(agent, boards, self._num_simulations, batch_size)
-        return [int(result.action) for result in results]
+        return search_boards(agent, boards, self._num_simulations, batch_size)

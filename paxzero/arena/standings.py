@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from paxzero.arena.matches import Game
 from paxzero.arena.players import Player
@@ -30,6 +30,16 @@ class Standings(NamedTuple):
     pairs: list[PairResult]
     won: list[float]  # each player's share of its seats that finished ahead of all others
 
+    def as_dict(self, names: Sequence[str], num_seats: int) -> dict[str, Any]:
+        """As `arena --json` prints it."""
+        keys = ("mean_score", "score_low", "score_high") if num_seats == 1 else Rating._fields
+        players = [
+            {"name": name, **dict(zip(keys, rating, strict=True))}
+            | ({"won": won} if num_seats > 2 else {})
+            for name, rating, won in zip(names, self.ratings, self.won, strict=True)
+        ]
+        return {"players": players, "pairs": [pair._asdict() for pair in self.pairs]}
+
 
 class _Played(NamedTuple):
     opening: tuple[object, int]
@@ -51,7 +61,9 @@ def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
             firsts[player].append(sum(other >= total for other in totals) == 1)
     won = [statistics.mean(firsts[player]) for player in range(len(players))]
     if not by_pair:
-        return Standings([_mean_score(scores[player]) for player in range(len(players))], [], won)
+        return Standings(
+            [mean_with_interval(scores[player]) for player in range(len(players))], [], won
+        )
     results, pairs = {}, []
     for (a, b), played in sorted(by_pair.items()):
         openings = defaultdict(list)
@@ -68,7 +80,8 @@ def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
     return Standings(fit_ratings(len(players), results), pairs, won)
 
 
-def _mean_score(scores: Sequence[float]) -> Rating:
+def mean_with_interval(scores: Sequence[float]) -> Rating:
+    """The 95% interval of the mean."""
     mean = statistics.fmean(scores)
     margin = 1.96 * statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else 0
     return Rating(mean, mean - margin, mean + margin)

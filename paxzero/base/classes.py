@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.reloading import import_as_it_is_now
@@ -50,6 +51,18 @@ def import_class(path: str) -> type:
     if not isinstance(found, type):
         raise UserError(f"{module_name} has no class {class_name}.{_advice(path)}")
     return found
+
+
+def class_path(value: Any) -> Any:
+    """The dotted path of a class. Anything else stays as it is."""
+    if not isinstance(value, type):
+        return value
+    if getattr(sys.modules.get(value.__module__), value.__name__, None) is not value:
+        raise UserError(
+            f"{value.__qualname__} cannot be found by its name. Define it at the top level of a "
+            "file or of a notebook's cell, and not inside a function or a class."
+        )
+    return f"{value.__module__}.{value.__name__}"
 
 
 def is_built_in(path: str) -> bool:

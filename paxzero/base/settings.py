@@ -147,6 +147,8 @@ class TrainSettings(ModelOptions):
     """A model_iteration_N.pkl or other MODEL to continue, in place of the run folder's newest."""
     init_from: Text | None = None
     """A MODEL whose weights a new run begins with, also in a larger network or board."""
+    records: Text | None = None
+    """Games to learn from before self-play: lines of moves, JSON or SGF, or a folder of them."""
     num_iterations: Whole | None = Field(default=None, ge=1, le=10**7)
     """Stop when the run has this many iterations in all."""
     minutes: float | None = Field(default=None, gt=0, le=10**7)

@@ -11,6 +11,8 @@ import numpy as np
 from paxzero.base.compiler import jit
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, has_hook
+from paxzero.boards.explanations import own_view
+from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
 from paxzero.kit.views import View, draw_cells, grid_view, mark_cells
 from paxzero.study.appearance import Appearance, find_appearance
@@ -169,3 +171,11 @@ def _study(env: Enviroment) -> _Game | None:
 @functools.cache
 def _observe() -> Any:
     return jit(lambda env: env.canonical_observation())
+
+
+def view_of(history: History) -> View | None:
+    """The last board as the game draws it, or else from its grid, if it has one."""
+    if has_hook(history[-1].env, "board_view"):
+        return own_view(history[-1])
+    picture = GridPicture.of(history[-1], *history[-2:-1])
+    return picture.as_view() if picture else None

@@ -154,8 +154,34 @@ def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
     return [boards[0] for boards in _play_through(referee, [position])]
 
 
-def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Iterator[list[Board]]:
-    """One list, brought up to date with each further move."""
+def histories_of(
+    referee: Referee, positions: Sequence[WrittenPosition]
+) -> list[list[Board] | UserError]:
+    """The same for many games at once, with the error in the place of one that cannot be played."""
+    histories, errors = [[referee.start] for _ in positions], dict[int, UserError]()
+    for boards in _play_through(referee, positions, errors):
+        for history, board in zip(histories, boards, strict=True):
+            history += [board] * (board is not history[-1])
+    return [errors.get(i, history) for i, history in enumerate(histories)]
+
+
+def _play_through(
+    referee: Referee,
+    positions: Sequence[WrittenPosition],
+    errors: dict[int, UserError] | None = None,
+) -> Iterator[list[Board]]:
+    """One list, brought up to date with each further move. Errors go into `errors`, if given."""
+
+    @contextlib.contextmanager
+    def noting_errors(i: int) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            if errors is None:
+                raise
+            errors.setdefault(i, error)
+            to_play.get(i, collections.deque()).clear()
+
     boards = [referee.start] * len(positions)
     to_play = {i: collections.deque(position.moves) for i, position in enumerate(positions)}
     yield boards
@@ -166,14 +192,16 @@ def _play_through(referee: Referee, positions: Sequence[WrittenPosition]) -> Ite
                 boards[i] = hand_over(boards[i])
                 moves.popleft()
             else:
-                actions[i] = _next_action(boards[i], moves, positions[i])
+                with noting_errors(i):
+                    actions[i] = _next_action(boards[i], moves, positions[i])
         played = referee.play([boards[i] for i in actions], list(actions.values()))
         for i, board in zip(actions, played, strict=True):
             boards[i] = board
         yield boards
-    for board, position in zip(boards, positions, strict=True):
-        if position.state is not None:
-            _check_state(board, position.state, position.origin)
+    for i, position in enumerate(positions):
+        with noting_errors(i):
+            if position.state is not None:
+                _check_state(boards[i], position.state, position.origin)
 
 
 def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:

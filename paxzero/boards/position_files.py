@@ -74,20 +74,21 @@ def read_positions(
 
 
 def read_lines(path: Path) -> list[WrittenPosition]:
-    """One position a line. Lines that are empty or begin with "# " are skipped."""
+    """One position a line."""
+    return [typed_position(line, origin) for origin, line in lines_of_moves(path).items()]
+
+
+def lines_of_moves(path: Path) -> dict[str, str]:
+    """By where each stands. Lines that are empty or begin with "# " are skipped."""
     lines = {
         number: line
         for number, line in enumerate(files.read_text(path, _MAX_BYTES).splitlines(), start=1)
         if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
     }
     empty_columns = min((len(line) - len(line.lstrip(",;")) for line in lines.values()), default=0)
-    positions = [
-        typed_position(line[empty_columns:], f"{path}, line {number}")
-        for number, line in lines.items()
-    ]
-    if not positions:
+    if not lines:
         raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")
-    return positions
+    return {f"{path}, line {number}": line[empty_columns:] for number, line in lines.items()}
 
 
 def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: bool) -> bytes:

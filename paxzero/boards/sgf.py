@@ -27,6 +27,7 @@ class SgfGame(NamedTuple):
 
     position: WrittenPosition
     game_args: dict[str, float]  # the komi, if the file has one
+    winner: int | None = None  # 0 for Black and 1 for White, if the file says
 
 
 def is_go(env: Enviroment) -> bool:
@@ -83,7 +84,8 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
         give_turn("W" if to_move in ("W", "2") else "B")
     elif moves and not starts:
         give_turn(root.initial_player)
-    return SgfGame(WrittenPosition(moves, str(path), move_starts=starts), _komi(root))
+    winner = {"B+": 0, "W+": 1}.get(root.get_property("RE", "").strip().upper()[:2])
+    return SgfGame(WrittenPosition(moves, str(path), move_starts=starts), _komi(root), winner)
 
 
 def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:

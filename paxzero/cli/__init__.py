@@ -37,6 +37,7 @@ _COMMANDS = {
     "export": _Command(flags.ExportOptions, ("model", "out")),
     "check-game": _Command(flags.CheckGameOptions, ("game",)),
     "arena": _Command(flags.ArenaOptions, ("players",)),
+    "insights": _Command(flags.InsightsOptions, ("models",)),
     "run": _Command(flags.RunOptions, ("spec_file", "name")),
     "check-specs": _Command(flags.CheckSpecsOptions, ("paths",)),
     "report": _Command(flags.ReportOptions, ("runs",)),

@@ -9,22 +9,17 @@ from pathlib import Path
 from tqdm import tqdm
 
 from paxzero.arena.matches import Game, count_games, play_games
-from paxzero.arena.ratings import Rating
 from paxzero.arena.roster import Roster, open_roster
+from paxzero.arena.saving import new_folder, save_game
 from paxzero.arena.standings import Standings, sum_up
-from paxzero.base.errors import UserError
 from paxzero.base.game import game_type
-from paxzero.boards import position_files, sgf
-from paxzero.boards.history import Ending
 from paxzero.cli.options import ArenaOptions
 from paxzero.play.tables import draw_table, number
 
 
 def main(options: ArenaOptions) -> None:
     """Play the matches, and print the ratings and results."""
-    folder = Path(options.save_games).expanduser() if options.save_games else None
-    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} already exists. Give --save-games a new folder.")
+    folder = new_folder(options.save_games)
     # Whatever a user's game prints must not end up among the results.
     with (
         contextlib.redirect_stdout(sys.stderr),
@@ -43,8 +38,12 @@ def main(options: ArenaOptions) -> None:
         games = with_progress(games, count_games(roster.env, len(players), options.num_games))
         standings = sum_up(players, _noted(games, roster, folder))
     names = [player.name for player in players]
-    show = _as_json if options.as_json else _as_text
-    print(show(names, standings, game_type(roster.env).num_players))
+    seats = game_type(roster.env).num_players
+    print(
+        json.dumps(standings.as_dict(names, seats))
+        if options.as_json
+        else _as_text(names, standings, seats)
+    )
 
 
 def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
@@ -53,33 +52,14 @@ def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
 
 
 def _noted(games: Iterable[Game], roster: Roster, folder: Path | None) -> Iterator[Game]:
-    suffix = sgf.SUFFIX if sgf.is_go(roster.env) else ".json"
+    names = [player.name for player in roster.players]
     for game in games:
-        names = tuple(roster.players[seat].name for seat in game.seats)
-        loser = None if game.concession is None else game.history[-1].player
-        move = game.concession and game.concession.illegal_move
-        if move is not None:
-            culprit = names[loser or 0]
+        if game.concession and (move := game.concession.illegal_move) is not None:
+            culprit = names[game.seats[game.history[-1].player]]
             tqdm.write(f"Warning: {culprit} loses a game by the illegal move {move!r}.", sys.stderr)
         if folder:
-            table = "-vs-".join(str(player + 1) for player in game.table)
-            name = f"{table}-game-{game.number + 1:04}{suffix}"
-            ending = Ending(names, loser, by_forfeit=move is not None)
-            position_files.write_game(folder / name, roster.game, game.history, ending)
+            save_game(folder, roster.game, game, names)
         yield game
-
-
-def _as_json(names: list[str], standings: Standings, num_seats: int) -> str:
-    keys = ("mean_score", "score_low", "score_high") if num_seats == 1 else Rating._fields
-    players = [
-        {
-            "name": name,
-            **dict(zip(keys, rating, strict=True)),
-            **({"won": won} if num_seats > 2 else {}),
-        }
-        for name, rating, won in zip(names, standings.ratings, standings.won, strict=True)
-    ]
-    return json.dumps({"players": players, "pairs": [pair._asdict() for pair in standings.pairs]})
 
 
 def _as_text(names: list[str], standings: Standings, num_seats: int) -> str:

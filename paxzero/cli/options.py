@@ -128,6 +128,25 @@ class ArenaOptions(MatchOptions, ModelOptions):
     """Print one JSON object."""
 
 
+class InsightsOptions(MatchOptions, ModelOptions):
+    """Learn about a game from its agent: is it fair, how long, how deep, and how best begun?"""
+
+    models: list[Text]
+    """One MODEL or, to compare variants of a game, several or a sweep's folder."""
+    num_games: Whole = Field(default=128, ge=2, le=_MAX_GAMES)
+    """Games of the agent against itself."""
+    num_simulations: Whole = Field(default=64, ge=1, le=MAX_SIMULATIONS // 4)
+    """Simulations for each move. A quarter and four times as many are tried too."""
+    out: Text | None = None
+    """Also write a page with the answers and games to replay."""
+    force: bool = False
+    """Replace that file if it exists."""
+    save_games: Text | None = None
+    """A new folder to write each game to: Go as SGF, others as JSON."""
+    as_json: bool = Field(default=False, alias="json")
+    """Print one JSON object."""
+
+
 class RunOptions(MatchOptions):
     """Train every trial and seed of a spec, and rank the trials. Run it again to resume."""
 

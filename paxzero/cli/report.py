@@ -21,11 +21,7 @@ def main(options: ReportOptions) -> None:
     notes = add_ratings(runs, options.game, options.agent, matches) if options.num_games else []
     for note in notes:
         print(f"Warning: {note}", file=sys.stderr)
-    how_rated = (
-        f"One fit over the iterations shown, with 95% intervals; 0 Elo is their mean. Pairs played "
-        f"{options.num_games} games at {options.num_simulations} simulations a move."
-    )
-    page = render_page(runs, how_rated, notes)
+    page = render_page(runs, options.num_games, options.num_simulations, notes)
     with files.new_file(out, replace) as file:
         file.write(page.encode(errors="replace"))
     print(f"Wrote {out}")

@@ -44,8 +44,14 @@ i { display: inline-block; width: 20px; height: 5px; margin-right: 7px; vertical
 """
 
 
-def render_page(runs: Sequence[RunSummary], how_rated: str, notes: Sequence[str]) -> str:
-    """`how_rated` and the `notes` are plain text."""
+def render_page(
+    runs: Sequence[RunSummary], num_games: int, num_simulations: int, notes: Sequence[str]
+) -> str:
+    """The numbers are those of the rating games, and the `notes` are plain text."""
+    how_rated = (
+        f"One fit over the iterations shown, with 95% intervals; 0 Elo is their mean. Pairs played "
+        f"{num_games} games at {num_simulations} simulations a move."
+    )
     colours = _colours(runs)
     labels = [
         f'<i style="background:{colour}"></i>{escape(run.name)}'

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paxzero.analysis.analyst import Analysis
+from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
 from paxzero.boards import position_files
@@ -16,8 +17,7 @@ from paxzero.boards.hand_over import hand_over
 from paxzero.boards.history import Ending
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
-from paxzero.play.advice import simulations_for_advice
-from paxzero.play.levels import Level
+from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model
 
@@ -44,7 +44,9 @@ class GameInProgress:
         self.history = [searcher.referee.start]
         self._names: list[str] = []  # of the first moves
         self._reports: dict[int, SearchReport] = {}  # by index in the history
-        self._advice = SearchLimit(simulations_for_advice(searcher.model, level))
+        is_asked_for = level not in LEVELS.values() and level.num_simulations < math.inf
+        count = level.num_simulations if is_asked_for else affordable_simulations(searcher.model)
+        self._advice = SearchLimit(count)  # for hints and reviews
         self._generator = np.random.default_rng(seed)
 
     @property

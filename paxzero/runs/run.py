@@ -14,6 +14,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
+from paxzero.runs.from_records import learn_from, read_lessons
 from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
@@ -68,11 +69,15 @@ def train(
             report(Note(advice))
             return _outcome(settings, folder, finished=True)
         with cluster.failing_together():
+            is_new = settings.records and not counters.iteration
+            lessons = read_lessons(str(settings.records), start.env, report) if is_new else None
             trainer = _prepare(start, folder, report)
+        if lessons:
+            learn_from(lessons, settings, trainer, counters, lambda: cluster.anyone(should_stop()))
         if cluster.is_leader():
             report = held.enter_context(tracked(settings, folder, report))
         loop = Loop(settings, counters, trainer, folder, report)
-        del start, resumed  # with the saved state, which the devices hold by now
+        del start, resumed, lessons  # with the saved state, which the devices hold by now
         finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
         return _outcome(settings, folder, finished)
 

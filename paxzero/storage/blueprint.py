@@ -102,7 +102,14 @@ def game_defaults(env: Enviroment) -> TrainSettings:
     """The settings that the game itself asks for."""
     values = env.default_settings()
     try:
-        for name in values.keys() & {"game", "game_args", "seed", "init_from", *PER_COMMAND}:
+        for name in values.keys() & {
+            "game",
+            "game_args",
+            "seed",
+            "init_from",
+            "records",
+            *PER_COMMAND,
+        }:
             raise UserError(f"{name} is for the command to choose, not the game.")
         return TrainSettings.parse(values)
     except UserError as error:

@@ -79,6 +79,8 @@ def _checked_form(out: Path, form: str | None) -> str:
             f"paxzero cannot write {out.suffix} files. Give OUT no ending for an orbax folder, or "
             f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}."
         )
+    if form not in (None, "orbax", *_SUFFIXES):
+        raise UserError(f"There is no format {form!r}. There are orbax, {', '.join(_SUFFIXES)}.")
     form = form or implied
     if form in _SUFFIXES and not out.name.lower().endswith(_SUFFIXES[form]):
         raise UserError(f"For the {form} format, OUT must end in {' or '.join(_SUFFIXES[form])}.")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -120,6 +121,16 @@ class MismatchError(UserError):
 
 def agreed_class(role: str, recorded: str, named: str | None, source: Path) -> str:
     """The game or agent class that a file names, if it may be imported."""
+    module, _, name = recorded.rpartition(".")
+    if module == "__main__":  # which runs already, so nothing is imported
+        if named is None and not isinstance(getattr(sys.modules[module], name, None), type):
+            raise UserError(
+                f"The {role} of {source}, {name:.80}, was defined in a notebook or a script. To open "
+                "it, run that definition again first. Or move the class into a file, and name "
+                f"it with --{role}."
+            )
+        if named is None or named.endswith(f".{name}"):
+            return named or recorded
     if named is None and not is_built_in_or_local(recorded):
         raise UserError(
             f"{source} names the {role} {recorded[:200]!r}, which is neither built in nor under "

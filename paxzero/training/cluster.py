@@ -102,6 +102,11 @@ def agree(own: Decision) -> Decision:
     return Decision(bool(stop.any()), bool(out_of_time[0]), float(progress[0]))
 
 
+def anyone(says_so: bool) -> bool:
+    """Does any process say so?"""
+    return any(_exchange(says_so))
+
+
 def from_leader(value: float) -> float:
     """The leader's `value`, since devices of different kinds round differently."""
     return _exchange(value)[0]

@@ -47,6 +47,7 @@ class CompiledPrograms:
         self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
         _, moves, tally = play.eval_shape(agent, opponent, state.games, key)
+        self.shapes_of_a_round = moves, tally
         self.store = self._compile(programs.storing(devices, env), state.replay, moves, tally)
         if settings.eval_interval or settings.gate:
             match, alone = jit(functools.partial(quick_match.play_match, env)), local_copy(agent)

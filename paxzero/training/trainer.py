@@ -17,7 +17,7 @@ from paxzero.storage.weights import fingerprint
 from paxzero.training import learner
 from paxzero.training.cluster import is_unanimous
 from paxzero.training.compiling import CompiledPrograms
-from paxzero.training.devices import Devices
+from paxzero.training.devices import BY_COLUMN, BY_GAME, Devices
 from paxzero.training.optimizer import needs_new_bases
 from paxzero.training.self_play import Games, Moves, Tally
 from paxzero.training.state import LAYOUT, State
@@ -90,6 +90,16 @@ class Trainer:
         self.state = self.state._replace(games=games, replay=buffer)
         *counts, largest_rewards = np.asarray(tallies, float)
         return Tally._make([*np.sum(counts, axis=1), largest_rewards.max()])
+
+    def store_moves(self, moves: Moves) -> None:
+        """Add a round that self-play did not play. Every process has it whole."""
+        nothing = jax.tree.map(
+            lambda like: np.zeros(like.shape, like.dtype), self.programs.shapes_of_a_round[1]
+        )
+        placed = self.devices.place(moves, BY_COLUMN), self.devices.place(nothing, BY_GAME)
+        self.state = self.state._replace(
+            replay=self.programs.store.result()(self.state.replay, *placed)[0]
+        )
 
     def learn(self, key: np.ndarray, rate: float, step: int) -> learner.Losses:
         """Take the run's `step`th step, counted from 1, on a batch from the replay buffer."""

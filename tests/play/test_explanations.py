@@ -77,7 +77,7 @@ def test_a_forced_pass_and_an_extra_turn_are_announced():
 
 def test_a_review_does_not_depend_on_the_clock_or_on_hints(monkeypatch):
     shipped = Searcher(open_model(Connect4Game().shipped_model()))
-    monkeypatch.setattr(game_in_progress, "simulations_for_advice", lambda *_: 200)
+    monkeypatch.setattr(game_in_progress, "affordable_simulations", lambda *_: 200)
     reviews = []
     for looks_first in (False, True):
         game = GameInProgress(shipped, LEVELS["strong"], human=0)

@@ -7,7 +7,7 @@ import numpy as np
 from paxzero.analysis.searcher import Branch, Searcher
 from paxzero.base.game import has_hook
 from paxzero.boards import explanations
-from paxzero.boards.grid_picture import GridPicture
+from paxzero.boards.grid_picture import view_of
 from paxzero.boards.history import History
 from paxzero.boards.notation import draw_board, format_move
 from paxzero.boards.referee import Board, Referee
@@ -23,7 +23,7 @@ _MOST_EVENTS = 5
 
 def describe_model(key: str, name: str, searcher: Searcher) -> dict[str, Any]:
     """`game` tells games apart, and `title` is for people."""
-    start, view = searcher.referee.start, _view([searcher.referee.start])
+    start, view = searcher.referee.start, view_of([searcher.referee.start])
     own_names = list(view["sides"]) if view else []
     names = [f"the {text.ordinal(seat)} player" for seat in range(len(start.totals))]
     return {
@@ -42,7 +42,7 @@ def describe_model(key: str, name: str, searcher: Searcher) -> dict[str, Any]:
 def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any]:
     """All its moves, and the board after `ply` of them: a `view` if it can be had, else `text`."""
     history = game.history[: None if ply is None else ply + 1]
-    board, view = history[-1], _view(history)
+    board, view = history[-1], view_of(history)
     remarks, count = explanations.remarks(board), board.env.num_actions()
     return {
         "moves": game.moves(),
@@ -95,14 +95,6 @@ def describe_analysis(game: GameInProgress, ply: int) -> dict[str, Any]:
         "mistakes": [mistake._asdict() for mistake in mistakes],
         "decisive": decisive._asdict() if decisive else None,
     }
-
-
-def _view(history: History) -> View | None:
-    board = history[-1]
-    if has_hook(board.env, "board_view"):
-        return explanations.own_view(board)
-    picture = GridPicture.of(board, *history[-2:-1])
-    return picture.as_view() if picture else None
 
 
 def _advice(start: Board, view: View | None) -> str:

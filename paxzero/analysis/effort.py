@@ -5,7 +5,6 @@ import math
 import jax
 
 from paxzero.base.networks import StructuredNetwork
-from paxzero.play.levels import LEVELS, Level
 from paxzero.storage.models import Model
 from paxzero.study.structure import parse_structure
 
@@ -14,10 +13,8 @@ _FEWEST, _MOST, _MOST_FOR_PLAIN_RULES = 64, 4096, 512
 _MOST_FORMS = 8  # over which the default network averages
 
 
-def simulations_for_advice(model: Model, level: Level) -> int:
-    """Those that the user has asked for, or else fewer the larger the network is."""
-    if level not in LEVELS.values() and level.num_simulations < math.inf:
-        return int(level.num_simulations)
+def affordable_simulations(model: Model) -> int:
+    """For one position in a fraction of a second: the larger the network, the fewer."""
     observation = jax.eval_shape(lambda env: env.canonical_observation(), model.env)
     cells = math.prod(observation.shape[:2])  # a convolution's weights are used at each
     products = sum(w.size * (cells if w.ndim > 3 else 1) for w in jax.tree.leaves(model.agent))

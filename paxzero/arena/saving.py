@@ -1,0 +1,31 @@
+"""Writes the games of a match into a folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from paxzero.arena.matches import Game
+from paxzero.base.errors import UserError
+from paxzero.boards import position_files, sgf
+from paxzero.boards.history import Ending
+from paxzero.storage.blueprint import GameBlueprint
+
+
+def new_folder(name: str | None) -> Path | None:
+    """Refuses one that holds anything."""
+    folder = Path(name).expanduser() if name else None
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(f"{folder} already exists. Give --save-games a new folder.")
+    return folder
+
+
+def save_game(folder: Path, blueprint: GameBlueprint, game: Game, names: Sequence[str]) -> None:
+    """Go as SGF, and others as JSON. `names` are those of all the players."""
+    last, table = game.history[-1], "-vs-".join(str(player + 1) for player in game.table)
+    path = (
+        folder
+        / f"{table}-game-{game.number + 1:04}{sgf.SUFFIX if sgf.is_go(last.env) else '.json'}"
+    )
+    ending = Ending(tuple(names[seat] for seat in game.seats))
+    if game.concession is not None:
+        ending = Ending(ending.players, last.player, game.concession.illegal_move is not None)
+    position_files.write_game(path, blueprint, game.history, ending)

@@ -1,0 +1,146 @@
+"""The other commands as Python functions, and results that draw themselves in a notebook."""
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from paxzero.api import GameClass, Moves, open_model, written_moves
+from paxzero.arena.matches import Game, play_games
+from paxzero.arena.roster import open_roster
+from paxzero.arena.standings import sum_up
+from paxzero.base.callbacks import raising_kept_errors
+from paxzero.base.classes import class_path
+from paxzero.base.errors import check_range
+from paxzero.base.game import game_type
+from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
+from paxzero.boards.notation import history_of
+from paxzero.boards.referee import Referee
+from paxzero.checker.checker import check_rules
+from paxzero.experiments.insights import gather_insights
+from paxzero.experiments.ranking import Matches
+from paxzero.experiments.report_page import render_page
+from paxzero.experiments.run_summary import add_ratings, read_runs
+from paxzero.play.web.standalone import game_page, insights_page
+from paxzero.storage import exporting
+from paxzero.storage.blueprint import checked_game, new_game
+from paxzero.storage.model_files import ModelPath
+from paxzero.storage.models import Model
+
+_MOST_GAMES = 100_000
+_ENGINE_TIMEOUT = 60
+
+
+class Page(dict[str, Any]):
+    """Figures by name, if there are any, with `html`: a whole page, which a notebook shows."""
+
+    def __init__(self, page: str, figures: Mapping[str, Any] | None = None) -> None:
+        super().__init__(figures or {})
+        self.html = page
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 640px; border: 0"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+@raising_kept_errors()
+def check_game(
+    game: GameClass, game_args: Mapping[str, Any] | None = None, seed: int = 0
+) -> list[dict[str, str]]:
+    """What `paxzero check-game` finds, each with its `severity` and `text`. Empty if all is well."""
+    found = check_rules(new_game(class_path(game), game_args or {})[1], seed=seed)
+    return [
+        {"severity": f.severity, "text": text}
+        for f, text in zip(found.findings, found.texts, strict=True)
+    ]
+
+
+@raising_kept_errors()
+def run_arena(
+    *players: ModelPath,
+    num_games: int = 100,
+    num_simulations: int = 64,
+    seed: int = 0,
+    **named: Any,
+) -> dict[str, Any]:
+    """What `paxzero arena --json` prints."""
+    matches, words = _matches(num_games, num_simulations, seed), list(map(os.fspath, players))
+    with open_roster(words, _options(named), num_simulations, False, _ENGINE_TIMEOUT) as roster:
+        games = play_games(roster.env, roster.players, matches.num_games, seed)
+        standings = sum_up(roster.players, games)
+    return standings.as_dict([p.name for p in roster.players], game_type(roster.env).num_players)
+
+
+@raising_kept_errors()
+def insights(
+    model: ModelPath | Model,
+    num_games: int = 128,
+    num_simulations: int = 64,
+    seed: int = 0,
+    **named: Any,
+) -> Page:
+    """What `paxzero insights --json` prints, with its page."""
+    found = gather_insights(open_model(model, **named), _matches(num_games, num_simulations, seed))
+    return Page(insights_page([found]), found.as_dict())
+
+
+@raising_kept_errors()
+def export(
+    model: ModelPath,
+    out: ModelPath,
+    *,
+    format: str | None = None,
+    all_iterations: bool = False,
+    with_state: bool = False,
+    force: bool = False,
+    **named: Any,
+) -> Path:
+    """As `paxzero export` does. Returns `out`."""
+    path = Path(out).expanduser()
+    exporting.export(
+        model,
+        _options(named),
+        path,
+        form=format,
+        all_iterations=all_iterations,
+        with_state=with_state,
+        force=force,
+    )
+    return path
+
+
+def read_metrics(run: ModelPath) -> list[dict[str, Any]]:
+    """The rows of a run's metrics.jsonl."""
+    return [row for summary in read_runs([Path(run).expanduser()]) for row in summary.metrics]
+
+
+@raising_kept_errors()
+def report(*runs: ModelPath, num_games: int = 40, num_simulations: int = 16, seed: int = 0) -> Page:
+    """The page of `paxzero report`. With no games, it has no ratings."""
+    summaries, notes = read_runs([Path(run).expanduser() for run in runs]), list[str]()
+    if num_games:
+        notes = add_ratings(summaries, None, None, _matches(num_games, num_simulations, seed))
+    return Page(render_page(summaries, num_games, num_simulations, notes))
+
+
+@raising_kept_errors()
+def show_game(
+    game: GameClass, moves: Moves = "", game_args: Mapping[str, Any] | None = None
+) -> Page:
+    """The board after `moves`, with a slider that goes back through them."""
+    referee = Referee(checked_game(class_path(game), game_args or {})[1], 1)
+    return Page(game_page(history_of(referee, written_moves(moves))))
+
+
+def _options(named: Mapping[str, Any]) -> ModelOptions:
+    return ModelOptions.parse({name: class_path(v) for name, v in named.items()}, as_flags=False)
+
+
+def _matches(num_games: int, num_simulations: int, seed: int) -> Matches:
+    def unwatched(games: Iterable[Game], _: int) -> Iterator[Game]:
+        return iter(games)
+
+    check_range("num_games", num_games, 1, _MOST_GAMES)
+    check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
+    return Matches(num_games, num_simulations, seed, unwatched)

@@ -1,0 +1,24 @@
+// Steps through the games that a page holds in its #games element. It needs no server.
+
+import { byId, html } from "./dom.js";
+import { picture } from "./picture.js";
+
+const games = JSON.parse(byId("games").textContent);
+
+function draw() {
+  const { view, text, caption } = games[byId("game").value].boards[byId("ply").value];
+  byId("board").className = view?.style ?? "";
+  byId("board").replaceChildren(view ? picture(view, [], null) : html("pre", {}, text));
+  byId("caption").textContent = caption;
+}
+
+function open() {
+  const { boards, first } = games[byId("game").value];
+  Object.assign(byId("ply"), { max: boards.length - 1, value: first });
+  draw();
+}
+
+byId("game").append(...games.map(({ name }, value) => html("option", { value }, name)));
+byId("game").addEventListener("change", open);
+byId("ply").addEventListener("input", draw);
+open();

@@ -1,0 +1,72 @@
+"""The start of a run with --records: it learns from them before any self-play."""
+
+import itertools
+import math
+from pathlib import Path
+
+import jax
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment
+from paxzero.base.settings import TrainSettings
+from paxzero.boards.records import read_records
+from paxzero.runs.reports import Listener, Note, ShouldStop
+from paxzero.storage.state_file import Counters
+from paxzero.training import learner
+from paxzero.training.devices import local_copy
+from paxzero.training.imitation import Lessons, as_round, lessons_from
+from paxzero.training.trainer import Trainer
+
+_MOST_BYTES = 2**30  # of positions. Further games are left out.
+_MOST_PROBLEMS_SHOWN = 10
+_PASSES = 2
+
+
+def read_lessons(path: str, env: Enviroment, report: Listener) -> Lessons:
+    """Reports the games that were skipped. Raises UserError if none is left."""
+    problems, lessons, size = list[str](), list[Lessons](), 0
+    for entry in read_records(Path(path).expanduser(), env):
+        if isinstance(entry, UserError):
+            problems.append(str(entry))
+        elif of_game := lessons_from(entry):
+            lessons.append(of_game)
+            size += sum(leaf.nbytes for leaf in jax.tree.leaves(of_game))
+        if size > _MOST_BYTES:
+            report(
+                Note("The records take over 1 GiB as positions, so the later ones are left out.")
+            )
+            break
+    shown = [f"  {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN]]
+    if not lessons:
+        raise UserError("\n".join([f"--records {path} holds no game that can be played.", *shown]))
+    joined = jax.tree.map(lambda *leaves: np.concatenate(leaves), *lessons)
+    summary = (
+        f"Learning first from {len(lessons):,} recorded games, with {len(joined.action):,} moves."
+    )
+    report(Note("\n".join([summary + f" Skipped {len(problems):,}:" * bool(problems), *shown])))
+    return joined
+
+
+def learn_from(
+    lessons: Lessons,
+    settings: TrainSettings,
+    trainer: Trainer,
+    counters: Counters,
+    should_stop: ShouldStop,
+) -> None:
+    """They pass through the replay buffer in a random order, where self-play then replaces them."""
+    generator, size = np.random.default_rng([settings.seed, 0, 2]), trainer.positions_per_round
+    order = np.concatenate([generator.permutation(len(lessons.action)) for _ in range(_PASSES)])
+    rounds = np.resize(order, (math.ceil(len(order) / size), size))
+    for rows in itertools.takewhile(lambda _: not should_stop(), rounds):
+        chosen = jax.tree.map(lambda leaf, rows=rows: leaf[rows], lessons)
+        trainer.store_moves(
+            as_round(local_copy(trainer.agent), chosen, trainer.programs.shapes_of_a_round[0])
+        )
+        for _ in range(trainer.steps_per_round):
+            rate = learner.learning_rate(settings, counters.num_steps, progress=0)
+            counters.num_steps += 1
+            trainer.learn(
+                generator.integers(2**32, size=2, dtype=np.uint32), rate, counters.num_steps
+            )
