@@ -15,16 +15,16 @@ from typing import Any
 from paxzero.base.classes import import_class
 from paxzero.base.processes import usable_cores
 from paxzero.plain import copying
-from paxzero.plain.rules import Rules
-from paxzero.plain.trial import try_rules
+from paxzero.plain.host import Host
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show
 
 
 def bare_moves_a_second(game: str, arguments: dict[str, Any], seconds: float) -> float:
     """In random games, on one core."""
-    rules, dice = Rules(import_class(game), arguments), random.Random(0)
-    way, count, began = copying.WAYS[try_rules(rules).way_to_copy], 0, time.perf_counter()
+    host, dice = Host(import_class(game), arguments), random.Random(0)
+    rules = host.rules
+    way, count, began = copying.WAYS[host.costs.way_to_copy], 0, time.perf_counter()
     while time.perf_counter() < began + seconds:
         position, actions = rules.new_game(), list[int]()
         while position.result() is None:

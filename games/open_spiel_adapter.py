@@ -28,9 +28,10 @@ class OpenSpielGame(PlainGame):
     def return_range(self) -> tuple[float, float]:
         return self.game.min_utility(), self.game.max_utility()
 
-    def chance_probabilities(self) -> np.ndarray:
-        chances = np.zeros(self.num_outcomes)
-        for outcome, chance in self.state.chance_outcomes() if self.state.is_chance_node() else ():
+    def chance_probabilities(self) -> list[float]:
+        chances = [0.0] * self.num_outcomes
+        is_chance = self.num_outcomes and self.state.is_chance_node()
+        for outcome, chance in self.state.chance_outcomes() if is_chance else ():
             chances[outcome] = chance
         return chances
 

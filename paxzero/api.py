@@ -119,6 +119,8 @@ def load_policy(
     start, seat_of = referee.start, seat_reader(referee, opened.agent)
     templates, structure = jax.tree.flatten(start.env)
 
+    if len(start.totals) > 2 and not has_extra_turns(start.env):
+        raise UserError("For three or more players, load_policy needs the game's current_player.")
     own_class = game_class(opened.blueprint.game)
 
     @raising_kept_errors()

@@ -41,14 +41,15 @@ class Page(dict[str, Any]):
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 640px; border: 0"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        page = html.escape(self.html)
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
 @raising_kept_errors()
 def check_game(
     game: GameClass, game_args: Mapping[str, Any] | None = None, seed: int = 0
 ) -> list[dict[str, str]]:
-    """What `paxzero check-game` finds, each with its `severity` and `text`. Empty if all is well."""
+    """What `paxzero check-game` finds, each with its `severity` and `text`."""
     found = check_rules(new_game(class_path(game), game_args or {})[1], seed=seed)
     return [
         {"severity": f.severity, "text": text}

@@ -245,3 +245,40 @@ class Relay(PlainGame):
 
     def observation(self):
         return [self.stones == n for n in range(13)]
+
+
+class Windy(PlainGame):
+    """On a row of five, each step is followed by a gust that mostly blows to the left."""
+
+    def __init__(self, left=0.9):
+        self.left, self.cell, self.blowing = left, 2, False
+
+    def num_players(self):
+        return 1
+
+    def return_range(self):
+        return -5, 1
+
+    def num_actions(self):
+        return 2
+
+    def max_num_steps(self):
+        return 4
+
+    def legal_actions(self):
+        return [0, 1]
+
+    def chance_probabilities(self):
+        return [self.left * self.blowing, (1 - self.left) * self.blowing]
+
+    def play(self, action):
+        self.cell, self.blowing = self.cell + 2 * action - 1, not self.blowing
+
+    def current_player(self):
+        return 0
+
+    def result(self):
+        return [1] if self.cell in (0, 4) else None
+
+    def observation(self):
+        return [cell == self.cell for cell in range(5)]

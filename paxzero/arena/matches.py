@@ -69,7 +69,7 @@ def play_games(
     opening_moves: int | None = None,
     paired: bool = True,
 ) -> Iterator[Game]:
-    """`num_games` at each of the `tables`, as they end. Unless `paired`, no two share their dice."""
+    """`num_games` at each of the `tables`, as they end. Only `paired` games share dice."""
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
     num_seats = game_type(env).num_players
     lines = random_openings(GameRunner(env), -(-num_games // num_seats), opening_moves, generator)

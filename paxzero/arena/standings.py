@@ -51,7 +51,9 @@ class _Played(NamedTuple):
 def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
     """Rate the players. It keeps no game's boards, so `games` may be very many."""
     by_pair, scores, firsts = defaultdict(list), defaultdict(list), defaultdict(list)
+    has_chance = False
     for game in games:
+        has_chance = len(game.history[0].chances) > 0
         moves, totals = hash(tuple(board.last_action for board in game.history)), game.totals()
         for pair in itertools.combinations(game.table, 2):
             opening = game.table, game.opening
@@ -70,7 +72,7 @@ def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
         for one in sorted(played):
             openings[one.opening].append(one)
         counted = list(map(tuple, openings.values()))
-        if players[a].always_the_same and players[b].always_the_same:
+        if players[a].always_the_same and players[b].always_the_same and not has_chance:
             # An opening that came up again says nothing new.
             counted = list({opening[0].moves: opening for opening in counted[::-1]}.values())
         results[a, b] = [[one.points for one in opening] for opening in counted]

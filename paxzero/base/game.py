@@ -127,7 +127,7 @@ class OptionalHooks(Protocol):
         """bool[num_actions]: moves that an agent makes only if it has searched them, or must."""
 
     def board_view(self, last_action: int | None) -> dict[str, Any]:
-        """The board for the browser, as a `paxzero.kit.View`. Without it, the page shows text."""
+        """The browser's board, a `paxzero.kit.View`. Without it, the observation is drawn."""
 
     def title(self) -> str:
         """The game's name. Without it, that of its class."""

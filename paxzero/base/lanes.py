@@ -39,7 +39,7 @@ class Lanes:
         slices = [jax.tree.unflatten(structure, lane) for lane in zip(*pieces, strict=True)]
         leaves, structure = jax.tree.flatten((shared, slices[0]))
         if (kind := (structure, *map(np.shape, leaves))) not in self._compiled_for:
-            self._program.lower(shared, slices[0]).compile()  # or every lane would
+            self._program.lower(shared, slices[0]).compile()  # once here, not in every thread
             self._compiled_for.add(kind)
         results = self._threads.map(
             lambda part: jax.device_get(self._program(shared, part)), slices

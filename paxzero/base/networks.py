@@ -14,7 +14,7 @@ class Context(NamedTuple):
     seat: Any = None  # int8[B]: the player to move
     cell_features: Any = None  # float32[B, cells * features], from the game's own method
     action_features: Any = None  # float32[B, A, features], likewise
-    hidden: Any = None  # bool[B]: in training, the examples that must do without `legal`
+    hidden: Any = None  # bool[B]: training examples for which the network must ignore `legal`
     is_chance: Any = None  # bool[B]: does chance move next? `legal` then marks the last action.
 
 

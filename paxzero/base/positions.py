@@ -179,7 +179,7 @@ def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
 def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over.
 
-    Nor does it where bool[B] `wanted` is false, which spares plain rules the work.
+    Rows where bool[B] `wanted` is false are meaningless too, because plain rules skip them.
     """
     if positions.env.RULES_RUN_ON_THE_HOST:
         actions = jnp.where(wanted, actions, -1)

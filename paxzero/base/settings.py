@@ -169,7 +169,7 @@ class TrainSettings(ModelOptions):
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
     opening_exploration: float = Field(default=0.7, ge=0, le=1)
-    """The chance that a self-play move in the opening is drawn at random, not searched for."""
+    """The chance that self-play draws an opening move at random, in place of the search's."""
     exploration: float = Field(default=0.15, ge=0, le=1)
     """The same chance after the opening."""
     exploration_sharpness: float = Field(default=0.3, ge=0, le=10)
@@ -200,7 +200,7 @@ class TrainSettings(ModelOptions):
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
     precision: Literal["float32", "bfloat16"] | None = None
-    """Of the built-in networks' products, except GameNet's. By default bfloat16 if faster."""
+    """Number type for training the built-in networks but GameNet. By default the faster one."""
 
     opponent: Text | None = None
     """Who else self-play faces: past, for the run's earlier iterations, a MODEL, or none."""
@@ -220,7 +220,7 @@ class TrainSettings(ModelOptions):
     wandb: Text | None = None
     """Also log the metrics to this Weights & Biases PROJECT or ENTITY/PROJECT, or none."""
     wandb_artifacts: Literal["none", "weights", "whole"] = "weights"
-    """What it gets of each checkpoint. whole adds the training state."""
+    """What W&B gets of each checkpoint: none, weights, or whole with the training state."""
     eval_interval: Whole = Field(default=5, ge=0, le=10**7)
     """Measure strength after the first, the last and every so many iterations; 0 for never."""
     skip_check: bool = False

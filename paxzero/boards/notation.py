@@ -65,9 +65,9 @@ def read_action(board: Board, text: str) -> int | None:
     if board.is_chance:
         return _read_outcome(board, text)
     if _only_writes(env):  # its legal moves' names are looked up
-        for action in np.flatnonzero(board.legal).tolist():
-            if str(env.format_action(action)).lower() == text.lower():
-                return action
+        legal = np.flatnonzero(board.legal).tolist()
+        if (action := _look_up({a: str(env.format_action(a)) for a in legal}, text)) is not None:
+            return action
     return _read_action(env, text)
 
 
@@ -75,8 +75,11 @@ def format_move(board: Board, action: int) -> str:
     """Text that `parse_move` reads as `action`, also if the game defines only one of the two."""
     env = _speaker(board)
     if (outcome := action - env.num_actions()) >= 0:
+        names = _outcome_names(board)
         return (
-            str(env.format_outcome(outcome)) if has_hook(env, "format_outcome") else f"@{outcome}"
+            names[action]
+            if list(names.values()).count(names.get(action, "")) == 1
+            else f"@{outcome}"
         )
     if _only_writes(env):
         return str(env.format_action(action))
@@ -115,10 +118,22 @@ def _speaker(board: Board) -> Enviroment:
     return jax.device_put(env) if has_notation and not env.RULES_RUN_ON_THE_HOST else env
 
 
+def _outcome_names(board: Board) -> dict[int, str]:
+    """The game's own, for the moves of chance that are possible."""
+    env, moves = _speaker(board), np.flatnonzero(board.legal).tolist()
+    has_names = has_hook(env, "format_outcome")
+    return {m: str(env.format_outcome(m - env.num_actions())) for m in moves if has_names}
+
+
+def _look_up(names: Mapping[int, str], text: str) -> int | None:
+    """In either letter case, unless that tells two names apart."""
+    alike = [move for move, name in names.items() if name.lower() == text.lower()]
+    return next((move for move in alike if names[move] == text), alike[0] if alike else None)
+
+
 def _read_outcome(board: Board, text: str) -> int | None:
-    for move in np.flatnonzero(board.legal).tolist():
-        if format_move(board, move).lower() == text.lower():
-            return move
+    if (move := _look_up(_outcome_names(board), text)) is not None:
+        return move
     number = re.fullmatch(
         r"@([0-9]{1,9})" if has_hook(board.env, "format_outcome") else r"@?([0-9]{1,9})", text
     )

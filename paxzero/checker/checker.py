@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import jax
 import numpy as np
@@ -37,6 +38,7 @@ from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
+_ABOUT_PLAIN_RULES_ALONE = (Rule.NO_CHANCE, *ONLY_FOR_PLAIN_RULES)
 _OPENING_MOVES = 5
 _PLAIN_GAMES = 6  # for the checks on plain rules, which take each position apart
 _MOST_MOVES_SHOWN = 60
@@ -53,7 +55,7 @@ def check_rules(
             if isinstance(env, HostedGame):
                 findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
             else:
-                findings += check_by_tracing(env)
+                findings += check_by_tracing(env, quick)
             if not _blocking(findings):
                 batches = _check_by_playing(env, applicable, quick, seed, findings)
     except RulesError as error:
@@ -88,7 +90,7 @@ def _applicable_rules(env: Enviroment) -> list[Rule]:
 
 def _blocking(findings: Sequence[Finding]) -> Rule | None:
     """A broken rule after which no game can be played."""
-    basic = (Rule.COMPILES, Rule.FIXED_SHAPES, Rule.NO_CHANCE, *ONLY_FOR_PLAIN_RULES)
+    basic = (Rule.COMPILES, Rule.FIXED_SHAPES, *_ABOUT_PLAIN_RULES_ALONE)
     return next((f.rule for f in findings if f.rule in basic and f.severity == "failure"), None)
 
 
@@ -192,20 +194,21 @@ class _Speaker:
             if moves is None:
                 continue
             shown = moves[:_MOST_MOVES_SHOWN]
-            if finding.rule is Rule.NOTATION:
+            if finding.rule in _ABOUT_PLAIN_RULES_ALONE:  # their moves are what `play` was given
                 names = [f"@{action}" for action in shown]
             else:
-                names = self._names(shown)
+                names = self._names(shown, in_its_notation=finding.rule is not Rule.NOTATION)
             more = f" ... ({len(moves)} in all)" if shown != moves else ""
             lines.append(f"{label}: {' '.join(names) or 'start'}{more}")
         return "\n".join(lines)
 
-    def _names(self, actions: Sequence[int]) -> list[str]:
-        try:
-            with raising_kept_errors():
-                return list(map(format_move, self._boards(actions[:-1]), actions))
-        except Exception:  # the check of the notation reports it
-            return [f"@{action}" for action in actions]
+    def _names(self, moves: Sequence[int], in_its_notation: bool) -> list[str]:
+        # If the notation fails, its own check reports that.
+        with suppress(Exception), raising_kept_errors():
+            if in_its_notation:
+                return list(map(format_move, self._boards(moves[:-1]), moves))
+        count = self._env.num_actions()
+        return [f"@{move - count * (move >= count)}" for move in moves]
 
     def _boards(self, actions: Sequence[int]) -> Iterator[Board]:
         """The start, and the board after each action."""

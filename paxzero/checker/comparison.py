@@ -23,7 +23,7 @@ class Comparison(NamedTuple):
 
 
 def compare_rules(first: Enviroment, second: Enviroment, seed: int) -> Comparison:
-    """The finding is the first difference, in which values stand in the order of the games."""
+    """Play the same random games in both. Report the first difference, `first`'s value first."""
     size = min(GameRunner(env).num_games for env in (first, second))
     ours, theirs = (GameRunner(env, num_games=size) for env in (first, second))
     speeds = ours.seconds_per_move(), theirs.seconds_per_move()

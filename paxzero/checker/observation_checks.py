@@ -7,7 +7,7 @@ from paxzero.study.playouts import Playouts
 
 _ADVICE = (
     "Add what tells them apart to the observation, such as whose turn it is or the last move. "
-    "The default network is also told the legal moves and the seat, but nothing else."
+    "The default network is also told the legal moves, the seat and any features."
 )
 
 _Place = tuple[np.ndarray, int, int]  # a batch's actions [T, G], a ply and a game

@@ -21,7 +21,7 @@ _FEW_MOVES = 2
 
 
 def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
-    """A rule may be named several times, by a different game each time."""
+    """Check the random games. Several findings may concern one rule; the worst is shown."""
     game = game_type(env)
     for games in batches:
         yield from _check_positions(env, games)
@@ -118,7 +118,7 @@ def _check_acceptance(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[
         for games in batches:
             chosen = np.pad(actions[games.actions], ((1, 0), (0, 0)))
             if place := games.first(chosen & test(games)):
-                detail = f"invalid_actions allows the last move, but it {what}."
+                detail = f"The last move is legal, but it {what}."
                 severity: Severity = "failure" if is_sure else "warning"
                 yield Finding(Rule.ACCEPTED, detail, games.moves(*place), severity)
 
@@ -165,7 +165,7 @@ def _check_ends(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Findin
 
 
 def _check_lengths(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
-    """A rule that only `step` knows shows as games that the mover throws away at once."""
+    """Warn of very short games, as when `step` punishes moves that `invalid_actions` allows."""
     lengths = np.concatenate([games.moved.sum(0) for games in batches])
     lost = np.concatenate([(games.moved & _forfeits(games)).any(0) for games in batches])
     ends_early = lost.any() and 3 * np.median(lengths[lost]) <= np.median(
@@ -176,8 +176,8 @@ def _check_lengths(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
         yield Finding(
             Rule.LENGTH,
             f"{lost.mean():.0%} of random games are lost by the player who moved last, after "
-            f"{lengths[lost].mean():.1f} moves on average. If step punishes a forbidden move, "
-            "forbid it in invalid_actions too.",
+            f"{lengths[lost].mean():.1f} moves on average. If the rules punish a forbidden move, "
+            "make it illegal instead.",
             games.moves(*games.first(games.moved & _forfeits(games)) or (0, 0)),
             "warning",
         )
@@ -212,7 +212,7 @@ def _check_results(batches: Sequence[Playouts]) -> Iterator[Finding]:
         yield Finding(
             Rule.RESULTS,
             "Every game that has a winner is lost by the last mover. If that is not the rule, "
-            "step pays the wrong player: the reward is for the one who has just moved.",
+            "the wrong player is paid. In compiled rules, step pays the one who has just moved.",
             games.moves(*games.first(games.moved & _forfeits(games)) or (0, 0)),
             "warning",
         )
@@ -220,6 +220,6 @@ def _check_results(batches: Sequence[Playouts]) -> Iterator[Finding]:
         yield Finding(
             Rule.RESULTS,
             f"The {'first' if winners[0] > 0 else 'second'} player wins every game that has a "
-            "winner. The reward must be for the one who has just moved, whichever that is.",
+            "winner. In compiled rules, step must pay the one who has just moved.",
             severity="warning",
         )

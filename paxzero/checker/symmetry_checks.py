@@ -26,7 +26,7 @@ def check_symmetries(env: Enviroment, runner: GameRunner, games: Playouts) -> It
         forms = _forms(env, start)
         fixing = [k for k, (state, _) in enumerate(forms) if _alike(state, start)]
         if runner.game.has_chance:
-            fixing, detail = [], "They do not say how outcomes move, so no game was replayed."
+            fixing, detail = [], "Not checked by replay: symmetries() cannot map chance outcomes."
             yield Finding(Rule.SYMMETRIES, detail, severity="note")
         elif len(fixing) < len(forms):
             yield Finding(
@@ -48,7 +48,7 @@ def check_symmetries(env: Enviroment, runner: GameRunner, games: Playouts) -> It
 def _compare_with_known_positions(
     env: Enviroment, games: Playouts, num_forms: int, replayed: list[int]
 ) -> Iterator[Finding]:
-    """For forms that cannot be replayed: where an image came up in a game, its moves must fit."""
+    """For symmetries not replayed: if a transformed position was seen, compare its legal moves."""
     facts, known = games.facts, defaultdict(list)
     for place in map(
         tuple, np.argwhere(games.reached & ~facts.terminated & ~facts.chances.any(-1)).tolist()
@@ -116,13 +116,13 @@ def _difference(
     original: Facts, image: Facts, state: np.ndarray, source: np.ndarray, ply: int
 ) -> str | None:
     if not _alike(image.canonical, state):
-        return "the position is not the one that the form gives: its board and weights disagree"
+        return "another board results, so this symmetry moves the board and actions differently"
     if image.terminated != original.terminated:
         return "one game is over and the other is not"
     if ply and not _alike(image.reward, original.reward):
         return f"the last move pays {image.reward:g} and not {original.reward:g}"
     if not original.terminated and not np.array_equal(image.legal, original.legal[source]):
-        return "the legal moves are not those that the form gives"
+        return "the legal moves differ from the original's after this symmetry is applied to them"
     if ply and not original.terminated and image.sign != original.sign:
         return "another player is to move"
     return None

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -40,7 +41,7 @@ _METHODS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
+def check_by_tracing(env: Enviroment, quick: bool) -> Iterator[Finding]:
     """Games can be played out unless a finding is about compiling or shapes."""
     results = {}
     for name, method in _METHODS.items():
@@ -74,7 +75,7 @@ def check_by_tracing(env: Enviroment) -> Iterator[Finding]:
                 "Give it its dtype in reset, or keep it with astype in step.",
             )
     yield from _check_casts(env)
-    yield from _check_chance(env)
+    yield from _check_chance(env, num_traces=1 if quick else 4)
 
 
 def _trace_step(env: Enviroment) -> Any:
@@ -96,19 +97,24 @@ def _check_casts(env: Enviroment) -> Iterator[Finding]:
         yield Finding(Rule.FIXED_DTYPES, detail, severity="warning")
 
 
-def _check_chance(env: Enviroment) -> Iterator[Finding]:
+def _check_chance(env: Enviroment, num_traces: int) -> Iterator[Finding]:
     def generators() -> bytes:
         return pickle.dumps((random.getstate(), np.random.get_state()))
 
-    before, program = generators(), str(_trace_step(env))
+    before, traces = generators(), [_trace_step(env) for _ in range(num_traces)]
+    # A generator of the game's own shows as other numbers in each trace.
+    programs = {
+        (re.sub("0x[0-9a-f]+", "", str(t)), *(np.asarray(c).tobytes() for c in t.consts))
+        for t in traces
+    }
     reset_env(env)
-    if generators() != before:
+    if generators() != before or len(programs) > 1:
         detail = (
             "step or reset calls random or numpy.random. It is compiled once, so every game gets "
             f"the same number. {HOW_TO_DECLARE_CHANCE}"
         )
         yield Finding(Rule.NO_CHANCE, detail)
-    elif "random_bits" in program:
+    elif "random_bits" in programs.pop()[0]:
         detail = (
             "step draws from jax.random. The search has the same key, so it knows every draw "
             f"beforehand and overrates its moves. {HOW_TO_DECLARE_CHANCE}"

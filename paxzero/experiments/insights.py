@@ -192,7 +192,8 @@ def _warnings(
     score = statistics.fmean(game.points() for game in over_random) if has_rivals else 1
     if score < _WEAK or _lead(players, over_random).elo <= 0:
         warnings.append(
-            "The agent is hardly better than random moves, so these answers mean little. Train it for longer."
+            "The agent is hardly better than random moves, so these answers mean little. Train "
+            "it for longer."
         )
     usual, deep = (balance.seats[0] for balance in by_depth[-2:])
     if usual["high"] < deep["low"] or deep["high"] < usual["low"]:

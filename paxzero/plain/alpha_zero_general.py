@@ -18,7 +18,7 @@ _GAMES_FOR_THE_CAP, _MARGIN, _LARGEST_CAP = 8, 3, 2048
 
 
 def is_in_its_style(game_class: type) -> bool:
-    """Whether or not it has all the `METHODS`."""
+    """True if the class looks like an alpha-zero-general `Game`, even with methods missing."""
     return hasattr(game_class, "getNextState") and not issubclass(game_class, PlainGame)
 
 

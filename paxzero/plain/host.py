@@ -19,9 +19,9 @@ from paxzero.plain.positions import PositionCache
 from paxzero.plain.rules import Rules
 from paxzero.plain.trial import try_rules
 
-START, UNWANTED = 0, -1  # origins. Any higher one is a game that was adopted.
+START, UNWANTED = 0, -1  # origins: a new game, a row to skip. Higher ones come from `Host.adopt`.
 _SMALLEST_BATCH_FOR_WORKERS = 16
-_MOST_WORKERS = 32
+_MOST_WORKERS, _MOST_POOLS = 32, 2
 _MOST_ADOPTED = 16
 _LONGEST_GAME = 100_000
 
@@ -30,7 +30,7 @@ class Host:
     """For one class with its arguments. A position is an *origin* and the actions from there."""
 
     _lock: ClassVar = threading.RLock()
-    _pool: ClassVar[Pool | None] = None  # one for the whole process, for the game in use
+    _pools: ClassVar[dict[Rules, Pool]] = {}  # for the games that were used last
 
     def __init__(self, game_class: type, arguments: Mapping[str, Any]) -> None:
         try:
@@ -45,7 +45,7 @@ class Host:
                 f"{rules.name}.max_num_steps is over the limit of {_LONGEST_GAME:,}. Every "
                 "position keeps room for that many moves, so give about the length of a long game."
             )
-        self.costs = try_rules(rules)
+        self.costs = try_rules(rules, self.max_num_steps)
         self._caches = {START: PositionCache(rules, self.costs.way_to_copy, rules.new_game)}
         self._origins = itertools.count(START + 1)
 
@@ -68,7 +68,7 @@ class Host:
             return self._caches[origin].game_after(line)
 
     def adopt(self, game: PlainGame) -> int:
-        """The origin of a game whose moves are not known. Only the last few stay valid."""
+        """Register `game` as a start position and return its number. Only the last 16 are kept."""
         start = functools.partial(copy.deepcopy, copy.deepcopy(game))
         with self._lock:
             origin = next(self._origins)
@@ -84,16 +84,14 @@ class Host:
         return is_in_a_file and getattr(module, game_class.__name__, None) is game_class
 
     def _ask_workers(self, lines: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        pool, Host._pool = Host._pool, None
-        if pool is None or pool.rules is not self.rules:
-            if pool:
-                pool.close()
-            count = min(len(usable_cores()), _MOST_WORKERS)
-            pool = Pool(self.rules, self.costs.way_to_copy, count)
+        count = min(len(usable_cores()), _MOST_WORKERS)
+        pool = self._pools.pop(self.rules, None) or Pool(self.rules, self.costs.way_to_copy, count)
+        while len(self._pools) >= _MOST_POOLS:
+            self._pools.pop(next(iter(self._pools))).close()
         try:
             found = pool.describe(lines, wanted)
         except BaseException:
             pool.close()
             raise
-        Host._pool = pool
+        self._pools[self.rules] = pool
         return found

@@ -14,6 +14,7 @@ from paxzero.base.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
 from paxzero.plain import alpha_zero_general
 
 _ROUNDING = 1e-6
+_INTEGERS = (int, np.integer)
 _CHANCES = "chance_probabilities"
 
 
@@ -27,11 +28,11 @@ class Rules:
         self.num_actions = self.count(game, "num_actions")
         self.hooks = [h for h in (*NUMERIC_HOOKS, *OTHER_HOOKS) if callable(getattr(game, h, None))]
         methods = ["observation", *(hook for hook in NUMERIC_HOOKS if hook in self.hooks)]
-        if hasattr(game, _CHANCES) and self._numbers(game, _CHANCES).size:
+        if hasattr(game, _CHANCES):
             methods.insert(0, _CHANCES)
         self._shapes = {method: self._numbers(game, method).shape for method in methods}
-        self.game_type = read_game_type(game, self.name, _CHANCES in methods)
         self.num_outcomes = math.prod(self._shapes.get(_CHANCES, (0,)))
+        self.game_type = read_game_type(game, self.name, has_chance=self.num_outcomes > 0)
         count = self.game_type.num_players
         self._status, self._no_results = struct.Struct(f"={count}fb?"), (0.0,) * count
         self.layout = np.dtype(
@@ -69,7 +70,7 @@ class Rules:
                     "start. It must always have the same shape."
                 )
             parts.append(array.tobytes())
-            is_a_player_s_turn &= method is not _CHANCES or not array.any()
+            is_a_player_s_turn &= method is not _CHANCES or not (array.size and array.any())
         is_named = player in range(len(self._no_results))
         if is_a_player_s_turn and not is_named:
             raise UserError(
@@ -96,7 +97,7 @@ class Rules:
         if not hasattr(actions, "__iter__"):
             raise UserError(f"{self.name}.legal_actions must give a list, not {actions!r:.60}.")
         for action in actions:
-            is_number = type(action) is int or isinstance(action, np.integer)
+            is_number = isinstance(action, _INTEGERS) and type(action) is not bool
             if not (is_number and 0 <= action < self.num_actions):
                 raise UserError(
                     f"{self.name}.legal_actions holds {action!r:.60}. It must list the legal "

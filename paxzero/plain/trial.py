@@ -45,7 +45,7 @@ def random_line(rules: Rules, seed: int, most_moves: int = _MOST_MOVES) -> Line:
     return Line(actions, descriptions)
 
 
-def try_rules(rules: Rules) -> Costs:
+def try_rules(rules: Rules, max_num_steps: int) -> Costs:
     """Raises UserError if the rules fail, or if new games do not all start alike."""
     starts = {random_line(rules, 0, most_moves=0).descriptions[0] for _ in range(4)}
     if len(starts) > 1:
@@ -65,20 +65,20 @@ def try_rules(rules: Rules) -> Costs:
             f"Playing one game of {rules.name} changes the start of the next, so they share state: "
             "a class attribute, a global or a default argument. Make it anew in __init__."
         )
-    way, seconds = _fastest_way_to_copy(rules, line)
+    way, seconds = _fastest_way_to_copy(rules, line, is_short=max_num_steps <= _MOST_MOVES)
     timings = [_time_methods(rules, line) for _ in range(_NUM_TIMINGS)]
     by_method = {method: min(timing[method] for timing in timings) for method in timings[0]}
     count = max(len(line.actions), 1)
     return Costs(way, {name: s / count for name, s in (by_method | {"copying": seconds}).items()})
 
 
-def _fastest_way_to_copy(rules: Rules, line: Line) -> tuple[str, float]:
+def _fastest_way_to_copy(rules: Rules, line: Line, is_short: bool) -> tuple[str, float]:
     ways = [copying.OWN_COPY] * copying.has_own_copy(rules.new_game()) + [copying.PICKLE]
     seconds = {way: min(_time_copies(rules, line, way) for _ in range(2)) for way in ways}
     if min(seconds.values()) == np.inf:
         seconds[copying.DEEP_COPY] = _time_copies(rules, line, copying.DEEP_COPY)
-    # A replay takes ever longer, so only a whole game shows its cost.
-    if len(line.actions) < _MOST_MOVES or min(seconds.values()) == np.inf:
+    # A replay takes ever longer, and trained games can be far longer than random ones.
+    if is_short or min(seconds.values()) == np.inf:
         seconds[copying.REPLAY] = _time_copies(rules, line, copying.REPLAY)
     way = min(seconds, key=lambda way: (seconds[way], way != copying.REPLAY))
     return way, seconds[way] if seconds[way] < np.inf else 0

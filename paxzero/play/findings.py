@@ -40,7 +40,8 @@ def sections(found: Insights) -> list[Section]:
         ),
         Section(
             "How long is a game?",
-            f"{length['mean']:.1f} moves on average, from {length['shortest']} to {length['longest']}. {capped}",
+            f"{length['mean']:.1f} moves on average, from {length['shortest']} to "
+            f"{length['longest']}. {capped}",
         ),
         *([_first_moves(found)] if found.openings else []),
         Section(

@@ -53,7 +53,7 @@ class Checkpoints:
             if cluster.is_leader():
                 self._folder.save_iteration(*snapshot, unlogged._asdict() if unlogged else None)
                 if (settings := self._settings).keep_newest:
-                    # The same command must work again, so what it names has to stay.
+                    # Keep the --resume-from checkpoint, so that the same command can be rerun.
                     named = iteration_of(Path(settings.resume_from or ""))
                     self._folder.prune(settings.keep_newest, settings.keep_every, named)
         if unlogged:

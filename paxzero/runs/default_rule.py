@@ -35,13 +35,13 @@ _TINY_GAME = {
     "replay_size": 2048,
     "batch_size": 256,
 }
-# With no tactics shared between cells, a deeper search and smoother targets do better.
+# In a game with no grid these keep the `TrainSettings` defaults, which do better there.
 _LEFT_ALONE_WITHOUT_A_GRID = (
     *("num_simulations", "num_considered_actions"),
     *("prior_weight", "value_scale", "td_lambda"),
 )
 _TINY_BITS, _SMALL_BITS = 8, 28
-_OPENING_BITS = 28  # of choice, over which openings are varied
+_OPENING_BITS = 28  # the opening lasts until about 2**28 different lines of play are possible
 _FEW_ACTIONS = 7.5
 _USUAL_MINUTES = 3  # what a run of the default length roughly takes
 _LONG_MINUTES = 6
@@ -110,7 +110,7 @@ def settings_for(
         # A short run changes too fast for old moves to be worth much.
         "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
         "batch_size": 1024 if is_long and is_narrow else 512,
-        # As much as the learner's core can do while the other plays
+        # As many learning steps as one core can take while another core runs self-play
         "sample_reuse": round(min((2 if is_narrow else 1.5) * math.sqrt(slowdown), _MOST_REUSE), 1),
         "learning_rate": 0.008 if is_long else 0.01,
         "weight_decay": 0.05 if is_long else 0.1,

@@ -61,7 +61,7 @@ def resolve_settings(
     values |= {name: None for name in ("opponent", "wandb") if values.get(name) == "none"}
     settings, count = TrainSettings.parse(values), jax.device_count()
     if settings.keep_every and not settings.save_interval:
-        raise UserError("--save-interval 0 saves nothing, so there is nothing for --keep-every.")
+        raise UserError("--keep-every needs checkpoints, but --save-interval 0 saves none.")
     if settings.opponent and game_type(env).num_players == 1:
         raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
@@ -69,7 +69,7 @@ def resolve_settings(
 
 
 def _step_seconds(given: TrainSettings, env: Enviroment) -> float:
-    """Of plain rules. A timing counts only in a run whose result depends on the clock anyway."""
+    """Seconds per move of plain rules: measured in a timed run, else fixed so that runs repeat."""
     if not isinstance(env, HostedGame):
         return 0
     goes_by_the_clock = given.minutes and not given.num_iterations and jax.process_count() == 1

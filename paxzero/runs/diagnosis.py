@@ -33,5 +33,5 @@ def why_it_has_not_learned(settings: TrainSettings, log: Sequence[Mapping[str, A
     return (
         f"{problem} Train for longer with --minutes. If that does not help, run {check}, and make "
         "sure that the observation shows the whole position, as the player to move sees it, and "
-        "that the result goes to the right player. A network of your own needs inputs near 1."
+        "that the result goes to the right player. For your own network, scale inputs to about ±1."
     )

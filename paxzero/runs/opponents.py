@@ -1,4 +1,4 @@
-"""Whom the newest network meets beside itself: in self-play, at the gate, and to be measured."""
+"""The network's other opponents: for --opponent, the --gate match and the logged scores."""
 
 import functools
 

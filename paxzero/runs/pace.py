@@ -50,7 +50,7 @@ class Pace:
 
     @contextmanager
     def ending_iteration(self) -> Iterator[float]:
-        """Count the iteration, and give the run's seconds. Later rounds leave time for this."""
+        """Count the iteration and yield the run's seconds. Time the block, to plan for saves."""
         began, counters, out_of_time = time.monotonic(), self._counters, self._decision.out_of_time
         counters.iteration += 1
         counters.seconds = self._budget.seconds_to_record(out_of_time)

@@ -40,7 +40,7 @@ def explained_by_the_checker(settings: TrainSettings, env: Enviroment) -> Iterat
         with raising_kept_errors():
             yield
     except RulesError:
-        # Unless another fault accounts for it, it is clear as it is. And a hang would come again.
+        # Run the checker only if a short check finds a cause. A full check could hang again.
         if isinstance(env, HostedGame) and any(check_plain_rules(env.host, 1, seed=0)):
             check_before_training(settings, env)
         raise

@@ -68,7 +68,7 @@ def _refuse_to_overwrite_a_log(found: RunContents) -> None:
 
 
 def _newest(found: RunContents) -> StoredModel:
-    """Going back to an earlier iteration is left to the user."""
+    """The newest checkpoint. If it is damaged, raise with advice instead of using an older one."""
     whole, damage = found.newest_whole, next(iter(found.damaged.values()), None)
     if whole is None:
         raise UserError(f"{damage} No earlier iteration is whole: give a new --save-path.")

@@ -27,7 +27,7 @@ def tells_of_lost_contact(text: str) -> bool:
 
 
 class Worker:
-    """The child ignores signals. A byte on its input asks it to stop, and the end kills it."""
+    """A training process. It ignores signals: a byte on stdin stops it, and EOF kills it."""
 
     def __init__(
         self,

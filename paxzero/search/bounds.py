@@ -27,7 +27,7 @@ def through_move(
 
 
 def discounted(value: jax.Array) -> jax.Array:
-    """A move later."""
+    """`value` discounted by one move, so that quicker wins rank higher."""
     return _DISCOUNT * value
 
 
@@ -40,7 +40,7 @@ def contenders(lower: jax.Array, upper: jax.Array) -> jax.Array:
     """bool[A, B]: the moves that no proof rules out as the one to play."""
     floor, ceiling = lower.max(0), upper.max(0)
     decided = ~may_exceed(ceiling, floor)
-    # A loser counts on the longest defence not yet refuted, anyone else on what is certain.
+    # In a lost position rank moves by upper bound (longest defence), otherwise by lower bound.
     merit = jnp.where(decided & (ceiling < 0), upper, lower)
     surest = (merit == merit.max(0)) & (decided | may_exceed(floor, jnp.float32(-1)))
     return surest | may_exceed(upper, floor)

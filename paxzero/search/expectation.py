@@ -13,7 +13,7 @@ from paxzero.base.game_type import GameType
 from paxzero.search import bounds
 from paxzero.search.node import Edges, Summary, best_of, pick
 
-_WORTH_OF_THE_NETWORK = 3  # in outcomes, where it stands in for those that have not been tried
+_WORTH_OF_THE_NETWORK = 3  # in estimating untried outcomes, the network counts as 3 tried ones
 
 
 class Evaluation(NamedTuple):
@@ -83,7 +83,7 @@ def _are_open(edges: Edges) -> jax.Array:
 def _weights_of_choices(
     edges: Edges, node: Evaluation, game: GameType, greed: float
 ) -> tuple[jax.Array, jax.Array]:
-    """And whether the node is exact. An exact move gets no more visits, so it has all or none."""
+    """The moves' weights, and whether the node is exact. An exact move gets weight 1 or 0."""
     is_open = _are_open(edges)
     weights = jnp.where(is_open, edges.visits, 0)
     count = weights.sum(0)
@@ -101,9 +101,10 @@ def _weights_of_choices(
 
 
 def _weights_of_outcomes(edges: Edges) -> jax.Array:
-    """The untried ones' share goes to those that were tried and to the network, by their number."""
+    """Their probabilities. The tried outcomes and the network share that of the untried ones.
+
+    The tried ones get equal shares, since the likelier ones were likelier to be tried.
+    """
     tried = edges.visits > 0
-    weights, count = jnp.where(tried, edges.prior, 0), tried.sum(0)
-    covered = weights.sum(0)
-    lent = (1 - covered) * count / (count + _WORTH_OF_THE_NETWORK)
-    return weights * (1 + lent / jnp.maximum(covered, 1e-30))
+    weights = jnp.where(tried, edges.prior, 0)
+    return weights + tried * (1 - weights.sum(0)) / (tried.sum(0) + _WORTH_OF_THE_NETWORK)

@@ -140,7 +140,7 @@ def edges_of(prior: jax.Array, records: Record) -> Edges:
 
 
 def slots_for(game: GameType, num_moves: int, num_simulations: int) -> tuple[int, bool]:
-    """How many a node has, and whether it must note which move each holds."""
+    """The number of slots per node, and whether a table from slot to move is needed."""
     count = slots.num_slots(num_moves, max(num_simulations, 2 * game.has_chance))
     return count, count < num_moves or game.has_chance
 

@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 
+from paxzero.base.game_type import GameType
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     MASKED,
@@ -89,7 +90,7 @@ def conclude(
         merit = jnp.where(edges.visits > 0, 3 + at_least + 1e-4 * edges.prior, weights)
     if risky is not None:
         merit = jnp.where(risky.T & (edges.visits == 0), 1e-31, merit)
-    playable = _playable(edges, root, merit)
+    playable = _playable(edges, root, merit, grown.game)
     # The move is legal even if the network overflows.
     action = best_of(jnp.nan_to_num(jnp.where(playable, merit, 0)), legal.T)
     is_chosen = jnp.arange(len(weights))[:, None] == action
@@ -115,7 +116,7 @@ def conclude(
     return with_expected_values(result, tree.root, follows_policy=False)
 
 
-def _playable(edges: Edges, root: Summary, merit: jax.Array) -> jax.Array:
+def _playable(edges: Edges, root: Summary, merit: jax.Array, game: GameType) -> jax.Array:
     """bool[A, B]: the moves among which `merit` decides.
 
     A proven move, such as a sure draw, gets no more visits, so its merit says little. It is
@@ -126,5 +127,6 @@ def _playable(edges: Edges, root: Summary, merit: jax.Array) -> jax.Array:
     unproven = contenders & bounds.may_exceed(edges.upper, root.lower)
     favourite = best_of(merit, unproven)
     at_least = pick(edges.value - _DOUBT * jax.lax.rsqrt(edges.visits), favourite)
-    settle = bounds.may_exceed(root.lower, jnp.float32(-1)) & (at_least <= root.lower)
+    worst = game.lowest if game.value_shape and not game.is_scored else -1
+    settle = bounds.may_exceed(root.lower, jnp.float32(worst)) & (at_least <= root.lower)
     return jnp.where(unproven.any(0), jnp.where(settle, proven, unproven), contenders)

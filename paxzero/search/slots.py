@@ -4,6 +4,8 @@ PUCT tries a node's moves in the order of their priors, one a simulation at most
 slots as simulations, filled with the likeliest moves, the search is the same as with all of them.
 """
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -13,7 +15,7 @@ from paxzero.search.node import Edges
 
 MOST_SLOTS = 256  # more than any chess position has moves
 _GOLDEN_RATIO = np.float32(0.618034)  # its multiples spread evenly, however few are taken
-_WORTH_SORTING = 2  # actions for each slot
+_WORTH_SORTING = 2  # keep only the likeliest moves if there are over this many actions per slot
 
 
 def num_slots(num_actions: int, num_simulations: int) -> int:
@@ -65,7 +67,9 @@ def sample_if_too_many(
     steps = np.arange(usable + 1, dtype=np.float32) * _GOLDEN_RATIO % 1
     totals = jnp.cumsum(chances, -1)
     places = (hashing.uniform(seeds)[:, None] + steps) % 1 * totals[:, -1:]
-    reached = (totals[:, None] >= places[..., None]) & (chances > 0)[:, None]
+    sample = jax.vmap(functools.partial(jnp.searchsorted, method="scan_unrolled"))(
+        totals, places + 1e-30
+    )
     too_many = (chances > 0).sum(-1, keepdims=True) > usable
     equal = (np.arange(usable + 1) < usable) / np.float32(usable)
-    return jnp.where(too_many, reached.argmax(-1), moves), jnp.where(too_many, equal, weights)
+    return jnp.where(too_many, sample, moves), jnp.where(too_many, equal, weights)

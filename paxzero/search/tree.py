@@ -313,7 +313,7 @@ def _record(
 def _next_expansion(
     records: Record, node: jax.Array | int, action: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
-    """The node and untried move, float32[B], with which a simulation from this move would end."""
+    """The node and untried move, float32[B], that the next simulation via `action` will expand."""
     next_node = pick(records.next_node, action)
     tried = next_node > 0
     return (

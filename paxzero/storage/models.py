@@ -84,7 +84,7 @@ def open_other_model(path: ModelPath, known: Blueprint) -> Model:
 
 
 def trust_if_named(game: str | None, agent: str | None, record: Blueprint | None) -> ModelOptions:
-    """Names those of a record's classes that the user has named, and demands nothing of it."""
+    """Options that trust the record's classes if the user named them. A mismatch is no error."""
     if record is None:
         return ModelOptions(game=game, agent=agent)
     return ModelOptions(
@@ -125,9 +125,9 @@ def agreed_class(role: str, recorded: str, named: str | None, source: Path) -> s
     if module == "__main__":  # which runs already, so nothing is imported
         if named is None and not isinstance(getattr(sys.modules[module], name, None), type):
             raise UserError(
-                f"The {role} of {source}, {name:.80}, was defined in a notebook or a script. To open "
-                "it, run that definition again first. Or move the class into a file, and name "
-                f"it with --{role}."
+                f"The {role} of {source}, {name:.80}, was defined in a notebook or a script. "
+                "To open it, run that definition again first. Or move the class into a file, and "
+                f"name it with --{role}."
             )
         if named is None or named.endswith(f".{name}"):
             return named or recorded

@@ -54,7 +54,7 @@ def _find_pieces(moves: Moves) -> np.ndarray:
     # Not one that is alike on all cells, such as whose turn it is, or that changes all over
     is_piece = (before.any(2) != before.all(2)).any(1) | (num_cells == 1)
     is_piece &= (before != after).sum((1, 2)) <= max(3, num_cells / 4) * count
-    # Nor one for empty cells: where every cell has one mark, the one that moves use up
+    # If every cell has exactly one mark, drop the mark for "empty": the one that moves reduce.
     if is_piece.sum() > 2 and (before[is_piece].sum(0) == 1).all():
         commonest = np.where(is_piece, before.sum((1, 2)), 0).argmax()
         gain = np.where(is_piece, after.sum((1, 2)) - before.sum((1, 2)), 0)

@@ -67,6 +67,8 @@ def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], boo
         return _grids_in_a_list(observations.reshape(len(observations), -1), len(values))
     if len(shape) == 2 or (len(set(shape)) == 1 and (len(values) > 2 or len(shape) > 3)):
         grid, planes_first = shape, False
+    elif len(set(shape)) == 1 and (observations.sum(1) == 1).all():  # one plane marks each cell
+        grid, planes_first = shape[1:], True
     elif len(set(shape[:-1])) == 1:
         grid, planes_first = shape[:-1], False
     elif len(set(shape[1:])) == 1 or (len(shape) == 3 and shape[0] < shape[2]):

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.compiler import jit
-from paxzero.base.game import Enviroment, game_type
+from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.base.positions import (
     Positions,
     advance,
@@ -100,7 +100,8 @@ class GameRunner:
             return observe(start), own_features(start)
 
         recorded = jax.tree.leaves(jax.eval_shape(one_position))
-        self.move_bytes = env.num_actions() + sum(a.size * a.dtype.itemsize for a in recorded)
+        of_moves = env.num_actions() + 5 * num_outcomes(env)  # which are legal, and how likely
+        self.move_bytes = of_moves + sum(a.size * a.dtype.itemsize for a in recorded)
         self.game, self.max_num_steps = game_type(env), env.max_num_steps()
         self.most_moves = min(self.max_num_steps, _LONGEST_GAME)
         fitting = _BATCH_BYTES // (self.move_bytes * self.most_moves)

@@ -176,5 +176,5 @@ def _declared(env: Enviroment, start: np.ndarray, relabelling: Relabelling) -> l
     ]
     if relabelling.cells == sorted(relabelling.cells):
         return symmetries
-    # A form that swaps the players' aims would undo the relabelling, which does its work anyway.
+    # Drop symmetries that change the start: they swap the players' goals, undoing the relabelling.
     return [s for s in symmetries if np.array_equal(start.flat[s.entries], start.flat)]

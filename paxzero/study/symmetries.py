@@ -33,7 +33,7 @@ def prove_symmetries(
     # Outcomes of chance have been mapped too, but only actions are learned.
     numbers = np.arange(batches[0].facts.action_features.shape[2])
     group = [(cells, table[: len(numbers)]) for cells, table in group]
-    # An action needs an image, and has to be one, in every form.
+    # An action is unproven unless every symmetry maps it to a known action, and one to it.
     unproven = np.any([(table < 0) | ~np.isin(numbers, table) for _, table in group], axis=0)
     symmetries = [
         Symmetry(entries=_entries(board, cells).tolist(), actions=_completed(actions))
@@ -119,6 +119,12 @@ class _Replay:
             wanted, images = games.at(ply + 1), np.zeros_like(actions)
             if not self._narrow_down(positions, going, actions, wanted, images):
                 return False
+            odds, of_images = (
+                _chance_of(f, moves)[going]
+                for f, moves in ((games.at(ply), actions), (facts, images))
+            )
+            if not np.allclose(odds, of_images):
+                return False
             positions, facts = self._runner.step(positions, images, games.reached[ply + 1])
             if not self._agree(wanted, facts)[going].all():
                 return False
@@ -182,6 +188,12 @@ class _Replay:
         # On the engine's scale, a score can be tiny.
         ours, theirs = (np.column_stack([f.reward, f.rewards]) for f in (original, image))
         return np.all([*alike, same_end, np.isclose(ours, theirs, 1e-4, 1e-9).all(1)], axis=0)
+
+
+def _chance_of(facts: Facts, moves: np.ndarray) -> np.ndarray:
+    """float32[G]: the probability of each game's move, or 0 if a player makes it."""
+    by_move = np.pad(facts.chances, ((0, 0), (facts.legal.shape[1] - facts.chances.shape[1], 0)))
+    return by_move[np.arange(len(moves)), moves]
 
 
 def _close(a: np.ndarray, b: np.ndarray) -> np.ndarray:

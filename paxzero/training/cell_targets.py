@@ -17,7 +17,7 @@ from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions
 
-_TRUST_IN_LATER_ROUNDS = 0.7  # and the rest in the forecast, which has less noise
+_TRUST_IN_LATER_ROUNDS = 0.7  # weight of later play in a target; the network's forecast gets 0.3
 _ONE_GAME_IN = 4  # is always played out, or a wrong certainty would never be corrected
 
 

@@ -41,7 +41,7 @@ def joined(settings: TrainSettings) -> Iterator[None]:
         return
     if place.process_id == 0:
         _check_can_listen(place.coordinator)
-    # Gloo's thread spins on a lock. If its waking interrupts the holder, both lose a time slice.
+    # Gloo's thread busy-waits on a lock. SCHED_BATCH stops it from preempting the lock's holder.
     with suppress(AttributeError, OSError):  # only Linux has this policy
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     jax.config.update("jax_enable_preemption_service", False)  # it would take SIGTERM from us
@@ -56,7 +56,7 @@ def joined(settings: TrainSettings) -> Iterator[None]:
     try:
         yield
     except UserError:
-        jax.distributed.shutdown()  # all have it, and each must get to say so
+        jax.distributed.shutdown()  # all processes have this error; let each one print it
         raise
     jax.distributed.shutdown()
 
@@ -86,7 +86,7 @@ def _check_can_listen(address: str) -> None:
             f"Process 0 cannot listen at --coordinator {address}: {error.strerror}. Give this "
             "host's own address and a free port."
         ) from None
-    # Debian gives a host's own name such an address.
+    # Debian resolves a host's own name to 127.0.1.1, which other hosts cannot reach.
     if str(place[0]).startswith("127.") and host not in ("localhost", place[0]):
         raise UserError(
             f"On this host {host} stands for {place[0]}, which no other host can reach. Give "

@@ -50,7 +50,7 @@ class Devices:
             return tree
         leaves, structure = jax.tree.flatten(tree)
         real = {i: x for i, x in enumerate(leaves) if jnp.issubdtype(x.dtype, jnp.floating)}
-        # As one message. Between CPUs, each would wait for a turn on a busy core.
+        # Send all leaves in one message: on CPUs, every message waits for a busy core.
         joined, split = ravel_pytree(real)
         means = split(jax.lax.pmean(joined, AXIS))
         return jax.tree.unflatten(structure, [means.get(i, x) for i, x in enumerate(leaves)])

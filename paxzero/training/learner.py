@@ -66,7 +66,7 @@ def learn_step(
         return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
-    # With gradients in the place of its weights, the agent carries its batch statistics along.
+    # Put the gradients in the agent's weights, so one call averages them and its batch statistics.
     agent, losses = average((with_weights(agent, gradients), losses))
     gradients = jax.tree.leaves(agent.parameters())
     directions, optimizer_state = scale_by_soap().update(gradients, optimizer_state)
@@ -79,7 +79,7 @@ def learn_step(
 
 
 def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
-    """For a network that takes them. A few go without, so that an observation alone will do too."""
+    """Pass the legal moves to the network, but hide them in a few so it also works without."""
     if examples.context is None or has_hook(env, "for_self_play"):
         return examples
     hidden = jnp.arange(len(examples.legal)) % _ONE_EXAMPLE_IN == 0

@@ -20,7 +20,7 @@ Stored = jax.Array | Packed
 
 
 def are_packed(num_actions: int) -> bool:
-    """In a game with so many actions."""
+    """True if a game with this many actions stores only each policy's likeliest moves."""
     return num_actions > _MOST_ACTIONS
 
 

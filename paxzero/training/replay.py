@@ -96,7 +96,7 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
     offset = stored.offset[rows]
     carry = like_values(stored.carry[rows], offset)
     if stored.is_chance is not None:
-        # Of what follows a draw, only the part that the next search did not foresee is passed back.
+        # After a chance outcome, back up only (next target - next search value), to cancel luck.
         foreseen = stored.search_value[(rows + 1) % num_rows]
         offset -= like_values(stored.is_chance[rows], offset) * carry * foreseen
     targets = value_targets(offset, carry, moves.search_value[-1])

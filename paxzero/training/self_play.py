@@ -205,7 +205,7 @@ def _record_move(
     offset = like_values(1 - trust, value) * value + like_values(trust, value) * step.reward
     by_chance = is_chance(before, legal) if game.has_chance else None
     if by_chance is not None:
-        # The search's mean over the outcomes stands for the one drawn. `replay` does the rest.
+        # At chance nodes, use the search's mean over outcomes. `replay.store` adds a correction.
         trust = jnp.where(by_chance, settings.td_lambda, trust)
         offset = jnp.where(like_values(by_chance, value), value, offset)
     return Moves(

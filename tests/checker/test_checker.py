@@ -230,6 +230,7 @@ def test_what_may_be_intended_is_a_warning(cli, game, change, rule, words):
     ("draw", "words"),
     [
         ("np.random.rand()", "same number"),
+        ("np.random.default_rng().random()", "same number"),
         ("__import__('jax').random.uniform(jnp.full(2, self.turn, 'uint32'))", "knows every draw"),
     ],
 )

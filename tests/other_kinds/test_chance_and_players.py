@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,11 @@ import pytest
 
 import paxzero
 import pig_solver
-from helpers import MLP, NIM, SMALL, read_metrics, save_stand_in, stand_in
+from helpers import MLP, NIM, ROOT, SMALL, play_out, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
+from paxzero.storage.blueprint import checked_game
+from paxzero.study.study import study_game
 from plain_games import Relay
 
 PIG, GAMBLE, RELAY = "games.pig.PigGame", "plain_games.Gamble", "plain_games.Relay"
@@ -139,3 +142,20 @@ def test_without_current_player_a_turn_lasts_through_its_dice(cli):
 def test_the_checker_tests_probabilities_and_ranges(cli, game, cause):
     result = cli("check-game", f"plain_games.{game}")
     assert result.status == 1 and cause in result.out
+
+
+@pytest.mark.parametrize(("left", "num_forms"), [(0.5, 2), (0.9, 1)])
+def test_a_symmetry_must_keep_the_probabilities(left, num_forms):
+    study = study_game(checked_game("plain_games.Windy", {"left": left})[1])
+    assert len(study.structure.symmetries) == num_forms
+
+
+def test_a_lone_player_who_is_cut_off_gets_the_lowest_score():
+    env = checked_game("plain_games.Windy", {})[1]
+    assert play_out(env, [0, 1, 0, 1])[1] == [0, 0, 0, -5]
+
+
+def test_the_manual_s_example_passes_the_checker(cli):
+    manual = (ROOT / "docs/dice-and-players.md").read_text()
+    Path("luck.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    assert "warning" not in cli("check-game", "luck.PressYourLuck").success()

@@ -38,8 +38,7 @@ def test_a_run_resumes_bit_for_bit_from_arrays_alone(cli):
     cli(*TRAIN, HEAP, "--num-iterations", 2, "--save-path", "whole").success()
     shutil.copytree("whole", "cut")
     Path("cut/model_iteration_2.pkl").unlink()
-    Host._pool.close()  # with all that its workers remember
-    Host._pool = None
+    Host._pools.popitem()[1].close()  # with all that its workers remember
     assert "whole training state" in cli(*TRAIN, HEAP, "--save-path", "cut").success()
     with np.load("whole/training_state_2.npz") as a, np.load("cut/training_state_2.npz") as b:
         assert a["games/positions/env/actions"].max() > 0

@@ -6,7 +6,7 @@ import pytest
 
 import paxzero
 import utils
-from games.env import Enviroment, Environment
+from games.env import Enviroment, Environment, PlainGame
 from paxzero import kit
 from paxzero.base.game import HOOKS
 from paxzero.base.settings import flag
@@ -22,18 +22,20 @@ FLAGS = {
         learning_rate weight_decay precision opponent opponent_share gate
         save_interval keep_newest keep_every tensorboard wandb
         wandb_artifacts eval_interval skip_check coordinator num_processes
-        process_id cluster""",
+        process_id cluster replay_candidates records""",
     "play": """game game_args agent agent_args model level seconds num_simulations
-        seed human_first load save force""",
+        seed human_first load save force encoding seat""",
     "serve": """game game_args agent agent_args model level seconds num_simulations
-        seed host port""",
+        seed host port public_url""",
     "gtp": """game game_args agent agent_args model level seconds num_simulations
-        seed resign_below""",
+        seed resign_below encoding""",
     "analyze": """game game_args agent agent_args model moves positions
-        num_simulations json save force""",
+        num_simulations json save force encoding""",
     "export": """game game_args agent agent_args model out format all_iterations
         with_state force""",
-    "check-game": """game game_args seed""",
+    "check-game": """game game_args seed against""",
+    "insights": """game game_args agent agent_args models num_games num_simulations seed
+        out force save_games json""",
     "arena": """game game_args agent agent_args num_games num_simulations seed
         players all_iterations opening_moves engine_timeout save_games json""",
     "run": """num_games num_simulations seed spec_file name save_path mode jobs
@@ -51,6 +53,13 @@ FUNCTIONS = {
         "load_position": "path game",
         "save": "path tree force",
         "load": "path template",
+        "check_game": "game game_args seed",
+        "run_arena": "players num_games num_simulations seed",
+        "insights": "model num_games num_simulations seed",
+        "export": "model out format all_iterations with_state force",
+        "read_metrics": "run",
+        "report": "runs num_games num_simulations seed",
+        "show_game": "game moves game_args",
     },
     utils: {
         "batched_policy": "agent states",
@@ -72,6 +81,8 @@ FUNCTIONS = {
         "grid_symmetries": "state action_weights",
         "draw_cells": "labels num_columns marked",
         "grid_view": "style sides stones last_cell",
+        "mark_cells": "view cells",
+        "mark_lines": "view stones length",
         "check_range": "name value least most",
         "did_you_mean": "word choices",
     },
@@ -87,6 +98,11 @@ CLASSES = {
     "games.go.GoGame": "size komi",
     **{f"games.go.Go{n}x{n}": "komi" for n in (5, 7, 9, 13, 19)},
     "games.pgx_adapter.PgxGame": "name",
+    "games.open_spiel_adapter.OpenSpielGame": "name",
+    "games.pig.PigGame": "goal",
+    "games.game_2048.Game2048": "",
+    "games.backgammon.BackgammonGame": "",
+    "games.three_othello.ThreeOthelloGame": "",
     "agents.mlp.ResidualMLP": "input_dims num_actions width depth",
     "agents.resnet.ResNet": "input_dims num_actions channels num_blocks cell_actions",
     "agents.connect_four_net.ConnectFourNet": "input_dims num_actions width depth",
@@ -101,8 +117,12 @@ CLASSES = {
 METHODS = """reset step is_terminated observation canonical_observation num_actions max_num_steps
     invalid_actions symmetries parse_action format_action render default_settings current_player
     cell_targets for_self_play cell_features action_features board_view with_turn_handed_over
-    shipped_model"""
-KIT = """TwoPlayerGame GridGame View Forms UserError bitboards MAX_SIDE FOUR_NEIGHBOURS
+    shipped_model adjustable_arguments risky_actions num_players chance_probabilities return_range
+    format_outcome title aim commentary remarks"""
+PLAIN_METHODS = (
+    "num_actions max_num_steps legal_actions play current_player result observation copy"
+)
+KIT = """TurnGame TwoPlayerGame GridGame View Forms UserError bitboards MAX_SIDE FOUR_NEIGHBOURS
     SIX_NEIGHBOURS EIGHT_NEIGHBOURS LINE_DIRECTIONS"""
 
 
@@ -128,4 +148,5 @@ def test_functions_and_classes_keep_their_arguments():
 
 def test_the_game_s_interface_and_the_kit_keep_their_names():
     assert Environment is Enviroment and set(METHODS.split()) <= {*dir(Enviroment), *HOOKS}
+    assert set(PLAIN_METHODS.split()) <= set(dir(PlainGame))
     assert set(KIT.split()) <= set(dir(kit)) and set(FUNCTIONS[paxzero]) <= set(dir(paxzero))

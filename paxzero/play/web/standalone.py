@@ -19,7 +19,8 @@ _STATIC = Path(__file__).with_name("static")
 _MOST_BOARDS = 200  # of one game. A longer one shows evenly spaced boards.
 _STYLE = """
 section { margin-top: 12px; overflow-x: auto } #board { max-width: 420px } #ply { width: 100% }
-th, td { padding: 2px 14px 2px 0; text-align: left } pre { display: inline-block; margin-right: 24px }
+th, td { padding: 2px 14px 2px 0; text-align: left }
+pre { display: inline-block; margin-right: 24px }
 """
 
 
@@ -70,12 +71,14 @@ def _section(section: Section) -> str:
         for tag in ["td" if index else "th"]
     )
     table = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<section><h2>{escape(section.question)}</h2><p>{escape(section.answer)}</p><table>{table}</table></section>"
+    question, answer = escape(section.question), escape(section.answer)
+    return f"<section><h2>{question}</h2><p>{answer}</p><table>{table}</table></section>"
 
 
 def _turning_points(samples: Sequence[Sample]) -> str:
     boards = [
-        f"<pre>Game {n}, after move {ply}\n{escape(draw_board(history[ply], history[ply - 1]))}</pre>"
+        f"<pre>Game {n}, after move {ply}\n"
+        f"{escape(draw_board(history[ply], history[ply - 1]))}</pre>"
         for n, (history, ply) in enumerate(samples, start=1)
         if ply
     ]

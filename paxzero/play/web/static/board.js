@@ -39,8 +39,8 @@ function targetButtons(position, targetOf, on, source) {
     if (target.from) {
       const place = key(target.from);
       sources.set(place, [...(sources.get(place) ?? []), entry]);
-      if (place !== source) continue;
     }
+    if ((key(target.from) ?? null) !== source) continue;
     const button = targetButton(target, entry.name, position.view.box, () => on.move(entry));
     buttons.set(key(target), Object.assign(button, { actions: [entry.action] }));
   }
