@@ -157,7 +157,7 @@ def load_game(game: GameInProgress, name: str) -> None:
 
 
 def _show_hint(game: GameInProgress) -> None:
-    board, (analysis, branches) = game.board, game.analyze()
+    board, (analysis, branches, _) = game.board, game.analyze()
     print(f"Hint: {paint(str(analysis.move), 'bold')} ({describe_outlook(board, analysis)}).")
     rows = [
         (

@@ -88,7 +88,7 @@ def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
     model = open_model(Connect4Game().shipped_model(), ModelOptions())
     searcher, analyst = Searcher(model), Analyst(model, 300)
     (board,) = set_up(searcher.referee, [WrittenPosition(["3", "3", "2"], "")])
-    analysis, branches = searcher.search(board, SearchLimit(300))
+    analysis, branches, _ = searcher.search(board, SearchLimit(300))
     assert analysis.visits == next(analyst.analyze([board])).visits
     assert branches[0].action == analysis.action
     assert all(branch.visits == analysis.visits[branch.action] for branch in branches)

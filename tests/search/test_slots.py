@@ -98,7 +98,7 @@ def test_a_long_search_of_many_actions_names_its_moves_rightly(monkeypatch):
     board = searcher.referee.start
     for action in range(0, 35, 2):
         (board,) = searcher.referee.play([board], [action]) if action % 7 < 4 else (board,)
-    analysis, branches = searcher.search(board, SearchLimit(200))
+    analysis, branches, _ = searcher.search(board, SearchLimit(200))
     assert branches[0].action == analysis.action
     for branch in branches:
         assert branch.visits <= analysis.visits[branch.action]

@@ -74,7 +74,7 @@ def describe_analysis(game: GameInProgress, ply: int) -> dict[str, Any]:
 
     `win_chances` are those of the player who began. Both have null for what is not known yet.
     """
-    board, (analysis, branches) = game.history[ply], game.analyze(ply)
+    board, (analysis, branches, _) = game.history[ply], game.analyze(ply)
     analyses = game.analyses(_SECONDS_TO_CATCH_UP)
     pairs, measure = (
         list(zip(game.history, analyses, strict=True)),
