@@ -87,6 +87,7 @@ def gumbel_search(
         upper=upper,
         surprise=measure_surprise(root, policy, value),
         by_player=jnp.zeros((len(value), 0)),
+        network_value=root.network_value,
     )
     return with_expected_values(result, tree.root, follows_policy=True)
 

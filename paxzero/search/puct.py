@@ -112,6 +112,7 @@ def conclude(
         upper=root.upper,
         surprise=measure_surprise(grown, policy, value),
         by_player=jnp.zeros((len(value), 0)),
+        network_value=grown.network_value,
     )
     return with_expected_values(result, tree.root, follows_policy=False)
 

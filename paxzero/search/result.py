@@ -23,6 +23,7 @@ class SearchResult(NamedTuple):
     upper: jax.Array
     surprise: jax.Array  # float32[B]: how far the search has moved from the network's opinion
     by_player: jax.Array  # float32[B, P] for three or more players, else [B, 0]
+    network_value: jax.Array  # float32[B] before any search, or [B, P] for three or more players
 
 
 def measure_surprise(root: Root, policy: jax.Array, value: jax.Array) -> jax.Array:
@@ -57,4 +58,5 @@ def with_expected_values(result: SearchResult, root: Root, follows_policy: bool)
         upper=upper,
         surprise=jnp.where(by_chance, _USUAL_SURPRISE, result.surprise),
         by_player=jnp.stack(by_player, -1) if by_player else result.by_player,
+        network_value=jnp.stack(node.by_player, -1) if by_player else result.network_value,
     )

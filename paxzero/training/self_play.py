@@ -57,6 +57,7 @@ class Moves(NamedTuple):
     context: Context | None = None  # leaves [T, B, ...], without its legal moves
     is_chance: jax.Array | None = None  # bool[T, B], in a game that has chance
     seat: jax.Array | None = None  # int8[T, B], for three or more players
+    network_value: jax.Array | None = None  # like `search_value`, in a game that has chance
 
 
 class Tally(NamedTuple):
@@ -221,6 +222,7 @@ def _record_move(
         context=context_for(agent, before, legal=None),
         is_chance=by_chance,
         seat=seats(before) if game.value_shape else None,
+        network_value=result.network_value if game.has_chance else None,
     )
 
 
