@@ -5,6 +5,7 @@ position. Each gives part of an action's logit.
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ Outputs = tuple[jax.Array, jax.Array, jax.Array]
 
 _PLANES_FOR_THE_MLP = 3  # of the tower's outputs, which it sees cell by cell
 _MOST_FORMS = 8  # that are averaged
+_FEW_NUMBERS = 8  # in an observation
 
 
 class GameNet(StructuredNetwork):
@@ -76,6 +78,13 @@ class GameNet(StructuredNetwork):
     @staticmethod
     def sizes_for(structure: Structure) -> dict[str, int]:
         """The more the inputs say of the tactics, the less is spent on the tower."""
+        if structure.has_chance and math.prod(structure.board.observation_shape) <= _FEW_NUMBERS:
+            return {
+                "width": 64,
+                "depth": 3,
+                "channels": 0,
+                "num_blocks": 0,
+            }  # the odds vary smoothly
         if not structure.board.grid or structure.action_cells.drops:
             return {"width": 160, "depth": 4, "channels": 0, "num_blocks": 0}
         if len(structure.board.grid) == 1:

@@ -40,6 +40,14 @@ _LEFT_ALONE_WITHOUT_A_GRID = (
     *("num_simulations", "num_considered_actions"),
     *("prior_weight", "value_scale", "td_lambda"),
 )
+# With dice, one move changes the odds but little, and games differ without much exploration.
+_WON_BY_SMALL_ODDS = {
+    "value_scale": 40,
+    "num_considered_actions": 8,
+    "learning_rate": 0.004,
+    "opening_moves": 8,
+    "exploration": 0.02,
+}
 _TINY_BITS, _SMALL_BITS = 8, 28
 _OPENING_BITS = 28  # the opening lasts until about 2**28 different lines of play are possible
 _FEW_ACTIONS = 7.5
@@ -117,6 +125,9 @@ def settings_for(
     }
     left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
     settings = {name: value for name, value in settings.items() if name not in left_alone}
+    if shape.game.has_chance:
+        settings["td_lambda"] = 0.9  # with the luck cancelled, a return can reach far
+        settings |= {} if shape.game.is_scored else _WON_BY_SMALL_ODDS
     if shape.game.num_players == 1:  # whose long games end with their first blunder
         settings |= {"exploration": round(min(0.25 / shape.length, 0.05), 4), "eval_interval": 1000}
     return settings | _for_its_type(shape.game)
