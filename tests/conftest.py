@@ -69,3 +69,21 @@ def reference_run(tmp_path_factory):
 def run(reference_run, tmp_path):
     """A copy of the reference run, to change at will."""
     return shutil.copytree(reference_run, tmp_path / "run")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, which can reach loopback alone."""
+    from selenium import webdriver
+
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("chromium and chromedriver are not installed")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync disable-dev-shm-usage window-size=1100,1000"
+    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver

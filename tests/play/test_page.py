@@ -1,11 +1,9 @@
 """The page in headless Chromium."""
 
-import os
 import shutil
 import threading
 
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
@@ -23,7 +21,7 @@ class Site:
     """A server that can change its game or spoil an answer, and a browser that shows it."""
 
     def __init__(self, browser):
-        self.browser, self.app, self.spoils = browser, None, []
+        self.browser, self.app, self.spoils, self.crashes = browser, None, [], []
         self.server = make_server("127.0.0.1", 0, self.answer, threaded=True)
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
 
@@ -32,7 +30,12 @@ class Site:
             self.spoils.pop(0)
             list(self.app(request, lambda *_: None))  # it is carried out, and the answer is lost
             return Response("Bad gateway", 502)(request, start)
-        return self.app(request, start)
+
+        def note(status, *rest):
+            self.crashes += [request["PATH_INFO"]] * status.startswith("500")
+            return start(status, *rest)
+
+        return self.app(request, note)
 
     def serve(self, game, **arguments):
         self.app = create_app(
@@ -70,26 +73,12 @@ class Site:
         ActionChains(self.browser).send_keys(*keys).perform()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("chromium and chromedriver are not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync disable-dev-shm-usage window-size=1100,1000"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
 @pytest.fixture
 def site(browser):
     yield (site := Site(browser))
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert [e for e in browser.get_log("browser") if e["source"] != "network"] == []
+    assert not site.crashes
     browser.get("about:blank")
     site.server.shutdown()
 
