@@ -22,8 +22,8 @@ from paxzero.experiments.insights import gather_insights
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import render_page
 from paxzero.experiments.run_summary import add_ratings, read_runs
+from paxzero.exporting import formats
 from paxzero.play.web.standalone import game_page, insights_page
-from paxzero.storage import exporting
 from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath
 from paxzero.storage.models import Model
@@ -99,7 +99,7 @@ def export(
 ) -> Path:
     """As `paxzero export` does. Returns `out`."""
     path = Path(out).expanduser()
-    exporting.export(
+    formats.export(
         model,
         _options(named),
         path,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from paxzero.cli.options import ExportOptions
-from paxzero.storage.exporting import export
+from paxzero.exporting.formats import export
 
 
 def main(options: ExportOptions) -> None:
