@@ -1,9 +1,13 @@
+import contextlib
+import functools
+import http.server
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import jax
@@ -86,3 +90,31 @@ def run_python(*arguments, cwd, **variables):
     process = start_python(*arguments, cwd=cwd, **variables)
     output, _ = process.communicate(timeout=300)
     return process.returncode, output
+
+
+class _QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def static_host(folder):
+    """Serves the folder on loopback, and gives its address."""
+    handler = functools.partial(_QuietHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def in_the_page(browser, body, *arguments):
+    """What an async JavaScript function with this body returns. It can read `given`."""
+    answer = browser.execute_async_script(
+        f"const given = [...arguments], done = given.pop(); (async () => {{ {body} }})()"
+        ".then((result) => done({ result }), (error) => done({ error: error.stack }));",
+        *arguments,
+    )
+    assert "error" not in answer, answer["error"]
+    return answer["result"]

@@ -1,0 +1,64 @@
+"""Walks through a traced JAX program one primitive at a time, for the converters."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
+
+Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
+"""From an operation and its operands, which are NumPy arrays where they are constant: results."""
+
+_CALLS = ("jit", "closed_call", "custom_jvp_call", "custom_vjp_call", "remat2", "checkpoint")
+_HINTS = ("optimization_barrier", "stop_gradient", "copy", "copy_p", "device_put", "name")
+
+
+def walk(program: ClosedJaxpr, inputs: Sequence[Any], convert: Convert) -> list[Any]:
+    """The program's outputs. Calls are inlined, and constants are worked out here."""
+    values = dict(zip(program.jaxpr.constvars, map(_constant, program.consts), strict=True))
+    values |= zip(program.jaxpr.invars, inputs, strict=True)
+
+    def read(atom: Any) -> Any:
+        return np.asarray(atom.val, atom.aval.dtype) if isinstance(atom, Literal) else values[atom]
+
+    for operation in _needed(program):
+        operands, name = list(map(read, operation.invars)), operation.primitive.name
+        if name in _CALLS:
+            inner = operation.params.get("jaxpr") or operation.params["call_jaxpr"]
+            closed = inner if hasattr(inner, "consts") else ClosedJaxpr(inner, ())
+            results: Sequence[Any] = walk(closed, operands, convert)
+        elif name in _HINTS:
+            results = operands
+        elif all(map(is_constant, operands)):
+            with jax.ensure_compile_time_eval():
+                results = list(map(_constant, apply(operation, operands)))
+        else:
+            results = convert(operation, operands)
+        values |= zip(operation.outvars, results, strict=True)
+    return list(map(read, program.jaxpr.outvars))
+
+
+def apply(operation: JaxprEqn, operands: Sequence[Any], **changed: Any) -> list[Any]:
+    """JAX's own results of the operation, with some of its parameters `changed`."""
+    results = operation.primitive.bind(*operands, **operation.params | changed)
+    return results if operation.primitive.multiple_results else [results]
+
+
+def is_constant(value: object) -> bool:
+    """Is it known before the program runs?"""
+    return isinstance(value, np.ndarray)
+
+
+def _constant(value: Any) -> np.ndarray:
+    return np.array(value)
+
+
+def _needed(program: ClosedJaxpr) -> list[JaxprEqn]:
+    """The operations that some output depends on."""
+    wanted, kept = set(map(id, program.jaxpr.outvars)), []
+    for operation in reversed(program.jaxpr.eqns):
+        if wanted.intersection(map(id, operation.outvars)):
+            wanted.update(map(id, operation.invars))
+            kept.append(operation)
+    return kept[::-1]

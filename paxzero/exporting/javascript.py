@@ -1,0 +1,166 @@
+"""Compiles JAX functions to JavaScript, so that a page runs the very rules, network and search.
+
+ONNX's runtime for browsers would be a large download, and lacks much that rules do with integers.
+"""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jax.extend.core import ClosedJaxpr, JaxprEqn
+
+from paxzero.base.errors import UserError
+from paxzero.exporting import layouts, reductions
+from paxzero.exporting.arithmetic import expression
+from paxzero.exporting.inlining import walk
+from paxzero.exporting.layouts import EACH, indexes, take
+from paxzero.exporting.script import Array, Script, Value
+
+Rule = Callable[[Script, JaxprEqn, list[Value]], Sequence[Value]]
+
+
+def compile_functions(
+    functions: Mapping[str, tuple[Callable[..., Any], Sequence[Any]]],
+) -> tuple[str, bytes]:
+    """A module's source and data, for functions by name, each with arguments as an example.
+
+    In JavaScript, every array is a flat list of numbers. A function takes one list of all the
+    arrays in its arguments, and returns its results in the same dicts and lists as here.
+    """
+    script = Script()
+    for name, (function, arguments) in functions.items():
+        program, shapes = jax.make_jaxpr(function, return_shape=True)(*arguments)
+        with script.block(f"functions.{name} = (given) =>"):
+            inputs = [script.new(like.shape, like.dtype) for like in program.in_avals]
+            for number, array in enumerate(inputs):
+                script.write(f"{array.name}.set(given[{number}]);")
+            copies = [f"{script.name(x)}.slice()" for x in _write(script, program, inputs)]
+            returned = str(jax.tree.unflatten(jax.tree.structure(shapes), copies))
+            script.write(f"return {returned.replace(chr(39), '')};")
+    return script.finish()
+
+
+def _write(script: Script, program: ClosedJaxpr, inputs: Sequence[Value]) -> list[Value]:
+    return walk(program, inputs, functools.partial(_convert, script))
+
+
+def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequence[Value]:
+    name = operation.primitive.name.replace("-", "_")
+    if not any(out.aval.size for out in operation.outvars):
+        return [np.zeros(out.aval.shape, out.aval.dtype) for out in operation.outvars]
+    if name in _RULES and operation.params.get("batch_group_count", 1) == 1:
+        return _RULES[name](script, operation, operands)
+    if formula := expression(operation):
+        return [_for_each_number(script, formula, operands, operation.outvars[0].aval)]
+    frames = operation.source_info.traceback.frames if operation.source_info.traceback else ()
+    own = (f for f in frames if "site-packages" not in f.file_name)
+    place = next((f" in {frame.file_name}, line {frame.line_num}" for frame in own), "")
+    raise UserError(f"A page cannot run JAX's operation {name}{place}. Write it in another way.")
+
+
+def _for_each_number(script: Script, formula: str, operands: list[Value], result: Any) -> Array:
+    arguments, reads = {}, []
+    for letter, x in zip("abcdefghjklmnopq", operands, strict=False):
+        if isinstance(x, np.ndarray) and (x == x.flat[0]).all():
+            x = x.reshape(-1)[:1]
+        if x.size not in (1, result.size):
+            x = take(script, x, np.broadcast_to(indexes(x.shape), result.shape))
+        arguments[f"all_{letter}"] = x
+        reads.append(f"{letter} = all_{letter}[{'0' if x.size == 1 else 'i'}]")
+    out = script.new(result.shape, result.dtype)
+    script.run(f"{EACH} {{ const {', '.join(reads)}; out[i] = {formula}; }}", out=out, **arguments)
+    return out
+
+
+def _reinterpret(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
+    result = operation.outvars[0].aval
+    return [script.viewed_as(operands[0], result.shape, result.dtype)]
+
+
+def _branch(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:
+    results = [script.new(out.aval.shape, out.aval.dtype) for out in operation.outvars]
+    for number, branch in enumerate(operation.params["branches"]):
+        with script.block(f"if ({script.name(operands[0])}[0] === {number})"):
+            _assign(script, results, _write(script, branch, operands[1:]))
+    return results
+
+
+def _repeat_while(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:
+    settings = operation.params
+    first, second = np.cumsum([settings["cond_nconsts"], settings["body_nconsts"]])
+    carried = _variables(script, operands[second:])
+    with script.block("while (true)"):
+        (goes_on,) = _write(script, settings["cond_jaxpr"], [*operands[:first], *carried])
+        script.write(f"if (!{script.name(goes_on)}.includes(1)) break;")
+        new = _write(script, settings["body_jaxpr"], [*operands[first:second], *carried])
+        if goes_on.ndim:  # under vmap, each row stops by itself
+            new = [_where(script, goes_on, *pair) for pair in zip(new, carried, strict=True)]
+        _assign(script, carried, new)
+    return carried
+
+
+def _where(script: Script, rows: Value, new: Value, old: Array) -> Array:
+    table = indexes(rows.shape + (1,) * (old.ndim - rows.ndim))
+    return _for_each_number(script, "a ? b : c", [rows.reshape(*table.shape), new, old], old)
+
+
+def _scan(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:
+    settings, length = operation.params, operation.params["length"]
+    first, second = np.cumsum([settings["num_consts"], settings["num_carry"]])
+    carried, scanned = _variables(script, operands[first:second]), operands[second:]
+    stacks = [
+        script.new(out.aval.shape, out.aval.dtype) for out in operation.outvars[len(carried) :]
+    ]
+    with script.block(f"for (let count = 0; count < {length}; count++)"):
+        script.write(f"const row = {f'{length - 1} - count' if settings['reverse'] else 'count'};")
+        rows = [script.new(x.shape[1:], x.dtype) for x in scanned]
+        for row, x in zip(rows, scanned, strict=True):
+            part = f"subarray(row * {row.size}, (row + 1) * {row.size})"
+            script.write(f"{row.name}.set({script.name(x)}.{part});")
+        results = _write(script, settings["jaxpr"], [*operands[:first], *carried, *rows])
+        for stack, result in zip(stacks, results[len(carried) :], strict=True):
+            script.copy(stack, result, f"row * {result.size}")
+        _assign(script, carried, results[: len(carried)])
+    return [*carried, *stacks]
+
+
+def _variables(script: Script, values: Sequence[Value]) -> list[Array]:
+    copies = [script.new(value.shape, value.dtype) for value in values]
+    for copy, value in zip(copies, values, strict=True):
+        script.copy(copy, value)
+    return copies
+
+
+def _assign(script: Script, variables: Sequence[Array], values: Sequence[Value]) -> None:
+    """All at once, though one's new value may be another's old one."""
+    names = {variable.name for variable in variables}
+    changes = [
+        (variable, _variables(script, [value])[0] if script.name(value) in names else value)
+        for variable, value in zip(variables, values, strict=True)
+        if script.name(value) != variable.name
+    ]
+    for variable, value in changes:
+        script.copy(variable, value)
+
+
+_COMBINATIONS = ("sum", "prod", "max", "min")
+_RULES: dict[str, Rule] = {
+    **dict.fromkeys(layouts.REARRANGEMENTS, layouts.rearrange),
+    **dict.fromkeys(("gather", "dynamic_slice"), layouts.gather),
+    **dict.fromkeys(("scatter", "dynamic_update_slice"), layouts.scatter),
+    **{f"scatter_{kind}": layouts.scatter for kind in ("add", "sub", "mul", "min", "max")},
+    **{f"reduce_{kind}": reductions.reduce for kind in (*_COMBINATIONS, "and", "or", "xor")},
+    **{f"reduce_window_{kind}": reductions.reduce for kind in _COMBINATIONS},
+    **{f"cum{kind}": reductions.accumulate for kind in _COMBINATIONS},
+    **dict.fromkeys(("argmax", "argmin"), reductions.find_extreme),
+    "sort": reductions.sort,
+    "top_k": reductions.top_k,
+    "dot_general": reductions.dot,
+    "conv_general_dilated": reductions.convolve,
+    "bitcast_convert_type": _reinterpret,
+    "cond": _branch,
+    "while": _repeat_while,
+    "scan": _scan,
+}

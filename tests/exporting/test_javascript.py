@@ -1,0 +1,107 @@
+"""JAX's operations, compiled to JavaScript and run in a browser, beside JAX itself."""
+
+import shutil
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax import lax
+
+from helpers import ROOT, in_the_page, static_host
+from paxzero.base.errors import UserError
+from paxzero.exporting.javascript import compile_functions
+
+
+def arithmetic(x, n, words):
+    small, shift = n.astype(jnp.int8) * 50, jnp.abs(n) * 5
+    return [
+        *(f(x) for f in (jnp.tanh, jax.nn.gelu, jax.nn.softplus, jax.nn.sigmoid, jnp.ceil)),
+        *(lax.erf(x), lax.erfc(x), jnp.round(n / 2), lax.round(n / 2), x**3, jnp.clip(x, 0, 1)),
+        *(n // 3, n % 3, lax.div(n, n[::-1]), lax.rem(n, n[::-1]), n**3, jnp.sign(n), ~n, ~(n > 0)),
+        *(small * small, small >> 2, lax.shift_right_logical(small, jnp.int8(1)), n >> shift),
+        *(words * words, -words, words >> shift.astype("uint32"), words << shift.astype("uint32")),
+        *(lax.population_count(words), lax.clz(words >> 7), lax.population_count(small)),
+        *((x * 1e3).astype(jnp.int8), words.astype(jnp.int32), x.view(jnp.uint32), x.astype(bool)),
+        lax.select_n(jnp.abs(n) % 3, x, 2 * x, 3 * x),
+    ]
+
+
+def layouts(x, n, words):
+    return [
+        *(x.T, jnp.roll(x, n[0, 0], 1), jnp.rot90(x), jnp.pad(x, 1, constant_values=x[0, 0])),
+        *(jnp.tile(x, 2), x[::2, ::-1], jnp.stack([x, 2 * x], 1), *jnp.split(n, [1]), x[:0]),
+        *(x[n[0]], x[n[0, 0], n[1]], x.at[n[0]].get(mode="fill", fill_value=9), x[:, n[:2]]),
+        *(jnp.take_along_axis(x, n % 5, 1), jax.vmap(lambda row, i: row[i])(x, n), jnp.diag(x)),
+        *(x.at[n[0, 0]].set(0), n.at[n[0], n[1]].add(3), x.at[:, n[0]].max(0.5), n.at[1].mul(2)),
+        *(n.at[n[0]].add(1, mode="clip"), jax.vmap(lambda row, i: row.at[i].set(7))(x, n[:, 0])),
+        *(lax.dynamic_slice(x, n[0, :2], (2, 3)), lax.dynamic_update_slice(x, x[:2, :2], n[1, :2])),
+        *(jnp.bincount(jnp.abs(n[0]), length=9), *jnp.nonzero(n > 0, size=6), jnp.tril(x)),
+    ]
+
+
+def reductions(x, n, words):
+    image, layout = jnp.stack([x, 2 * x, x * x, -x], -1)[None], ("NHWC", "HWIO", "NHWC")
+    weights = np.sin(np.arange(2 * 3 * 2 * 6, dtype="f")).reshape(2, 3, 2, 6)
+    return [
+        *(x.sum(0), n.max(1), n.min(), (n > 3).any(0), (n < 6).all(1), n.prod(1), words.sum()),
+        *(x.argmax(0), n.argmin(1), (n > 0).argmax(), x.cumsum(1), lax.cummax(n, 0, reverse=True)),
+        *(jnp.sort(x, 0), jnp.argsort(n), *lax.top_k(n, 3), jnp.lexsort((n[0], n[1] > 0))),
+        *(x @ x.T, n.T @ n, (n > 4) @ (n < 0).T, jnp.einsum("ab,ac->abc", x, x), jax.nn.softmax(x)),
+        lax.reduce_window(x, -jnp.inf, lax.max, (2, 3), (1, 2), "SAME"),
+        lax.reduce_window(n, 0, lax.add, (2, 2), (1, 1), "VALID", window_dilation=(2, 1)),
+        lax.conv_general_dilated(image, weights, (2, 1), "SAME", None, (1, 2), layout, 2),
+        jax.scipy.signal.convolve2d(x, x[:2, :3], "same"),
+    ]
+
+
+def control(x, n, words):
+    def halve(number):
+        return lax.while_loop(lambda s: s[0] > 0, lambda s: (s[0] // 2, s[1] + 1), (number, 0))[1]
+
+    swapped = lax.fori_loop(0, jnp.abs(n[0, 0]), lambda _, pair: pair[::-1], (x, -x))
+    return [
+        *(halve(n[0, 0]), jax.vmap(halve)(n[1]), *swapped),
+        *lax.scan(lambda total, row: (total + row, total * row), x[0], x, reverse=True),
+        lax.switch(n[0, 0], [jnp.sin, lambda x: x, lambda x: x.T.reshape(4, 5)], x),
+        lax.cond(x[0, 0] > 0, lambda: n, lambda: 0 * n),
+    ]
+
+
+def test_operations_give_what_jax_gives(browser, tmp_path):
+    generator, functions = np.random.default_rng(0), (arithmetic, layouts, reductions, control)
+    cases = [
+        (
+            generator.normal(size=(4, 5)).astype(np.float32),
+            generator.integers(-7, 8, (4, 5), np.int32),
+            generator.integers(0, 2**32, (4, 5), np.uint32),
+        )
+        for _ in range(12)
+    ]
+    source, data = compile_functions({f.__name__: (f, cases[0]) for f in functions})
+    (tmp_path / "test.js").write_text(source), (tmp_path / "test.bin").write_bytes(data)
+    shutil.copy(ROOT / "paxzero/exporting/static/programs.js", tmp_path)
+    (tmp_path / "index.html").write_text('<link rel="icon" href="data:,">')
+    with static_host(tmp_path) as address:
+        browser.get(address)
+        for function in functions:
+            answers = in_the_page(
+                browser,
+                """const all = await (await import("./programs.js")).load("test");
+                return given[1].map((arrays) => all[given[0]](arrays).map((a) => [...a]));""",
+                function.__name__,
+                [[array.ravel().tolist() for array in case] for case in cases],
+            )
+            for case, answer in zip(cases, answers, strict=True):
+                pairs = zip(answer, jax.jit(function)(*case), strict=True)
+                for number, (found, expected) in enumerate(pairs):
+                    slack = 1e-5 * (expected.dtype == np.float32)
+                    where = f"{function.__name__}, result {number}"
+                    np.testing.assert_allclose(
+                        found, np.ravel(expected), slack, slack, err_msg=where
+                    )
+
+
+def test_an_operation_that_a_page_lacks_is_named_with_its_line():
+    with pytest.raises(UserError, match=r"operation lgamma in .*test_javascript.py, line \d+"):
+        compile_functions({"f": (lambda x: lax.lgamma(x), (np.ones(2, "f"),))})
