@@ -1,7 +1,6 @@
 """GNU Backgammon at 0-ply, cubeless, as a player of games.backgammon."""
 
 import json
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from engines import find_program
 from paxzero.arena.players import Player
 from paxzero.boards.history import History
 
@@ -31,9 +31,8 @@ class GnubgPlayer(Player):
     name = "gnubg 0-ply"
 
     def __enter__(self) -> Self:
-        program = shutil.which("gnubg") or shutil.which("/usr/games/gnubg")
-        if not program:
-            raise SystemExit("This needs GNU Backgammon: on Debian, apt-get install gnubg.")
+        program = find_program("gnubg")
+        self._turns: dict[str, list[int]] = {}
         self._folder = tempfile.TemporaryDirectory()
         (script := Path(self._folder.name, "moves.py")).write_text(_SCRIPT)
         command = [program, "--tty", "--quiet", "--no-rc", "--python", str(script)]
@@ -64,7 +63,9 @@ class GnubgPlayer(Player):
         assert self._process.stdin and self._process.stdout
         sides = [side.clip(0)[1:].tolist() for side in (-board[::-1], board)]
         roll = np.repeat(np.arange(1, 7), dice)[[-1, 0]].tolist()
-        print(json.dumps([sides, roll]), file=self._process.stdin, flush=True)
-        answer = next(line for line in self._process.stdout if line.startswith("MOVE"))
-        numbers = json.loads(answer.removeprefix("MOVE"))
+        if (question := json.dumps([sides, roll])) not in self._turns:
+            print(question, file=self._process.stdin, flush=True)
+            answer = next(line for line in self._process.stdout if line.startswith("MOVE"))
+            self._turns[question] = json.loads(answer.removeprefix("MOVE"))
+        numbers = self._turns[question]
         return list(zip(numbers[::2], numbers[1::2], strict=True))

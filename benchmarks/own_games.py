@@ -66,12 +66,32 @@ class InItsOwnGame(SearchPlayer):
         return super().choose([[board] for board in boards], generator)
 
 
-def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
-    """The arena's games, with each opening played from both sides."""
+def points_in_a_match(
+    ours: Model, theirs: Model, num_games: int, num_simulations: int
+) -> np.ndarray:
+    """Ours, [openings, 2], in the arena's games. Each opening is played from both sides."""
     players = [InItsOwnGame(model, num_simulations) for model in (ours, theirs)]
-    points = [game.points() for game in play_games(ours.env, players, num_games, seed=0)]
+    games = play_games(ours.env, players, num_games + num_games % 2, seed=0)
+    return np.reshape([g.points() for g in sorted(games, key=lambda game: game.number)], (-1, 2))
+
+
+def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
+    """Our score, and its wins, draws and losses."""
+    points = points_in_a_match(ours, theirs, num_games, num_simulations).ravel().tolist()
     counts = {name: points.count(n) for name, n in (("wins", 1), ("draws", 0.5), ("losses", 0))}
     return {"score": round(100 * float(np.mean(points)), 1), **counts}
+
+
+def trained(game: str, minutes: float, parent: Path, baseline: Path | None = None) -> Model:
+    """By this checkout or by the `baseline`, unless that run is in the folder `parent` already."""
+    folder = parent / f"{'baseline' if baseline else 'ours'}-{game}-{minutes:g}"
+    if not folder.exists():
+        train(game, folder, "--minutes", minutes, **({"checkout": baseline} if baseline else {}))
+    return open_model(folder, ModelOptions())
+
+
+def _positions_played(model: Model) -> int:
+    return RunFolder(model.source.parent).read_metrics()[-1]["positions"]
 
 
 def main() -> None:
@@ -86,22 +106,17 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
 
-    def trained(game: str, minutes: float, side: str, **where: Path) -> tuple[Model, int]:
-        folder = options.save_path / f"{side}-{game}-{minutes:g}"
-        if not folder.exists():
-            train(game, folder, "--minutes", minutes, **where)
-        return open_model(folder, ModelOptions()), RunFolder(folder).read_metrics()[-1]["positions"]
-
     results = []
     for name in options.games:
         game, minutes, built_in = ROWS[name]
         minutes, their_game = options.minutes or minutes, built_in or game
-        ours, positions = trained(their_game if options.built_in else game, minutes, "ours")
-        theirs, their_positions = trained(
-            their_game, minutes, "baseline", checkout=options.baseline
-        )
+        ours = trained(their_game if options.built_in else game, minutes, options.save_path)
+        theirs = trained(their_game, minutes, options.save_path, options.baseline)
         result = match(ours, theirs, options.num_games, options.num_simulations)
-        counts = {"positions": positions, "baseline_positions": their_positions}
+        counts = {
+            "positions": _positions_played(ours),
+            "baseline_positions": _positions_played(theirs),
+        }
         results.append({"game": name, "minutes": minutes, **result, **counts})
     show(results, options.json)
 

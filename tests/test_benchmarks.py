@@ -7,6 +7,7 @@ import pyspiel
 import pytest
 
 import own_games
+import time_ratio
 from brute_force import SMALL_GAMES, solve
 from examples.breakthrough import Breakthrough
 from games.connect_four import Connect4Game
@@ -55,9 +56,17 @@ def test_a_positions_file_round_trips_and_a_bad_row_is_named(tmp_path):
 
 def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tmp_path):
     model = save_stand_in(tmp_path / "kalah.pkl", ROWS["kalah"].game)
-    options = Namespace(simulations=0, rollouts=300, games=6, match_seed=0)
-    result = measure(ROWS["kalah"], model, options)
+    options = Namespace(simulations=0, levels=[300], games=6, match_seed=0, katago_network=None)
+    (result,) = measure(ROWS["kalah"], model, options)
     assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)
+
+
+def test_the_time_ratio_is_where_the_scores_cross_a_half():
+    shares = np.array([1, 0.5, 0.25])
+    chances = 1 / (1 + np.exp(-0.6 * np.log2(3 * shares)))  # level with a third of the time
+    points = np.random.default_rng(0).random((3, 2000)) < chances[:, None]
+    found = time_ratio.with_interval(time_ratio.log_ratios(shares, points))
+    assert 2.5 < found["low"] < 3 < found["high"] < 3.6
 
 
 @pytest.mark.parametrize("name", [name for name, row in own_games.ROWS.items() if row.built_in])

@@ -68,11 +68,17 @@ def play_games(
     seed: int,
     opening_moves: int | None = None,
     paired: bool = True,
+    lines: np.ndarray | None = None,
 ) -> Iterator[Game]:
-    """`num_games` at each of the `tables`, as they end. Only `paired` games share dice."""
+    """`num_games` at each of the `tables`, as they end. Only `paired` games share dice.
+
+    `lines`, int[openings, moves], take the place of random openings.
+    """
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
     num_seats = game_type(env).num_players
-    lines = random_openings(GameRunner(env), -(-num_games // num_seats), opening_moves, generator)
+    if lines is None:
+        count = -(-num_games // num_seats)
+        lines = random_openings(GameRunner(env), count, opening_moves, generator)
     boards = [[referee.start] * len(lines)]
     for actions in lines.T.tolist():
         boards.append(referee.play(boards[-1], actions))
