@@ -14,7 +14,7 @@ _HIGHEST_SCORE = 3_932_100
 
 
 class Game2048(TurnGame):
-    """The observation is int8[4, 4], with n for the tile 2 ** n. A move pays the tiles it makes.
+    """The agent sees int8[4, 4], with n for the tile 2 ** n. A move pays the tiles it makes.
 
     Outcome 2 * cell puts a 2 on that cell, and the next one a 4.
     """
@@ -53,7 +53,7 @@ class Game2048(TurnGame):
         return ~is_chance * points
 
     def observation(self) -> jax.Array:
-        return self.board
+        return jnp.where(self.board > 0, 1 << self.board.astype(jnp.int32), 0)
 
     def canonical_observation(self) -> jax.Array:
         return self.board

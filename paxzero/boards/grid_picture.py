@@ -39,6 +39,7 @@ class GridPicture:
 
     def __init__(self, game: _Game, board: Board, before: Board | None) -> None:
         self._game, self._board, self.shape = game, board, game.appearance.board.grid
+        self.appearance, self.first_seat = game.appearance, game.first_seat
         self._owners, self._texts = self._read(board, before)
         last = self._gesture(before, board) if before else None
         self._last_cell = last.target if last else None

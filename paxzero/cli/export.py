@@ -1,5 +1,6 @@
 """`paxzero export`."""
 
+import shlex
 from pathlib import Path
 
 from paxzero.cli.options import ExportOptions
@@ -19,3 +20,6 @@ def main(options: ExportOptions) -> None:
         force=options.force,
     )
     print(f"Exported {options.model} to {out}" + ", an orbax folder" * (form == "orbax"))
+    if form == "web":
+        server = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
+        print(f"Any static host can serve it. To try it: {server}")

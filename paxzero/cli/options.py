@@ -90,8 +90,8 @@ class ExportOptions(ModelOptions):
     """A run folder, pickle, export or archive."""
     out: Text
     """The folder or file to make."""
-    format: Literal["orbax", "safetensors", "archive", "pickle"] | None = None
-    """orbax, safetensors, archive or pickle. By default the ending of OUT decides, else orbax."""
+    format: Literal["orbax", "safetensors", "archive", "pickle", "onnx", "web"] | None = None
+    """orbax, safetensors, archive, pickle, onnx or web. By default OUT's ending decides."""
     all_iterations: bool = False
     """Write the whole run, as an orbax CheckpointManager's folder."""
     with_state: bool = False

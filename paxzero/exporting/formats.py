@@ -7,9 +7,10 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, ModelOptions
+from paxzero.exporting import onnx_file, site
 from paxzero.storage import archives, files, orbax_export, orbax_trees, pickles, safetensors_file
 from paxzero.storage.model_files import ModelPath, read_iterations, read_model
-from paxzero.storage.models import build_models
+from paxzero.storage.models import build_models, open_model
 from paxzero.storage.orbax_export import Export
 from paxzero.storage.records import ExportRecord
 
@@ -18,9 +19,10 @@ _SUFFIXES = {
     "archive": archives.PACKED_SUFFIXES,
     "safetensors": (safetensors_file.SUFFIX,),
     "pickle": (".pkl", ".pbz2"),
+    "onnx": (".onnx",),
 }
 _ENDING_OF_ANOTHER_FORMAT = re.compile(
-    r"\.(onnx|ort|pth?|h5|hdf5|keras|pb|tflite|mlmodel|mlpackage|gguf|bin|np[yz]|mat|msgpack|eqx"
+    r"\.(ort|pth?|h5|hdf5|keras|pb|tflite|mlmodel|mlpackage|gguf|bin|np[yz]|mat|msgpack|eqx"
     r"|pickle|joblib|dill|json|ya?ml|toml|txt|csv|html|js|wasm|sgf|7z|rar|zst)"
 )
 
@@ -54,6 +56,12 @@ def export(
     if form == "orbax":
         with orbax_trees.staged_checkpoint(out, force) as folder:
             write_folder(folder)
+    elif form == "web":
+        site.write(open_model(model, named), out, force)
+    elif form == "onnx":
+        content = onnx_file.dump(open_model(model, named))
+        with files.new_file(out, force) as file:
+            file.write(content)
     elif form == "archive":
         with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
             packed = Path(scratch) / (out.name.partition(".")[0] or "model")
@@ -77,10 +85,11 @@ def _checked_form(out: Path, form: str | None) -> str:
     if form is None and _ENDING_OF_ANOTHER_FORMAT.fullmatch(out.suffix.lower()):
         raise UserError(
             f"paxzero cannot write {out.suffix} files. Give OUT no ending for an orbax folder, or "
-            f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}."
+            f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}. "
+            "For a page to publish, give a folder and --format web."
         )
-    if form not in (None, "orbax", *_SUFFIXES):
-        raise UserError(f"There is no format {form!r}. There are orbax, {', '.join(_SUFFIXES)}.")
+    if form not in (None, *(known := ("orbax", "web", *_SUFFIXES))):
+        raise UserError(f"There is no format {form!r}. There are {', '.join(known)}.")
     form = form or implied
     if form in _SUFFIXES and not out.name.lower().endswith(_SUFFIXES[form]):
         raise UserError(f"For the {form} format, OUT must end in {' or '.join(_SUFFIXES[form])}.")

@@ -74,7 +74,7 @@ TRAIN = f"train --game {CONNECT_TWO}"
         ("analyze x --moves 1 --positions p.txt", "not both"),
         (f"analyze {ROOT}/tests/fixtures/run_v1 --positions p.txt", "Cannot read p.txt"),
         ("export x", "OUT is missing"),
-        ("export x y --format onnx", "'orbax'"),
+        ("export x y --format torch", "'orbax'"),
         ("export x y --format archive", "OUT must end in .zip or .tar.gz"),
         ("export x y.tar", "OUT must end in .zip or .tar.gz"),
         ("export x y.pbz2 --with-state", "export as orbax or as an archive"),

@@ -15,7 +15,7 @@ from paxzero.experiments.insights import Insights, Sample
 from paxzero.play.findings import Section, sections, side_by_side
 from paxzero.play.text import describe_totals
 
-_STATIC = Path(__file__).with_name("static")
+STATIC = Path(__file__).with_name("static")
 _MOST_BOARDS = 200  # of one game. A longer one shows evenly spaced boards.
 _STYLE = """
 section { margin-top: 12px; overflow-x: auto } #board { max-width: 420px } #ply { width: 100% }
@@ -45,7 +45,7 @@ def game_page(history: History) -> str:
 
 def _page(name: str, parts: Sequence[str], games: Sequence[dict[str, Any]]) -> str:
     styles, modules = (
-        "".join((_STATIC / file).read_text("utf-8") for file in files)
+        "".join((STATIC / file).read_text("utf-8") for file in files)
         for files in (("page.css", "board.css"), ("dom.js", "picture.js", "replay.js"))
     )
     script = re.sub(r"^import .*|^export ", "", modules, flags=re.MULTILINE)

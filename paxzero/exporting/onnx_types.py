@@ -1,0 +1,83 @@
+"""Rewrites a JAX program in the types and shapes that jax2onnx and ONNX's runtime can handle."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import ClosedJaxpr, JaxprEqn
+
+from paxzero.exporting.inlining import apply, walk
+
+_LOGIC = ("and", "or", "xor", "not", "reduce_and", "reduce_or", "convert_element_type")
+_ELEMENTWISE = (
+    *("add", "sub", "mul", "div", "rem", "max", "min", "eq", "ne", "lt", "le", "gt", "ge"),
+    *("and", "or", "xor", "shift_left", "shift_right_logical", "shift_right_arithmetic"),
+)
+
+
+def rewritten(program: ClosedJaxpr, *inputs: Any) -> list[Any]:
+    """Run the program, with the same results."""
+    return walk(program, inputs, _in_types_that_onnx_has)
+
+
+def _in_types_that_onnx_has(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
+    """ONNX's runtime has no products of booleans, and few operations on small integers."""
+    name, changed = operation.primitive.name, {}
+    if name in ("while", "scan"):
+        return _loop(operation, operands)
+    if name in _ELEMENTWISE:
+        shape = operation.outvars[0].aval.shape
+        operands = [_spread(x, shape) for x in operands]
+    if name == "dot_general":
+        operands = [_as(x, np.float32) for x in operands]
+        changed = {"preferred_element_type": np.dtype(np.float32)}
+    elif name not in _LOGIC:
+        kept = int(name == "select_n")  # its condition
+        operands[kept:] = [_as(x, _wide(x.dtype)) for x in operands[kept:]]
+    results = apply(operation, operands, **changed)
+    return [_as(x, out.aval.dtype) for x, out in zip(results, operation.outvars, strict=True)]
+
+
+def _loop(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
+    """The same loop, with its body rewritten."""
+    settings = operation.params
+    if operation.primitive.name == "while":
+        first, second = np.cumsum([settings["cond_nconsts"], settings["body_nconsts"]])
+        return jax.lax.while_loop(
+            lambda state: rewritten(settings["cond_jaxpr"], *operands[:first], *state)[0],
+            lambda state: rewritten(settings["body_jaxpr"], *operands[first:second], *state),
+            operands[second:],
+        )
+    first, count = settings["num_consts"], settings["num_carry"]
+
+    def step(state: list[Any], rows: list[Any]) -> tuple[list[Any], list[Any]]:
+        results = rewritten(settings["jaxpr"], *operands[:first], *state, *rows)
+        return results[:count], results[count:]
+
+    state, scanned = operands[first : first + count], operands[first + count :]
+    state, stacks = jax.lax.scan(step, state, scanned, settings["length"], settings["reverse"])
+    return [*state, *stacks]
+
+
+def _spread(x: Any, shape: tuple[int, ...]) -> Any:
+    if isinstance(x, np.ndarray):
+        return np.broadcast_to(x, shape) if x.ndim else x
+    return x if x.shape == shape else jax.lax.broadcast_in_dim(x, shape, tuple(range(x.ndim)))
+
+
+def _wide(dtype: np.dtype) -> Any:
+    return (
+        np.float32
+        if jnp.issubdtype(dtype, jnp.floating)
+        else np.int32
+        if dtype.itemsize < 4
+        else dtype
+    )
+
+
+def _as(x: Any, dtype: Any) -> Any:
+    if x.dtype == dtype:
+        return x
+    return x.astype(dtype) if isinstance(x, np.ndarray) else jax.lax.convert_element_type(x, dtype)

@@ -1,0 +1,172 @@
+"""A folder of static files in which people play the agent, with no server behind it."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.base.game import Enviroment, game_type
+from paxzero.base.positions import (
+    Positions,
+    advance,
+    legal_actions,
+    outcome_chances,
+    risky_actions,
+    seats,
+    start_positions,
+)
+from paxzero.boards import explanations
+from paxzero.boards.history import History
+from paxzero.boards.notation import format_move
+from paxzero.boards.referee import Board, Referee
+from paxzero.exporting.javascript import compile_functions
+from paxzero.exporting.site_board import Reader, find_board
+from paxzero.play.text import ordinal
+from paxzero.play.web.standalone import STATIC
+from paxzero.search.node import FOR_PLAY
+from paxzero.search.puct import choose_by_puct, conclude
+from paxzero.search.tree import add_nodes, plant
+from paxzero.storage import files
+from paxzero.storage.models import Model
+
+FORMAT_VERSION = 1
+_SIMULATIONS, _USUAL_SIMULATIONS = (0, 8, 50, 200, 800), 200
+_SHARED_FILES = ("page.css", "board.css", "dom.js", "picture.js", "board.js")
+_DESCRIPTION = "game.json"
+_NUM_GAMES, _MOST_MOVES, _NUM_DRAWN = 16, 300, 200
+
+
+class _State(NamedTuple):
+    """What the page keeps of a position."""
+
+    positions: Positions  # a batch of one
+    player: jax.Array  # int32, counted as `Board.player` is
+    totals: jax.Array  # float32[P]
+    owners: jax.Array  # int32[cells]
+
+
+def write(model: Model, out: Path, force: bool) -> None:
+    """Make the folder `out`, whole or not at all."""
+    if model.env.RULES_RUN_ON_THE_HOST:
+        raise UserError(
+            f"{model.blueprint.game} has rules in plain Python, which a page cannot run. You can "
+            "port them to JAX (docs/compiled-rules.md), and export with --game naming that class. "
+            "Or export the network alone to an .onnx file, for rules of your own in JavaScript. Or "
+            "keep Python, and run `paxzero serve`."
+        )
+    if force and out.is_dir() and any(out.iterdir()) and not (out / "search.bin").exists():
+        raise UserError(f"{out} is not an exported page, so it is not replaced even by force.")
+    games = _random_games(model.env)
+    going_on = [board for game in games for board in game if not board.is_over]
+    chosen = np.random.default_rng(0).permutation(len(going_on))[:_NUM_DRAWN]
+    board = find_board([going_on[index] for index in (0, *chosen)])
+    description = _describe(model, games, board.view) | {
+        "targets": board.targets,
+        "drops": board.drops,
+    }
+    with files.staged(out, force) as folder:
+        shutil.copytree(Path(__file__).with_name("static"), folder, copy_function=shutil.copyfile)
+        for name in _SHARED_FILES:
+            shutil.copyfile(STATIC / name, folder / name)
+        for name, functions in _programs(model, board.read).items():
+            source, data = compile_functions(functions)
+            (folder / f"{name}.js").write_text(source, "utf-8")
+            (folder / f"{name}.bin").write_bytes(data)
+        text = json.dumps(description, default=lambda array: array.tolist())
+        (folder / _DESCRIPTION).write_text(text, "utf-8")
+
+
+def _programs(model: Model, read: Reader) -> dict[str, Any]:
+    """The functions of rules.js and of search.js, each with its arguments."""
+    game, agent = game_type(model.env), model.agent.eval()
+
+    def describe(positions: Positions, player: Any, totals: Any, before: Any) -> dict[str, Any]:
+        env, legal = jax.tree.map(lambda leaf: leaf[0], positions.env), legal_actions(positions)
+        cells = read(env, player)
+        if before is not None and game.num_players == 2:
+            # With the last move, the observation may or may not pass to the other player.
+            other = read(env, 1 - player)
+            passes = ~legal.any() & ((other[0] != before).sum() < (cells[0] != before).sum())
+            cells = jax.tree.map(lambda a, b: jnp.where(passes, a, b), other, cells)
+        state = _State(positions, player, totals, cells[0])
+        facts = {"legal": legal, "chances": outcome_chances(positions), "numbers": cells[1]}
+        return state._asdict() | facts | {"positions": jax.tree.leaves(positions)}
+
+    def start() -> dict[str, Any]:
+        player = seats(first)[0].astype(jnp.int32) * bool(game.value_shape)
+        return describe(first, player, jnp.zeros(game.num_players), None)
+
+    def step(state: _State, move: jax.Array) -> dict[str, Any]:
+        positions, (reward,), (sign,) = advance(state.positions, move)
+        player = seats(positions)[0].astype(jnp.int32)
+        if game.num_players == 2:
+            player = jnp.where(sign > 0, state.player, 1 - state.player)
+            reward *= jnp.where(jnp.arange(2) == state.player, 1, -1)
+        return describe(positions, player, state.totals + reward * game.scale, state.owners)
+
+    def search(positions: Positions, num_simulations: jax.Array) -> dict[str, Any]:
+        growth = plant(positions, max(_SIMULATIONS) + 1, None, FOR_PLAY)
+        tree = add_nodes(agent, growth, 0, num_simulations + 1, choose_by_puct).tree
+        result = conclude(tree, num_simulations, risky_actions(positions))
+        return {"action": result.action, "policy": result.policy, "value": result.value}
+
+    first, like = start_positions(model.env, 1), jax.eval_shape
+    state = _State(first, *(like(start)[name] for name in _State._fields[1:]))
+    return {
+        "rules": {"start": (start, ()), "step": (step, (state, np.zeros(1, np.int32)))},
+        "search": {"search": (search, (first, np.int32(0)))},
+    }
+
+
+def _random_games(env: Enviroment) -> list[History]:
+    referee, generator = Referee(env, _NUM_GAMES), np.random.default_rng(0)
+    games = [[referee.start] for _ in range(_NUM_GAMES)]
+    while going := [g for g in games if not g[-1].is_over and len(g) <= _MOST_MOVES]:
+        boards = [game[-1] for game in going]
+        moves = [int(generator.choice(np.flatnonzero(board.legal))) for board in boards]
+        for game, board in zip(going, referee.play(boards, moves), strict=True):
+            game.append(board)
+    return list(games)
+
+
+def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, Any]:
+    start, sample = games[0][0], games[0]
+    sides = [f"the {ordinal(seat)} player" for seat in range(len(start.totals))]
+    return {
+        "format_version": FORMAT_VERSION,
+        "title": explanations.title(start),
+        "aim": explanations.aim(start),
+        "sides": view["sides"] if view and len(view["sides"]) == len(sides) else sides,
+        "view": view,
+        "columns": (jax.eval_shape(lambda env: env.observation(), model.env).shape or (1,))[-1],
+        "num_actions": model.env.num_actions(),
+        "names": _names([board for game in games for board in game]),
+        "levels": _SIMULATIONS,
+        "level": _USUAL_SIMULATIONS,
+        # The page replays this game as it loads, to be sure that the browser has the rules right.
+        "sample": {
+            "moves": [board.last_action for board in sample[1:]],
+            "num_legal": [board.legal.sum() for board in sample],
+        },
+    }
+
+
+def _names(boards: Sequence[Board]) -> list[dict[int, str]]:
+    """By seat, of the moves that came up and were called the same the first and the last time."""
+    first: dict[tuple[int, int], Board] = {}
+    last = {}
+    for board in boards:
+        for move in np.flatnonzero(board.legal).tolist():
+            first.setdefault((board.player, move), board)
+            last[board.player, move] = board
+    names: list[dict[int, str]] = [{} for _ in boards[0].totals]
+    for (seat, move), board in first.items():
+        if (name := format_move(board, move)) == format_move(last[seat, move], move):
+            names[seat][move] = name
+    return names
