@@ -1,6 +1,9 @@
 """The error for mistakes that a user can put right."""
 
 import difflib
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable
 
 # JAX's warning of a narrowing `.at[].set`. The checker reports it, with the line at fault.
@@ -26,3 +29,9 @@ def check_range(name: str, value: float, least: int, most: int) -> None:
     """Refuse a size that a game or network cannot have, before any memory is taken."""
     if not least <= value <= most:
         raise UserError(f"{name} must be from {least} to {most}, not {value}.")
+
+
+def shell_words(*words: object) -> str:
+    """For a message that suggests a command: the words as this system's shell takes them."""
+    texts = [str(word) for word in words]
+    return subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)

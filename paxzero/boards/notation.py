@@ -224,7 +224,7 @@ def _next_action(board: Board, moves: collections.deque[str], position: WrittenP
     try:
         if position.is_typed and not board.is_over and not board.is_chance:
             if len(moves[0]) > 1:
-                moves.extendleft(reversed(_moves_in_word(board, moves.popleft())))
+                moves.extendleft(reversed(_moves_in_word(board, moves.popleft(), position)))
             (only, *others) = np.flatnonzero(board.legal).tolist()
             is_left_out = not others and read_action(board, moves[0]) != only
             if is_left_out and format_move(board, only).lower() == "pass":
@@ -234,13 +234,15 @@ def _next_action(board: Board, moves: collections.deque[str], position: WrittenP
         raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
 
 
-def _moves_in_word(board: Board, word: str) -> list[str]:
+def _moves_in_word(board: Board, word: str, line: WrittenPosition) -> list[str]:
     def is_move(text: str) -> bool:
         return read_action(board, text) in range(board.env.num_actions())
 
     names = (format_move(board, action) for action in np.flatnonzero(board.legal).tolist())
     has_digit_moves = word[0].isdigit() and not is_move("10") and all(len(n) == 1 for n in names)
-    return moves_in_word(word, is_move, has_digit_moves and not len(board.chances))
+    # Among moves with spaces between them, a number of two digits is a slip.
+    may_be_joined = len(line.moves) == 1 and not len(board.chances)
+    return moves_in_word(word, is_move, has_digit_moves and may_be_joined)
 
 
 def state_of(board: Board) -> dict[str, Any]:

@@ -85,7 +85,9 @@ def lines_of_moves(path: Path) -> dict[str, str]:
         for number, line in enumerate(files.read_text(path, _MAX_BYTES).splitlines(), start=1)
         if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
     }
-    empty_columns = min((len(line) - len(line.lstrip(",;")) for line in lines.values()), default=0)
+    empty_columns = min(
+        (len(line) - len(line.lstrip(",;\t")) for line in lines.values()), default=0
+    )
     if not lines:
         raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")
     return {f"{path}, line {number}": line[empty_columns:] for number, line in lines.items()}

@@ -45,10 +45,12 @@ def read_records(path: Path, env: Enviroment) -> Iterator[Recorded | UserError]:
         ):
             if isinstance(history, UserError):
                 yield history
-            elif game.winner is not None and not history[-1].is_over:
-                yield Recorded(history, ((1.0, -1.0), (-1.0, 1.0))[game.winner])
-            else:
-                yield Recorded(history, history[-1].totals if history[-1].is_over else None)
+                continue
+            totals = history[-1].totals if history[-1].is_over else None
+            # The stated winner counts. People leave dead stones on the board, and play other komis.
+            if game.winner is not None and not (totals and totals[game.winner] == max(totals)):
+                totals = ((1.0, -1.0), (-1.0, 1.0))[game.winner]
+            yield Recorded(history, totals)
 
 
 def _read_file(path: Path, env: Enviroment) -> Iterator[_Written | UserError]:

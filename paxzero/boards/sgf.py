@@ -1,5 +1,6 @@
 """Go games in the Smart Game Format, FF[4]."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -92,7 +93,8 @@ def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
     """HA only counts the stones. Servers differ in where they put them."""
     count = nodes[0].handicap
     stones = (stone for node in nodes for stone in node.move_with_placements)
-    if count > 1 and next(stones, pysgf.Move(player="W")).player != "B":
+    placed = len(list(itertools.takewhile(lambda stone: stone.player == "B", stones)))
+    if count > 1 and placed < 2:
         raise UserError(
             f"it has a handicap of {count}, but does not say where those stones are. Add them "
             f"after HA[{count}], as in AB[cg][gc]."

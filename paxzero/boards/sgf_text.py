@@ -11,7 +11,9 @@ from paxzero.storage import files
 _MAX_BYTES = 256 * 2**10  # the parser's time grows with the square of this
 # In Shift JIS, GBK and Big5, a character's second byte can look like a backslash.
 _MAY_HIDE_A_BRACKET = re.compile(rb"[\x80-\xff]\\[]\\]")
-_NAME_THE_ENCODING = "Name it with --encoding, such as shift_jis, gbk, big5 or latin-1."
+_NAME_THE_ENCODING = (
+    "Name it, such as shift_jis, gbk, big5 or latin-1: with --encoding, or in the file as CA[gbk]."
+)
 
 
 def main_line(path: Path, encoding: str | None = None) -> list[pysgf.GoNode]:
@@ -26,7 +28,9 @@ def main_line(path: Path, encoding: str | None = None) -> list[pysgf.GoNode]:
             raise UserError(f"{path} cannot be read with --encoding {encoding}.") from None
         # Names and comments are not needed, so Latin-1 will do if it leaves the brackets alone.
         text, is_sure = content.decode("latin-1"), False
-    unknown = f"{path} is not in {stated}, and its moves cannot be read without its true encoding."
+    # An encoding of one byte a character can read any file, so that proves nothing.
+    is_sure &= bool(encoding) or len(text) < len(content) or content.isascii()
+    unknown = f"{path} does not seem to be in {stated}, and its moves depend on its encoding."
     if not is_sure and _MAY_HIDE_A_BRACKET.search(content):
         raise UserError(f"{unknown} {_NAME_THE_ENCODING}")
     try:

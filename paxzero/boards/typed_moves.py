@@ -9,6 +9,7 @@ from paxzero.base.errors import UserError
 def split_moves(text: str) -> list[str]:
     """The words of one line. A spreadsheet's quotes, commas and semicolons separate too."""
     cells = text.replace('"', "").strip().rstrip(",; \t")
+    cells = "," * bool(re.match(r"\t[^\t]+\t+\S", text)) + cells  # a first cell that is empty
     if gap := re.search(r"^[,;]|([,;\t]) *\1", cells):
         before = len(re.findall(r"[^\s,;]+", cells[: gap.start()]))
         raise UserError(f"the cell for move {before + 1} is empty. Fill it in, or delete it.")

@@ -1,9 +1,10 @@
 """Commands to suggest, in the form in which the user started this one."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
+
+from paxzero.base.errors import shell_words
 
 _SCRIPTS = {"train": "train_agent.py", "play": "play.py"}
 
@@ -18,7 +19,7 @@ def command_line(command: str, *arguments: object) -> str:
         start = [python, "-m", "paxzero", command]
     else:
         start = ["paxzero" if _on_path(sys.argv[0]) else _short(sys.argv[0]), command]
-    return shlex.join([*start, *map(str, arguments)])
+    return shell_words(*start, *arguments)
 
 
 def _on_path(program: str) -> bool:

@@ -1,8 +1,8 @@
 """`paxzero export`."""
 
-import shlex
 from pathlib import Path
 
+from paxzero.base.errors import shell_words
 from paxzero.cli.options import ExportOptions
 from paxzero.exporting.formats import export
 
@@ -21,5 +21,5 @@ def main(options: ExportOptions) -> None:
     )
     print(f"Exported {options.model} to {out}" + ", an orbax folder" * (form == "orbax"))
     if form == "web":
-        server = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
+        server = f"python -m http.server --bind 127.0.0.1 --directory {shell_words(out)}"
         print(f"Any static host can serve it. To try it: {server}")

@@ -38,6 +38,11 @@ _FOR_ANY_TYPE = {
 }
 
 
+def operand_names(count: int) -> list[str]:
+    """As the expressions call them."""
+    return [*"abc", *(f"c{number}" for number in range(3, count))][:count]
+
+
 def combination(name: str, dtype: np.dtype) -> str | None:
     """For an operation with no parameters, on operands of this type. None if there is none."""
     if not jnp.issubdtype(dtype, jnp.integer):
@@ -71,7 +76,7 @@ def expression(operation: JaxprEqn) -> str | None:
                 return f"Math.min(Math.max(a, {np.iinfo(after).min}), {np.iinfo(after).max})"
             return "a"
         case "select_n":
-            *others, last = (chr(ord("b") + i) for i in range(len(operation.invars) - 1))
+            *others, last = operand_names(len(operation.invars))[1:]
             return "".join(f"a <= {i} ? {case} : " for i, case in enumerate(others)) + last
         case "integer_pow" if jnp.issubdtype(before, jnp.integer):
             return "Math.imul(a, " * settings["y"] + "1" + ")" * settings["y"]

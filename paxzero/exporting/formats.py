@@ -22,7 +22,7 @@ _SUFFIXES = {
     "onnx": (".onnx",),
 }
 _ENDING_OF_ANOTHER_FORMAT = re.compile(
-    r"\.(ort|pth?|h5|hdf5|keras|pb|tflite|mlmodel|mlpackage|gguf|bin|np[yz]|mat|msgpack|eqx"
+    r"\.(ort|ckpt|bz2|pth?|h5|hdf5|keras|pb|tflite|mlmodel|mlpackage|gguf|bin|np[yz]|mat|msgpack|eqx"
     r"|pickle|joblib|dill|json|ya?ml|toml|txt|csv|html|js|wasm|sgf|7z|rar|zst)"
 )
 
@@ -82,7 +82,7 @@ def export(
 def _checked_form(out: Path, form: str | None) -> str:
     by_name = (name for name, endings in _SUFFIXES.items() if out.name.lower().endswith(endings))
     implied = next(by_name, "archive" if out.suffix.lower() in archives.SUFFIXES else "orbax")
-    if form is None and _ENDING_OF_ANOTHER_FORMAT.fullmatch(out.suffix.lower()):
+    if _ENDING_OF_ANOTHER_FORMAT.fullmatch(out.suffix.lower()):
         raise UserError(
             f"paxzero cannot write {out.suffix} files. Give OUT no ending for an orbax folder, or "
             f"one of {', '.join(ending for endings in _SUFFIXES.values() for ending in endings)}. "
@@ -90,6 +90,8 @@ def _checked_form(out: Path, form: str | None) -> str:
         )
     if form not in (None, *(known := ("orbax", "web", *_SUFFIXES))):
         raise UserError(f"There is no format {form!r}. There are {', '.join(known)}.")
+    if form in ("orbax", "web") and implied != "orbax":
+        raise UserError(f"The {form} format is a folder, so OUT must not end in {out.suffix}.")
     form = form or implied
     if form in _SUFFIXES and not out.name.lower().endswith(_SUFFIXES[form]):
         raise UserError(f"For the {form} format, OUT must end in {' or '.join(_SUFFIXES[form])}.")

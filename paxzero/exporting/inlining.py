@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.core import Tracer
 from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
 
 Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
@@ -47,11 +48,16 @@ def apply(operation: JaxprEqn, operands: Sequence[Any], **changed: Any) -> list[
 
 def is_constant(value: object) -> bool:
     """Is it known before the program runs?"""
-    return isinstance(value, np.ndarray)
+    return isinstance(value, np.ndarray) or (_is_key(value) and not isinstance(value, Tracer))
 
 
-def _constant(value: Any) -> np.ndarray:
-    return np.array(value)
+def _constant(value: Any) -> Any:
+    return value if _is_key(value) else np.array(value)
+
+
+def _is_key(value: Any) -> bool:
+    """NumPy cannot hold a random key. A fixed one may make a table for hashing."""
+    return isinstance(value, jax.Array) and jax.dtypes.issubdtype(value.dtype, jax.dtypes.prng_key)
 
 
 def _needed(program: ClosedJaxpr) -> list[JaxprEqn]:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import ClosedJaxpr, JaxprEqn
 
 from paxzero.base.errors import UserError
 from paxzero.exporting import layouts, reductions
-from paxzero.exporting.arithmetic import expression
+from paxzero.exporting.arithmetic import expression, operand_names
 from paxzero.exporting.inlining import walk
 from paxzero.exporting.layouts import EACH, indexes, take
 from paxzero.exporting.script import Array, Script, Value
@@ -50,7 +51,7 @@ def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequ
     name = operation.primitive.name.replace("-", "_")
     if not any(out.aval.size for out in operation.outvars):
         return [np.zeros(out.aval.shape, out.aval.dtype) for out in operation.outvars]
-    if name in _RULES and operation.params.get("batch_group_count", 1) == 1:
+    if name in _RULES and not _is_a_rare_form(operation):
         return _RULES[name](script, operation, operands)
     if formula := expression(operation):
         return [_for_each_number(script, formula, operands, operation.outvars[0].aval)]
@@ -60,9 +61,21 @@ def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequ
     raise UserError(f"A page cannot run JAX's operation {name}{place}. Write it in another way.")
 
 
+def _is_a_rare_form(operation: JaxprEqn) -> bool:
+    """Of an operation whose rule covers only its usual form."""
+    types = [atom.aval.dtype for atom in (*operation.invars, *operation.outvars)]
+    match operation.primitive.name:
+        case "scatter":  # as `.at[].apply` makes it
+            update = operation.params["update_jaxpr"]
+            return bool(update and update.eqns)
+        case "bitcast_convert_type":  # short floats are kept as float32
+            return any(jnp.issubdtype(t, jnp.floating) and t != np.float32 for t in types)
+    return operation.params.get("batch_group_count", 1) != 1
+
+
 def _for_each_number(script: Script, formula: str, operands: list[Value], result: Any) -> Array:
     arguments, reads = {}, []
-    for letter, x in zip("abcdefghjklmnopq", operands, strict=False):
+    for letter, x in zip(operand_names(len(operands)), operands, strict=True):
         if isinstance(x, np.ndarray) and (x == x.flat[0]).all():
             x = x.reshape(-1)[:1]
         if x.size not in (1, result.size):
@@ -76,7 +89,8 @@ def _for_each_number(script: Script, formula: str, operands: list[Value], result
 
 def _reinterpret(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     result = operation.outvars[0].aval
-    return [script.viewed_as(operands[0], result.shape, result.dtype)]
+    (copy,) = _variables(script, operands)  # a loop may change the original
+    return [script.viewed_as(copy, result.shape, result.dtype)]
 
 
 def _branch(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:

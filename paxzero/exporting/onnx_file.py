@@ -144,7 +144,10 @@ def _check(content: bytes, inputs: Inputs, expected: Sequence[Any]) -> None:
     for count in (1, _NUM_CHECKED):
         found = session.run(None, {name: array[:count] for name, array in inputs.items()})
         for name, got, wanted in zip(("logits", "value"), found, expected, strict=True):
-            error = np.abs(got - np.asarray(wanted)[:count]).max()
+            wanted = np.asarray(wanted)[:count]
+            error = np.abs(got[got != wanted] - wanted[got != wanted]).max(
+                initial=0
+            )  # -inf is fine
             if not error <= _TOLERANCE:
                 raise UserError(
                     f"The ONNX network's {name} differ from JAX's by up to {error:.2g}, where "

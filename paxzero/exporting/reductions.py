@@ -66,13 +66,14 @@ def _combining(kind: str, dtype: np.dtype) -> tuple[str | None, np.ndarray]:
 
 
 def find_extreme(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
-    """`argmax` and `argmin`."""
+    """`argmax` and `argmin`. The first NaN wins both."""
     (x,), axes, result = operands, operation.params["axes"], operation.outvars[0].aval
     table, out = as_rows(x.shape, other_axes(x, axes), axes), script.new(result.shape, result.dtype)
     beats = ">" if operation.primitive.name == "argmax" else "<"
     script.run(
         f"{EACH} {{ let best = 0; for (let k = 1; k < n; k++) "
-        f"if (rows[i * n + k] {beats} rows[i * n + best]) best = k; out[i] = best; }}",
+        "{ const a = rows[i * n + best], b = rows[i * n + k]; "
+        f"if (b {beats} a || (b !== b && a === a)) best = k; }} out[i] = best; }}",
         out=out,
         rows=take(script, x, table),
         n=table.shape[1],
@@ -83,7 +84,7 @@ def find_extreme(script: Script, operation: JaxprEqn, operands: list[Value]) -> 
 def sort(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     """`sort`, by its first few operands."""
     keys = operands[: operation.params["num_keys"]]
-    order = _order(script, keys, operation.params["dimension"], "<")
+    order = _order(script, keys, operation.params["dimension"], is_rising=True)
     return [take(script, x, order) for x in operands]
 
 
@@ -91,16 +92,18 @@ def top_k(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Va
     """The largest values along an axis, and their places on it."""
     (x,), axis = operands, operation.params.get("axis", operands[0].ndim - 1)
     kept = indexes(x.shape).take(range(operation.params["k"]), axis)
-    order = take(script, _order(script, operands, axis, ">"), kept)
+    order = take(script, _order(script, operands, axis, is_rising=False), kept)
     return [take(script, x, order), take(script, np.indices(x.shape, np.int32)[axis], order)]
 
 
-def _order(script: Script, keys: list[Value], axis: int, precedes: str) -> Array:
+def _order(script: Script, keys: list[Value], axis: int, is_rising: bool) -> Array:
     """The table that sorts along `axis`. Equal entries keep their order."""
     table = as_rows(keys[0].shape, other_axes(keys[0], [axis]), [axis])
     named = {f"key{number}": key for number, key in enumerate(keys)}
-    compared = "".join(
-        f"({k}[q] {precedes} {k}[p]) - ({k}[p] {precedes} {k}[q]) || " for k in named
+    first, second = "pq" if is_rising else "qp"
+    compared = "".join(  # NaN counts as the largest
+        f"{k}[{first}] - {k}[{second}] || isNaN({k}[{first}]) - isNaN({k}[{second}]) || "
+        for k in named
     )
     out = script.new(keys[0].shape, np.int32)
     script.run(
@@ -156,10 +159,13 @@ def _products(script: Script, a: Value, b: Value, dtype: np.dtype) -> Array:
     """[G, M, N] from [G, M, K] and [G, N, K]. Four sums at a time share the reading of `a`."""
     (groups, m, k), n = a.shape, b.shape[1]
     out, stored = script.new((groups, m, n), dtype), "!!" * (dtype.kind == "b")
+    step = "s{0} += x * b[q + {0} * k];"
+    if dtype.kind in "iu":  # which wrap round, as a hash needs
+        step = "s{0} = (s{0} + Math.imul(x, b[q + {0} * k])) | 0;"
 
     def columns(count: int) -> str:
         sums = ", ".join(f"s{j} = 0" for j in range(count))
-        steps = " ".join(f"s{j} += x * b[q + {j} * k];" for j in range(count))
+        steps = " ".join(step.format(j) for j in range(count))
         results = " ".join(f"out[row * n + j + {j}] = {stored}s{j};" for j in range(count))
         return (
             f"for (; j + {count} <= n; j += {count}) {{ let {sums}; "

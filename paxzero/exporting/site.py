@@ -1,7 +1,7 @@
 """A folder of static files in which people play the agent, with no server behind it."""
 
+import contextlib
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.analysis.analyst import search_boards
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.positions import (
@@ -38,8 +39,7 @@ from paxzero.storage.models import Model
 FORMAT_VERSION = 1
 _SIMULATIONS, _USUAL_SIMULATIONS = (0, 8, 50, 200, 800), 200
 _SHARED_FILES = ("page.css", "board.css", "dom.js", "picture.js", "board.js")
-_DESCRIPTION = "game.json"
-_NUM_GAMES, _MOST_MOVES, _NUM_DRAWN = 16, 300, 200
+_NUM_GAMES, _NUM_CHECKED, _MOST_MOVES, _NUM_DRAWN = 16, 4, 300, 200
 
 
 class _State(NamedTuple):
@@ -52,7 +52,7 @@ class _State(NamedTuple):
 
 
 def write(model: Model, out: Path, force: bool) -> None:
-    """Make the folder `out`, whole or not at all."""
+    """Make the folder `out`. In an earlier export, other files than its own stay, such as .git."""
     if model.env.RULES_RUN_ON_THE_HOST:
         raise UserError(
             f"{model.blueprint.game} has rules in plain Python, which a page cannot run. You can "
@@ -60,7 +60,8 @@ def write(model: Model, out: Path, force: bool) -> None:
             "Or export the network alone to an .onnx file, for rules of your own in JavaScript. Or "
             "keep Python, and run `paxzero serve`."
         )
-    if force and out.is_dir() and any(out.iterdir()) and not (out / "search.bin").exists():
+    is_a_page = force and (out / "search.bin").exists()
+    if force and out.is_dir() and any(out.iterdir()) and not is_a_page:
         raise UserError(f"{out} is not an exported page, so it is not replaced even by force.")
     games = _random_games(model.env)
     going_on = [board for game in games for board in game if not board.is_over]
@@ -70,16 +71,17 @@ def write(model: Model, out: Path, force: bool) -> None:
         "targets": board.targets,
         "drops": board.drops,
     }
-    with files.staged(out, force) as folder:
-        shutil.copytree(Path(__file__).with_name("static"), folder, copy_function=shutil.copyfile)
-        for name in _SHARED_FILES:
-            shutil.copyfile(STATIC / name, folder / name)
-        for name, functions in _programs(model, board.read).items():
-            source, data = compile_functions(functions)
-            (folder / f"{name}.js").write_text(source, "utf-8")
-            (folder / f"{name}.bin").write_bytes(data)
-        text = json.dumps(description, default=lambda array: array.tolist())
-        (folder / _DESCRIPTION).write_text(text, "utf-8")
+    fixed = [*Path(__file__).with_name("static").iterdir(), *(STATIC / n for n in _SHARED_FILES)]
+    contents = {path.name: path.read_bytes() for path in fixed}
+    contents["game.json"] = json.dumps(description, default=lambda a: a.tolist()).encode()
+    for name, functions in _programs(model, board.read).items():
+        source, contents[f"{name}.bin"] = compile_functions(functions)
+        contents[f"{name}.js"] = source.encode()
+    with contextlib.nullcontext(out) if is_a_page else files.staged(out, force) as folder:
+        folder.mkdir(exist_ok=True)
+        for name, content in contents.items():
+            with files.atomic_write(folder / name) as file:
+                file.write(content)
 
 
 def _programs(model: Model, read: Reader) -> dict[str, Any]:
@@ -136,7 +138,7 @@ def _random_games(env: Enviroment) -> list[History]:
 
 
 def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, Any]:
-    start, sample = games[0][0], games[0]
+    start = games[0][0]
     sides = [f"the {ordinal(seat)} player" for seat in range(len(start.totals))]
     return {
         "format_version": FORMAT_VERSION,
@@ -149,12 +151,17 @@ def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, An
         "names": _names([board for game in games for board in game]),
         "levels": _SIMULATIONS,
         "level": _USUAL_SIMULATIONS,
-        # The page replays this game as it loads, to be sure that the browser has the rules right.
-        "sample": {
-            "moves": [board.last_action for board in sample[1:]],
-            "num_legal": [board.legal.sum() for board in sample],
-        },
+        # As it loads, the page checks that it gets the same from the rules and the network.
+        "samples": [
+            [[b.last_action, np.flatnonzero(b.legal).sum(), b.player, *b.totals] for b in game]
+            for game in games[:_NUM_CHECKED]
+        ],
+        "start_value": _start_value(model, start),
     }
+
+
+def _start_value(model: Model, start: Board) -> float:
+    return float(next(search_boards(model.agent, [start], 0, 1)).value)
 
 
 def _names(boards: Sequence[Board]) -> list[dict[int, str]]:

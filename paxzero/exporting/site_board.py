@@ -35,7 +35,7 @@ def find_board(boards: Sequence[Board]) -> SiteBoard:
     views = [view for board in boards if (view := own_view(board))]
     picture = GridPicture.of(boards[0])
     grid = _grid_reader(picture) if picture else None
-    if views and all(_places(view) == _places(views[0]) for view in views):
+    if views and all(_fixed_parts(view) == _fixed_parts(views[0]) for view in views):
         seen = np.array([_observe(board.env) for board in boards])
         by_seat = [
             np.array([b.player == seat for b in boards]) for seat in range(len(boards[0].totals))
@@ -45,7 +45,9 @@ def find_board(boards: Sequence[Board]) -> SiteBoard:
             None, (numbers, grid, _piece_reader(boards[0].env, seen, by_seat, views))
         ):
             if _agrees(read, boards, views):
-                return SiteBoard(views[0], read, _fixed_targets(boards, views))
+                return SiteBoard(
+                    _without_changing_shades(views), read, _fixed_targets(boards, views)
+                )
     if picture and grid:
         return SiteBoard(picture.as_view(), grid, drops=picture.appearance.drops)
     return SiteBoard(None, lambda env, _: (jnp.zeros(0, int), env.observation().reshape(-1)))
@@ -116,8 +118,16 @@ def _observe(env: Enviroment) -> jax.Array:
     return jnp.concatenate([array.reshape(-1) for array in arrays], dtype=jnp.float32)
 
 
-def _places(view: View) -> list[tuple[float, float]]:
-    return [(cell["x"], cell["y"]) for cell in view["cells"]]
+def _fixed_parts(view: View) -> list[Any]:
+    """What the page has no way to change."""
+    places = [(cell["x"], cell["y"], cell.get("territory")) for cell in view["cells"]]
+    return [places, view["lines"], view["labels"]]
+
+
+def _without_changing_shades(views: Sequence[View]) -> View:
+    shades = {tuple(cell.get("shade") for cell in view["cells"]) for view in views}
+    unshaded = [cell | {"shade": 0} for cell in views[0]["cells"]]
+    return views[0] | ({"cells": unshaded} if len(shades) > 1 else {})
 
 
 def _cells(view: View) -> tuple[list[int], list[float]]:
@@ -135,17 +145,18 @@ def _cells(view: View) -> tuple[list[int], list[float]]:
 
 def _agrees(read: Reader, boards: Sequence[Board], views: Sequence[View]) -> bool:
     compiled = jax.jit(read)
-    return all(
+    changes = len({str(_cells(view)) for view in views}) > 1
+    return changes and all(
         np.array_equal(compiled(board.env, board.player), _cells(view), equal_nan=True)
         for board, view in zip(boards, views, strict=True)
     )
 
 
 def _fixed_targets(boards: Sequence[Board], views: Sequence[View]) -> list[dict[int, Any]]:
-    """Where each action is clicked, if that is always the same place. Other actions get buttons."""
+    """Where each action is clicked. If any of those places moves, all actions get buttons."""
     found: list[dict[int, Any]] = [{} for _ in boards[0].totals]
     for board, view in zip(boards, views, strict=True):
         for target in view["targets"]:
             if found[board.player].setdefault(int(target["action"]), target) != target:
-                found[board.player][int(target["action"])] = None
+                return [{} for _ in found]
     return found

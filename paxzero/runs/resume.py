@@ -1,8 +1,6 @@
 """Decides which folder a command trains in, and from what it starts."""
 
-import shlex
-
-from paxzero.base.errors import UserError
+from paxzero.base.errors import UserError, shell_words
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.start import NO_GAME, Start, new_run
@@ -75,7 +73,7 @@ def _newest(found: RunContents) -> StoredModel:
     if damage:
         raise UserError(
             f"{damage} To go on from iteration {whole.iteration}, run the command again with "
-            f"--resume-from {shlex.quote(str(whole.source))}"
+            f"--resume-from {shell_words(whole.source)}"
         )
     return whole
 
@@ -130,7 +128,7 @@ def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, .
             f"The rules of {blueprint.game} have changed since {source} was trained: the same "
             "moves now give other observations, legal moves or rewards, so its stored games no "
             "longer hold. To start afresh, give a new --save-path. To keep the weights alone, "
-            f"also give --init-from {shlex.quote(str(source))}"
+            f"also give --init-from {shell_words(source)}"
         )
     recorded = stored.record.settings if stored.record else {}
     before = {name: value for name, value in recorded.items() if name not in dropped}

@@ -45,6 +45,8 @@ def test_a_line_is_read_as_it_was_meant(game, text, moves):
         ("4453", "`4 4 5 3` if from 0, or `3 3 4 2` if from 1"),
         ("3,,4", "the cell for move 2 is empty"),
         ("3\t3\t\t4", "the cell for move 3 is empty"),
+        ("\t3\t4", "the cell for move 1 is empty"),
+        ("3 17 4", "'17' is not a move"),
         ("3,0;4,0", "decimal commas"),
         ("3.5", "is not a move"),
     ],

@@ -10,6 +10,7 @@ import pytest
 
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, read_metrics, save_stand_in, start_python
 from paxzero.experiments import sweeps
+from paxzero.experiments.run_summary import read_runs
 from paxzero.experiments.specs import read_spec
 from paxzero.storage.run_folder import RunFolder
 
@@ -177,3 +178,20 @@ def test_variants_of_a_game_are_not_ranked_against_each_other(cli):
     flags = ["--mode", "eval", "--num-simulations", 0, "--num-games", 4]
     out = cli("run", "s.toml", *flags).success()
     assert out.count("(random moves)") == 2 and "do not rank the games" in out
+
+
+def test_a_report_of_two_games_fits_a_phone_and_leaves_out_the_start_up(cli, run, browser):
+    other = shutil.copytree(run, "a run with a name that is far too long for a phone")
+    record = json.loads((run / "run.json").read_text()) | {"game": CONNECT_FOUR}
+    Path(other, "run.json").write_text(json.dumps(record))
+    cli("report", "run", other, "--num-games", 0).success()
+    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    browser.get(Path("report.html").absolute().as_uri())
+    assert len(browser.find_elements("css selector", "h3")) == 2
+    assert "do not compare across games" in browser.page_source
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
+    (summary,) = read_runs([run])
+    first = summary.metrics[0]
+    playing = first["positions"] / first["positions_per_second"]
+    assert 60 * summary.minutes_of_training(first) == pytest.approx(playing, abs=0.01)

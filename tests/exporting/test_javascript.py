@@ -23,7 +23,8 @@ def arithmetic(x, n, words):
         *(words * words, -words, words >> shift.astype("uint32"), words << shift.astype("uint32")),
         *(lax.population_count(words), lax.clz(words >> 7), lax.population_count(small)),
         *((x * 1e3).astype(jnp.int8), words.astype(jnp.int32), x.view(jnp.uint32), x.astype(bool)),
-        lax.select_n(jnp.abs(n) % 3, x, 2 * x, 3 * x),
+        lax.select_n(n + 7, *(k * x for k in range(20))),
+        words ^ jax.random.bits(jax.random.key(0), (5,)),
     ]
 
 
@@ -51,6 +52,7 @@ def reductions(x, n, words):
         lax.reduce_window(x, -jnp.inf, lax.max, (2, 3), (1, 2), "SAME"),
         lax.reduce_window(n, 0, lax.add, (2, 2), (1, 1), "VALID", window_dilation=(2, 1)),
         lax.conv_general_dilated(image, weights, (2, 1), "SAME", None, (1, 2), layout, 2),
+        *(n.astype("uint32") @ words.T, jnp.log(x).argmax(1), jnp.argsort(jnp.log(x))),
         jax.scipy.signal.convolve2d(x, x[:2, :3], "same"),
     ]
 
@@ -64,6 +66,7 @@ def control(x, n, words):
         *(halve(n[0, 0]), jax.vmap(halve)(n[1]), *swapped),
         *lax.scan(lambda total, row: (total + row, total * row), x[0], x, reverse=True),
         lax.switch(n[0, 0], [jnp.sin, lambda x: x, lambda x: x.T.reshape(4, 5)], x),
+        lax.fori_loop(0, 2, lambda _, s: (s[0] + 1, s[0].view(jnp.int32)), (x, n))[1],
         lax.cond(x[0, 0] > 0, lambda: n, lambda: 0 * n),
     ]
 
@@ -102,6 +105,7 @@ def test_operations_give_what_jax_gives(browser, tmp_path):
                     )
 
 
-def test_an_operation_that_a_page_lacks_is_named_with_its_line():
-    with pytest.raises(UserError, match=r"operation lgamma in .*test_javascript.py, line \d+"):
-        compile_functions({"f": (lambda x: lax.lgamma(x), (np.ones(2, "f"),))})
+@pytest.mark.parametrize("function", [lambda x: lax.lgamma(x), lambda x: x.at[0].apply(jnp.sin)])
+def test_an_operation_that_a_page_lacks_is_named_with_its_line(function):
+    with pytest.raises(UserError, match=r"operation \w+ in .*test_javascript.py, line \d+"):
+        compile_functions({"f": (function, (np.ones(2, "f"),))})

@@ -122,6 +122,9 @@ def test_a_whole_game_on_a_phone(browser, cli):
 def test_a_user_s_game_with_no_board_is_played_by_buttons(browser, cli):
     Path("nim.py").write_text(NIM)
     cli("export", save_stand_in("nim.pkl", "nim.Nim"), "site", "--format", "web").success()
+    Path("site/CNAME").write_text("mine")
+    cli("export", "nim.pkl", "site", "--format", "web", "--force").success()
+    assert Path("site/CNAME").read_text() == "mine"
     with visiting(browser, "site"):
         Select(ready(browser, "#side")[0]).select_by_value("1")
         while buttons := ready(browser, '#other-moves [aria-disabled="false"]'):

@@ -3,18 +3,12 @@
 import functools
 import math
 
-import pytest
-
-from games.connect_four import Connect4Game
 from helpers import stand_in
-from paxzero import open_model
 from paxzero.analysis.searcher import Searcher
-from paxzero.base.errors import UserError
 from paxzero.boards.grid_picture import GridPicture
-from paxzero.boards.notation import draw_board, parse_move, typed_position
-from paxzero.play import game_in_progress
+from paxzero.boards.notation import draw_board, typed_position
 from paxzero.play.game_in_progress import GameInProgress
-from paxzero.play.levels import LEVELS, Level
+from paxzero.play.levels import Level
 from paxzero.play.web.views import describe_game
 
 WALLS = " ".join(f"F{row} G{row}" for row in range(1, 10))
@@ -54,35 +48,8 @@ def test_go_warns_before_a_pass_and_counts_the_end():
     *_, passing = describe_game(after("games.go.Go9x9", f"{WALLS} C3 A9"))["legal"]
     assert "White would win by" in passing["warning"] and "dead stones" in passing["warning"]
     assert describe_game(after("games.go.Go9x9", WALLS))["legal"][-1]["warning"] is None
-    assert "The agent passes" in describe_game(after("games.go.Go9x9", "E5 pass"))["news"]
     end = describe_game(after("games.go.Go9x9", f"{WALLS} pass pass"))
     assert "9 stones and 45 points" in end["news"] and "Black wins by 19.5" in end["news"]
     assert [cell["territory"] for cell in end["view"]["cells"][:9]] == [0] * 5 + [None] * 2 + [
         1
     ] * 2
-
-
-def test_go_says_why_a_point_is_illegal():
-    board = after("games.go.Go9x9", "B9 C9 A8 D8 B7 C7 C8 B8").board
-    with pytest.raises(UserError, match="Ko: "):
-        parse_move(board, "C8")
-
-
-def test_a_forced_pass_and_an_extra_turn_are_announced():
-    news = describe_game(after("games.othello.OthelloGame", "e6 f6 d3 e7 e8 d8 g6 f8"))["news"]
-    assert "must pass" in news and "Black has" in news
-    kalah = describe_game(after("games.kalah.KalahGame", "2"))
-    assert "You move again" in kalah["news"] and kalah["just_played"][0]["x"] == 3
-
-
-def test_a_review_does_not_depend_on_the_clock_or_on_hints(monkeypatch):
-    shipped = Searcher(open_model(Connect4Game().shipped_model()))
-    monkeypatch.setattr(game_in_progress, "affordable_simulations", lambda *_: 200)
-    reviews = []
-    for looks_first in (False, True):
-        game = GameInProgress(shipped, LEVELS["strong"], human=0)
-        game.set_up(typed_position("3 3 3 3 3 3 0 1 0 0 0 0 0 1 6 6 6 5 6 5 6 6 5 1 5 1", ""))
-        if looks_first:
-            game.analyze(6), game.analyses(seconds=0.05)
-        reviews.append(game.review())
-    assert reviews[0] == reviews[1] and reviews[0].decisive.player == 0

@@ -211,13 +211,15 @@ def test_sgf_is_loaded_up_to_a_move_and_analysed_move_by_move(gtp, cli, model):
         ("(;SZ[5];B[aa];W[aa])", "move 2: 'A5' is not legal"),
         ("(;SZ[5];B[aa]", "damaged"),
         ("(;SZ[5]HA[2];W[cc])", "handicap of 2, but does not say where"),
+        ("(;SZ[5]HA[2];B[bb];W[cc])", "handicap of 2, but does not say where"),
+        ("(;SZ[5]CA[ISO-8859-1];B[aa]C[可能];W[bb])", "--encoding"),
         ("(;SZ[5]KM[350])", "KM[350], is unclear"),
         ("(;SZ[5];B[aa]C[可能];W[bb])", "--encoding"),
         ("(;SZ[5]PB[ゾ]PW[評];B[aa])", "--encoding"),
         ("(;" * 5000, "damaged"),
         ("(;C[" + "x" * 300_000 + "])", "limit of 256 KiB"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_record_that_cannot_be_followed_is_refused(cli, model, record, cause):
     Path("game.sgf").write_text(record, "shift_jis")

@@ -10,8 +10,11 @@ from selenium.webdriver.support.wait import WebDriverWait
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Response
 
+from games.connect_four import Connect4Game
 from helpers import CONNECT_FOUR, save_stand_in, stand_in
+from paxzero import open_model
 from paxzero.analysis.searcher import Searcher
+from paxzero.play import game_in_progress
 from paxzero.play.levels import Level
 from paxzero.play.web.app import create_app
 from paxzero.play.web.lobby import Lobby
@@ -45,6 +48,16 @@ class Site:
     def open(self, game, **arguments):
         self.serve(game, **arguments)
         self.browser.get(f"http://127.0.0.1:{self.server.port}/")
+
+    def take_up(self, moves):
+        """Reloads the page with these moves in place of its own."""
+        self.all("body")
+        self.browser.execute_script(
+            "const key = Object.keys(sessionStorage).find((name) => name.startsWith('game '));"
+            "sessionStorage.setItem(key, JSON.stringify({ human: 0, moves: arguments[0] }));",
+            moves.split(),
+        )
+        self.browser.refresh()
 
     def wait_for(self, selector):
         find = self.browser.find_elements
@@ -113,8 +126,12 @@ def test_review_and_variations_leave_the_game_alone(site):
     assert site.moves("#variation") == ["5", "5"] and len(site.all(".piece")) == 3
     site.one("#resume").click()
     assert site.moves() == game and len(site.all(".piece")) == 4
-    site.one("#chart").click()  # its middle is after move 3 or 4 of 8
-    assert site.one(".cursor") and site.moves() == game
+    ActionChains(site.browser).move_to_element_with_offset(
+        site.one("#chart"), -20, 0
+    ).click().perform()
+    assert "After move 3 of 4" in site.one("#status").text and site.moves() == game
+    site.one("#heat").click()
+    assert site.all("#tree b") and "the agent's move" in site.one("#legend").text
 
 
 def test_no_click_and_no_failure_loses_the_game(site):
@@ -196,3 +213,55 @@ def test_uploads_are_listed_once_and_outlive_a_reload(site, tmp_path):
     site.browser.refresh()
     assert [option.text for option in site.all("#model option")] == ["untrained", "<b>x.pkl"]
     assert len(site.moves()) == 2
+
+
+def test_a_wrong_upload_is_named_with_the_limit_or_the_kinds(site, tmp_path):
+    site.open(CONNECT_FOUR)
+    for name, size, words in (("big.zip", 2**28 + 1, "256 MiB"), ("notes.txt", 1, ".safetensors")):
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(size)
+        site.one("#upload").send_keys(str(tmp_path / name))
+        WebDriverWait(site.browser, 100, 0.03).until(
+            lambda _, words=words: words in site.one("#model-news").text
+        )
+        assert site.one("#model-news").text.startswith(name)
+
+
+@pytest.fixture
+def quick_review(monkeypatch):
+    monkeypatch.setattr(game_in_progress, "affordable_simulations", lambda *_: 4)
+
+
+def test_go_explains_a_pass_a_ko_and_the_count(site, quick_review):
+    site.open("games.go.Go5x5")
+    site.take_up("C3 pass")
+    assert "The agent passes" in site.one("#news").text
+    site.take_up("B5 C5 A4 D4 B3 C3 C4 B4")
+    site.one('.illegal[aria-label^="Ko"]').click()
+    assert "repeat an earlier board" in site.one("#error").text
+    site.take_up(" ".join(f"D{row} E{row}" for row in range(1, 5)) + " D5 pass pass")
+    assert "komi" in site.one("#news").text and len(site.all(".territory")) == 15
+
+
+def test_a_forced_pass_and_an_extra_turn_are_announced(site, quick_review):
+    site.open("games.othello.OthelloGame")
+    site.take_up("e6 f6 d3 e7 e8 d8 g6 f8")
+    assert "must pass" in site.one("#news").text and "Black has" in site.one("#news").text
+    site.browser.execute_script("sessionStorage.clear()")
+    site.open("games.kalah.KalahGame")
+    site.target("2").click()
+    assert "You move again" in site.one("#news").text
+    assert [len(site.all(marked)) for marked in (".played", ".own", ".target")] == [1, 7, 5]
+
+
+def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_reload(site):
+    shipped = Searcher(open_model(Connect4Game().shipped_model()))
+    site.app = create_app(Lobby(shipped, Level(8, 9), 0), "127.0.0.1")
+    site.browser.get(f"http://127.0.0.1:{site.server.port}/")
+    site.take_up("3 3 3 3 3 3 0 1 0 0 0 0 0 1 6 6 6 5 6 5 6 6 5 1 5 1")
+    verdict = site.one("#verdict").text
+    assert verdict.startswith("Your move 7 (0) lost the game") and len(site.all(".marked")) == 4
+    site.all("#moves button")[5].click()
+    site.one("#hint").click()
+    site.browser.refresh()
+    assert site.one("#verdict").text == verdict

@@ -36,6 +36,16 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     assert RunFolder("run").read_record().settings["replay_candidates"] == 1  # as it began
 
 
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [("dice_v2", "games.pig.PigGame"), ("plain_v2", "examples.plain_connect_four.ConnectFour")],
+)
+def test_a_stored_run_with_dice_or_plain_rules_resumes_whole(cli, name, game):
+    shutil.copytree(FIXTURES / name, "run")
+    out = cli("train", "--game", game, "--save-path", "run", "--num-iterations", 2).success()
+    assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
+
+
 @pytest.mark.parametrize("name", ["many_actions_v1", "many_actions_v2"])
 def test_a_stored_run_of_many_actions_keeps_its_policies(cli, tmp_path, name):
     """Version 1 of the state has a number for each action, and version 2 the likeliest moves."""

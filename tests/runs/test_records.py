@@ -29,3 +29,9 @@ def test_a_resigned_game_of_go_has_its_winner(tmp_path):
     (tmp_path / "a.sgf").write_text("(;SZ[5]RE[W+R];B[aa];W[cc])")
     (game,) = read_records(tmp_path, Go5x5())
     assert len(game.history) == 3 and game.totals == (-1, 1)
+
+
+def test_a_stated_winner_overrules_the_count_on_the_board(tmp_path):
+    (tmp_path / "a.sgf").write_text("(;SZ[5]KM[0.5]RE[B+3.5];B[cc];W[aa];B[];W[])")
+    (game,) = read_records(tmp_path, Go5x5())
+    assert game.history[-1].totals == (-1, 1) and game.totals == (1, -1)

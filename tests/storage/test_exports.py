@@ -147,3 +147,9 @@ def test_truncated_foreign_and_newer_files_get_one_message(cli, run):
     assert "--game" in cli("analyze", "m.safetensors").refusal()
     Path("m.pbz2").write_bytes(bz2.compress(bytes(2**20)) * 10_000)
     assert "more than its limit" in cli("analyze", "m.pbz2").refusal()
+
+
+@pytest.mark.parametrize("words", ["m.ckpt", "m.bz2", "m.pt --format orbax", "m.onnx --format web"])
+def test_a_folder_never_takes_the_ending_of_a_file(cli, reference_run, words):
+    assert words.split()[0][1:] in cli("export", reference_run, *words.split()).refusal()
+    assert not list(Path().iterdir())

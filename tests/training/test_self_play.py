@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from games.connect_four import Connect4Game
 from games.connect_two import Connect2Game
+from games.pig import PigGame
 from games.tic_tac_toe import TicTacToeGame
 from helpers import assert_same_arrays
 from paxzero.arena.quick_match import against_a_network, against_random_moves, play_match
@@ -231,3 +232,18 @@ def test_a_match_has_varied_paired_games_that_repeat_for_a_seed():
     assert (results != match(env, agent, agent, against_a_network(runner, KEY + 1000))).any()
     # Stacking one column beats chance.
     assert match(env, agent, agent, against_random_moves(KEY)).mean() > 0.6
+
+
+def test_across_chance_a_target_keeps_what_the_next_search_found_and_drops_the_luck():
+    """A roll that is worth 0.1 on average leads to 0.5 by the network, and 0.6 by the search."""
+    settings = SETTINGS.model_copy(update={"num_games": 1, "moves_per_round": 2})
+    buffer = replay.empty_replay(settings, PigGame(), FixedAgent([0, 0]))
+    moves = jax.tree.map(lambda leaf: leaf[:2], buffer.moves)._replace(
+        is_chance=np.array([[True], [False]]),
+        network_value=np.array([[0], [0.5]], "f"),
+        search_value=np.array([[0.1], [0.6]], "f"),
+        offset=np.array([[0.1], [0.6]], "f"),
+        carry=np.array([[1], [0]], "f"),
+    )
+    targets = replay.store(jax.device_put(buffer), moves, 4).value_target
+    assert targets[:2, 0] == pytest.approx([0.2, 0.6])

@@ -3,6 +3,7 @@
 import { load } from "./programs.js";
 
 const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+const crash = new Promise((resolve) => (worker.onerror = () => resolve({ data: { error: "worker.js did not load." } })));
 const [rules, response] = await Promise.all([load("rules"), fetch(new URL("game.json", import.meta.url))]);
 export const description = await response.json();
 
@@ -31,12 +32,20 @@ export function drawOutcome({ legal, arrays: { chances } }) {
   return legal.find((move) => (left -= chances[move - description.num_actions]) < 0) ?? legal.at(-1);
 }
 
-export async function search({ arrays: { positions } }, simulations) {
+async function ask({ arrays: { positions } }, simulations) {
   const { port1, port2 } = new MessageChannel();
   worker.postMessage({ positions, simulations: Math.min(simulations, description.levels.at(-1)) }, [port2]);
-  const { data } = await new Promise((resolve) => (port1.onmessage = resolve));
+  const { data } = await Promise.race([crash, new Promise((resolve) => (port1.onmessage = resolve))]);
   if (data.error) throw new Error(data.error);
   return { action: data.action[0], policy: [...data.policy], value: data.value[0] };
+}
+
+let firstAnswer = null;
+
+export async function search(board, simulations) {
+  const { value } = await (firstAnswer ??= ask(start(), 0));
+  if (!(Math.abs(value - description.start_value) < 0.01)) throw new Error("Here the network does not work as it did in Python.");
+  return ask(board, simulations);
 }
 
 export function nameOf({ player }, move) {
@@ -44,8 +53,14 @@ export function nameOf({ player }, move) {
   return names[player][move] ?? `@${move < num_actions ? move : move - num_actions}`;
 }
 
-description.sample.num_legal.reduce((board, count, ply) => {
-  if (board.legal.length !== count) throw new Error("In this browser, the rules do not work as they did in Python.");
-  const move = description.sample.moves[ply];
-  return move === undefined ? board : play(board, move);
-}, start());
+for (const sample of description.samples) {
+  let board = start();
+  for (const [move, ...expected] of sample) {
+    if (move !== null) board = play(board, move);
+    const found = [board.legal.reduce((a, b) => a + b, 0), board.player, ...board.totals];
+    const slack = (i) => (i < 2 ? 0 : 1e-3 * (1 + Math.abs(expected[i])));
+    if (!found.every((number, i) => Math.abs(number - expected[i]) <= slack(i))) {
+      throw new Error("Here the rules do not work as they did in Python.");
+    }
+  }
+}

@@ -9,6 +9,7 @@ byId("news").textContent = "";
 const [{ description, drawOutcome, nameOf, play, search, start }, { describe }] =
   await Promise.all([import("./game.js"), import("./view.js")]).catch((error) => Promise.reject(fail(error)));
 
+const storage = await (async () => sessionStorage)().catch(() => null); // a page inside another may have none
 let history = [start()];
 const human = () => Number(byId("side").value);
 const isMine = (board) => !board.isOver && !board.isChance && board.player === human();
@@ -20,7 +21,7 @@ async function goOn(game = history) {
   const board = shown.at(-1);
   const waits = isMine(board) || board.isOver;
   const moves = shown.slice(1).map(({ lastMove }) => lastMove);
-  sessionStorage.setItem(location.pathname, JSON.stringify({ moves, side: human(), level: byId("level").value }));
+  storage?.setItem(location.pathname, JSON.stringify({ moves, side: human(), level: byId("level").value }));
   markMoves({});
   drawBoard(describe(shown, human()), isMine(board) ? { move: ({ action }) => goOn([...shown, play(board, action)]) } : null);
   tell(board.isOver ? result(board) : waits ? "Your move." : board.isChance ? "Rolling…" : "The agent is thinking…");
@@ -58,12 +59,13 @@ byId("new-game").onclick = () => {
   const isUnderWay = !history.at(-1).isOver && history.slice(0, -1).some(isMine);
   if (!isUnderWay || confirm("This game is not over. Give it up, and start a new one?")) goOn([start()]);
 };
-byId("hint").onclick = async () => {
+byId("hint").onclick = () => {
   const shown = history;
-  const { action, policy } = await search(shown.at(-1), description.level);
-  if (history !== shown) return;
-  markMoves({ policy, hinted: action });
-  tell(`Hint: ${nameOf(shown.at(-1), action)}. Each number is a move's share of the search.`);
+  search(shown.at(-1), description.level).then(({ action, policy }) => {
+    if (history !== shown) return;
+    markMoves({ policy, hinted: action });
+    tell(`Hint: ${nameOf(shown.at(-1), action)}. Each number is a move's share of the search.`);
+  }, fail);
 };
 byId("side").onchange = byId("level").onchange = () => goOn();
 
@@ -73,7 +75,7 @@ byId("side").append(...description.sides.map((name, value) => html("option", { v
 byId("level").append(...description.levels.map((value) =>
   html("option", { value }, value ? `looks at ${value} positions` : "does not look ahead")));
 clearOtherMoves(description.view ? 0 : description.num_actions);
-const { moves = [], side = 0, level = description.level } = JSON.parse(sessionStorage.getItem(location.pathname)) ?? {};
+const { moves = [], side = 0, level = description.level } = JSON.parse(storage?.getItem(location.pathname) ?? null) ?? {};
 [byId("side").value, byId("level").value] = [side < description.sides.length ? side : 0, level];
 for (const move of moves) {
   if (!history.at(-1).legal.includes(move)) break; // another game has been published here since

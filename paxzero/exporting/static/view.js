@@ -11,8 +11,9 @@ export function describe(history, human) {
   const { owners, numbers } = board.arrays;
   if (!description.view) return { ...position, text: asTable(Array.from(numbers, written)) };
   const last = before && !before.isChance ? gesture(before, board)?.to : null;
-  const cells = description.view.cells.map(({ x, y, is_store, territory }, i) => ({
-    x, y, is_store, territory,
+  const cells = description.view.cells.map((cell, i) => ({
+    ...cell,
+    is_marked: false,
     piece: owners[i] < 0 ? null : owners[i],
     text: written(numbers[i]),
     is_last: i === last,

@@ -99,11 +99,13 @@ def describe_analysis(game: GameInProgress, ply: int) -> dict[str, Any]:
 
 def _advice(start: Board, view: View | None) -> str:
     """For the game's author: which optional methods would improve the page."""
-    wanted = ["board_view draws a board to click on"] * (view is None)
+    can_be_clicked = view is not None and (view["targets"] or has_hook(start.env, "board_view"))
+    wanted = ["board_view draws a board to click on"] * (not can_be_clicked)
     wanted += ["render draws one as text"] * (view is None and not has_hook(start.env, "render"))
     wanted += ["format_action names the moves"] * (
         not has_hook(start.env, "format_action") and not has_hook(start.env, "board_view")
     )
+    wanted += ["aim says how to win"] * (not explanations.aim(start))
     return f"In the game's class, {', and '.join(wanted)}." if wanted else ""
 
 

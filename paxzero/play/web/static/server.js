@@ -1,6 +1,7 @@
 // Requests to the server. The page holds a game's moves, so a game outlives any failure there.
 
 const LONGEST_PAUSE = 3000;
+const LONGEST_WAIT = 300_000; // for a move. After that the request counts as lost.
 const MOST_FAILURES = 4; // of a server that does answer
 
 export async function request(method, path, body) {
@@ -8,6 +9,7 @@ export async function request(method, path, body) {
     const response = await fetch(`api/${path}`, {
       method,
       body: body instanceof Blob ? body : JSON.stringify(body),
+      signal: path.startsWith("games") ? AbortSignal.timeout(LONGEST_WAIT) : null,
     });
     const answer = await response.json();
     if (response.ok) return answer;
