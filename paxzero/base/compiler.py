@@ -32,13 +32,14 @@ _QUICK_TO_COMPILE: dict[str, Any] = {
 
 
 def jit(
-    function: Callable[..., Any], with_ynnpack: bool = False, unfused: bool = False, **options: Any
+    function: Callable[..., Any], with_ynnpack: bool = False, briefly: bool = False, **options: Any
 ) -> Any:
     """`jax.jit`, for a whole program and not for a part of one.
 
-    Rules that repeat a few operations many times compile several times as fast if `unfused`.
+    One that runs only `briefly` compiles sooner with XLA's older code generator. Switching XLA's
+    fusion pass off would be quicker still, but then it computes wrong results for some rules.
     """
-    return jax.jit(function, compiler_options=_options(with_ynnpack, unfused), **options)
+    return jax.jit(function, compiler_options=_options(with_ynnpack, briefly), **options)
 
 
 @functools.cache
@@ -53,15 +54,15 @@ def bfloat16_is_faster() -> bool:
 
 
 @functools.cache
-def _options(with_ynnpack: bool, unfused: bool) -> dict[str, Any]:
+def _options(with_ynnpack: bool, briefly: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     is_quick = jax.config.read("jax_disable_most_optimizations")
     options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
     if platform.machine().lower() in ("x86_64", "amd64"):
         options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
-    if unfused and not is_quick:
-        options = options | {"xla_disable_hlo_passes": "cpu-parallel-task-assigner,fusion"}
+    if briefly:
+        options = options | {"xla_cpu_use_fusion_emitters": False}
     if _are_known(options):
         return options
     # A later XLA may drop an experimental option.

@@ -10,6 +10,7 @@ import pytest
 from games.backgammon import BackgammonGame
 from games.game_2048 import Game2048
 from games.three_othello import ThreeOthelloGame
+from helpers import run_python
 from paxzero.boards.referee import Referee
 from paxzero.storage.blueprint import checked_game
 
@@ -118,8 +119,14 @@ def test_open_spiel_s_dice_and_three_players_come_through():
         "pig.PigGame",
         "game_2048.Game2048",
         "backgammon.BackgammonGame",
-        "three_othello.ThreeOthelloGame",
     ],
 )
 def test_the_checker_passes_them(cli, game):
     assert "warning" not in cli("check-game", f"games.{game}").success()
+
+
+def test_the_checker_passes_rules_that_are_compiled_as_for_users(tmp_path):
+    """XLA gets this game wrong without its fusion pass. Other tests compile in a quicker way."""
+    check = "-m", "paxzero", "check-game", "games.three_othello.ThreeOthelloGame"
+    status, output = run_python(*check, cwd=tmp_path, JAX_DISABLE_MOST_OPTIMIZATIONS="0")
+    assert status == 0 and "warning" not in output, output
