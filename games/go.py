@@ -223,7 +223,13 @@ class GoGame(GridGame):
         return grid_symmetries(state, action_weights)
 
     def captions(self) -> list[str]:
-        return [f"X is Black, and O gets {self.komi:g} komi."]
+        state = "The last move was a pass." if self.passed else ""
+        if self.terminated:
+            lead = float(self.score())
+            state = (
+                f"{'X' if lead > 0 else 'O'} leads by {abs(lead):g}." if lead else "It is level."
+            )
+        return [f"X is Black, and O gets {self.komi:g} komi. {state}"]
 
     def board_view(self, last_action: int | None) -> View:
         view = super().board_view(last_action)

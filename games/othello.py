@@ -106,7 +106,9 @@ class OthelloGame(GridGame):
         return ["*" if marked[cell] else label for cell, label in enumerate(super().cell_labels())]
 
     def captions(self) -> list[str]:
-        return ["X is Black, and * is a legal move."]
+        labels = self.cell_labels()
+        hint = "* is a legal move." if "*" in labels else "No move is left but pass."
+        return [f"X {labels.count('X')}, O {labels.count('O')}. {'' if self.terminated else hint}"]
 
 
 def _planes(mine: Cells, theirs: Cells, *moves: Cells) -> jax.Array:

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -18,6 +19,7 @@ os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLIN
 
 import games.env  # noqa: E402, F401  (the examples begin with `import pax`, as a user's file may)
 
+gc.set_threshold(100_000)  # JAX's caches grow large, and Python would search them again and again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -36,6 +38,12 @@ class Result(NamedTuple):
     def success(self):
         assert self.status == 0, self
         return self.out
+
+
+@pytest.fixture(autouse=True)
+def quick_reviews(monkeypatch):
+    """Hints and reviews search a little, unless a test undoes this."""
+    monkeypatch.setattr("paxzero.play.game_in_progress.affordable_simulations", lambda _: 64)
 
 
 @pytest.fixture

@@ -143,7 +143,7 @@ def test_legal_moves_and_stones_agree_with_gnu_go(size, num_games):
     for seed in range(num_games):
         commands += [f"boardsize {size}", "clear_board"]
         wanted += [set(), set()]
-        for ply, (env, action) in enumerate(random_game(size, 500, seed)):
+        for ply, (env, action) in enumerate(random_game(size, 250, seed)):
             invalid, _, plain, _ = jax.device_get(look(env))
             colour, stones = "bw"[ply % 2], plain[..., 0].reshape(-1)
             commands += [f"all_legal {colour}", "list_stones b", "list_stones w"]

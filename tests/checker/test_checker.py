@@ -96,7 +96,7 @@ def finding(out, label, rule):
 def test_a_sound_game_passes_every_rule(cli, game):
     out = cli("check-game", game()).success()
     assert Rule.SYMMETRIES.value in out and Rule.CELL_TARGETS.value not in out
-    assert out.count("ok  ") == len(Rule) - 3 and "passes, in 256 random games" in out
+    assert out.count("ok  ") == 16 and "passes, in 256 random games" in out
 
 
 BROKEN = {
@@ -181,8 +181,8 @@ BROKEN = {
     ),
     "notation": (
         Rule.NOTATION,
-        method("format_action(self, action)", "'abcdefghi'[action]"),
-        "None",
+        method("format_action(self, action)", "'x'"),
+        "written 'x'",
         1,
     ),
     "picture": (Rule.NOTATION, method("render(self)", "1 / 0"), "ZeroDivisionError", 1),

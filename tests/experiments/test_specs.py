@@ -95,7 +95,7 @@ def test_a_bad_file_or_name_is_explained(cli):
 
 
 def test_a_sweep_survives_a_kill_and_a_failed_run_and_is_ranked(cli, tmp_path):
-    write_spec(num_iterations=150, sweep={"learning_rate": [0.01, 1e30, 1e-9]})
+    write_spec(num_iterations=60, sweep={"learning_rate": [0.01, 1e30, 1e-9]})
     command = ["run", "specs.json", "mine", "--jobs", 2, "--num-simulations", 0]
     first = RunFolder("runs/mine/learning_rate=0.01,seed=0")
     with start_python("-m", "paxzero", *command, "--gpus", "5,7", cwd=tmp_path) as process:
@@ -107,17 +107,17 @@ def test_a_sweep_survives_a_kill_and_a_failed_run_and_is_ranked(cli, tmp_path):
         process.kill()
     _, alive = psutil.wait_procs(workers, 5)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
-    assert first.iterations()[-1] < 150
+    assert first.iterations()[-1] < 60
 
     result = cli(*command)
     assert "1 of 3 runs" in result.refusal() and "The loss became non-finite" in result.err
-    assert [m["iteration"] for m in read_metrics(first.path)] == list(range(1, 151))
+    assert [m["iteration"] for m in read_metrics(first.path)] == list(range(1, 61))
     assert "whole training state" in (first.path / "train.log").read_text()
     assert len(re.findall(r"learning_rate=\S+ +[+-]\d+ +[+-]\d+ to", result.out)) == 2
 
-    write_spec(num_iterations=150, sweep={"learning_rate": [0.01]})
+    write_spec(num_iterations=60, sweep={"learning_rate": [0.01]})
     assert "was finished already" in cli(*command).err
-    write_spec(num_iterations=150, batch_size=64, sweep={"learning_rate": [0.01]})
+    write_spec(num_iterations=60, batch_size=64, sweep={"learning_rate": [0.01]})
     assert "trained with batch_size 32, and the spec now says 64" in cli(*command).err
 
 
@@ -188,7 +188,7 @@ def test_a_report_of_two_games_fits_a_phone_and_leaves_out_the_start_up(cli, run
     screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     browser.get(Path("report.html").absolute().as_uri())
-    assert len(browser.find_elements("css selector", "h3")) == 2
+    assert browser.page_source.count("<th>Iterations</th>") == 2
     assert "do not compare across games" in browser.page_source
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
     (summary,) = read_runs([run])

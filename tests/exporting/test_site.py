@@ -71,7 +71,10 @@ def what_is_drawn(view, legal):
         ("games.three_othello.ThreeOthelloGame", {}),
     ],
 )
-def test_rules_board_and_search_agree_with_python_s(browser, tmp_path, game, arguments):
+def test_rules_board_and_search_agree_with_python_s(
+    browser, tmp_path, monkeypatch, game, arguments
+):
+    monkeypatch.setattr(site, "_NUM_DRAWN", 40), monkeypatch.setattr(site, "_MOST_MOVES", 40)
     model, generator = stand_in(game, **arguments), np.random.default_rng(1)
     site.write(model, tmp_path / "site", force=False)
     referee = Referee(model.env, 1)

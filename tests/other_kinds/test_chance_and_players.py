@@ -18,6 +18,7 @@ from paxzero.study.study import study_game
 from plain_games import Relay
 
 PIG, GAMBLE, RELAY = "games.pig.PigGame", "plain_games.Gamble", "plain_games.Relay"
+NARROW = ["--agent-args", "width=32,depth=2"]
 
 
 @pytest.mark.parametrize(("sides", "simulations", "error"), [(2, 8, 1e-3), (600, 400, 2.5)])
@@ -52,7 +53,7 @@ def test_each_of_three_players_goes_for_their_own_result(moves):
 
 
 def test_three_players_are_learned_rated_and_played_from_any_seat(cli):
-    cli("train", "--game", RELAY, "--eval-interval", 100).success()
+    cli("train", "--game", RELAY, "--eval-interval", 100, *NARROW).success()
     model = paxzero.open_model("runs/Relay", game=RELAY)
     assert paxzero.analyze(model, "", 0).values == pytest.approx(best_results(Relay()), abs=0.3)
     assert read_metrics(Path("runs/Relay"))[-1]["score_vs_random"] > 0.6
@@ -78,7 +79,9 @@ def test_every_player_has_every_seat_equally_often(num_players, num_seats):
 
 
 def test_a_solo_game_speaks_of_its_mean_score(cli):
-    out = cli("train", "--game", GAMBLE, "--num-iterations", 3).success()
+    out = cli(
+        "train", "--game", GAMBLE, "--num-iterations", 3, "--rounds-per-iteration", 8
+    ).success()
     assert "mean score" in out and read_metrics(Path("runs/Gamble"))[-1]["draws"] is None
     model = paxzero.open_model("runs/Gamble", game=GAMBLE)
     assert paxzero.analyze(model, "1", 0).value == pytest.approx(200 / 3, abs=4)

@@ -14,7 +14,6 @@ from games.connect_four import Connect4Game
 from helpers import CONNECT_FOUR, save_stand_in, stand_in
 from paxzero import open_model
 from paxzero.analysis.searcher import Searcher
-from paxzero.play import game_in_progress
 from paxzero.play.levels import Level
 from paxzero.play.web.app import create_app
 from paxzero.play.web.lobby import Lobby
@@ -227,12 +226,7 @@ def test_a_wrong_upload_is_named_with_the_limit_or_the_kinds(site, tmp_path):
         assert site.one("#model-news").text.startswith(name)
 
 
-@pytest.fixture
-def quick_review(monkeypatch):
-    monkeypatch.setattr(game_in_progress, "affordable_simulations", lambda *_: 4)
-
-
-def test_go_explains_a_pass_a_ko_and_the_count(site, quick_review):
+def test_go_explains_a_pass_a_ko_and_the_count(site):
     site.open("games.go.Go5x5")
     site.take_up("C3 pass")
     assert "The agent passes" in site.one("#news").text
@@ -243,7 +237,7 @@ def test_go_explains_a_pass_a_ko_and_the_count(site, quick_review):
     assert "komi" in site.one("#news").text and len(site.all(".territory")) == 15
 
 
-def test_a_forced_pass_and_an_extra_turn_are_announced(site, quick_review):
+def test_a_forced_pass_and_an_extra_turn_are_announced(site):
     site.open("games.othello.OthelloGame")
     site.take_up("e6 f6 d3 e7 e8 d8 g6 f8")
     assert "must pass" in site.one("#news").text and "Black has" in site.one("#news").text
@@ -251,10 +245,13 @@ def test_a_forced_pass_and_an_extra_turn_are_announced(site, quick_review):
     site.open("games.kalah.KalahGame")
     site.target("2").click()
     assert "You move again" in site.one("#news").text
-    assert [len(site.all(marked)) for marked in (".played", ".own", ".target")] == [1, 7, 5]
+    assert [len(site.all(marked)) for marked in (".played", ".cell.own", ".target")] == [1, 7, 5]
 
 
-def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_reload(site):
+def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_reload(
+    site, monkeypatch
+):
+    monkeypatch.undo()
     shipped = Searcher(open_model(Connect4Game().shipped_model()))
     site.app = create_app(Lobby(shipped, Level(8, 9), 0), "127.0.0.1")
     site.browser.get(f"http://127.0.0.1:{site.server.port}/")

@@ -21,7 +21,8 @@ def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
     status, output = paxzero("check-game", "games.nim.Nim", cwd=tmp_path)
     assert status == 0 and "warning" not in output, output
     as_users_compile = {"JAX_DISABLE_MOST_OPTIMIZATIONS": "0"}
-    status, output = paxzero("train", "--game", "games.nim.Nim", cwd=tmp_path, **as_users_compile)
+    train = "train", "--game", "games.nim.Nim", "--num-iterations", 5
+    status, output = paxzero(*train, cwd=tmp_path, **as_users_compile)
     assert status == 0, output
 
     # Whoever leaves a multiple of 4 wins. Action 0 takes one stone.

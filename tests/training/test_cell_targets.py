@@ -76,7 +76,7 @@ def test_a_settled_game_ends_with_the_network_s_opinion_but_some_are_played_out(
     forecast = np.array([0.95, -0.95])
     games, _, tally = play(forecast, 1)
     assert games.positions.env.state.tolist() == [3, 0]
-    assert tally[:4] == (1, 1, 0, 3)
+    assert tally[:5] == (1, 1, 0, 0, 3)
     buffer = play(forecast, 2)[1]
     np.testing.assert_allclose(buffer.cell_target[:3, 1], SIGNS[:3, None] * forecast, atol=2e-3)
     np.testing.assert_allclose(buffer.value_target[:3].T, [[0] * 3, SIGNS[:3] * 0.25], atol=1e-3)

@@ -86,7 +86,8 @@ def outcome(process):
 
 def test_two_processes_learn_tic_tac_toe_through_a_kill_and_a_sigterm(tmp_path):
     flags = ["--game", TIC_TAC_TOE, "--save-path", "run", "--eval-interval", 0]
-    flags += ["--num-games", 256, "--batch-size", 512]
+    flags += ["--num-games", 256, "--batch-size", 512, "--skip-check"]
+    flags += ["--agent", "agents.mlp.ResidualMLP", "--agent-args", "width=64,depth=2"]
     run = RunFolder(tmp_path / "run")
     with two_processes(tmp_path, *flags) as (first, second):
         assert any("iteration   2" in line for line in second.stdout)

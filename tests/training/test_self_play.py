@@ -80,7 +80,7 @@ def test_results_by_colour_follow_turns_and_add_up_rewards(players, rewards, win
     games, buffer = self_play.new_games(env, 2), replay.empty_replay(SETTINGS, env, TableAgent())
     for _ in range(2):
         games, buffer, tally = play_and_store(env, TableAgent(), games, buffer)
-        assert tally[:4] == (2, *wins, 6)
+        assert tally[:5] == (2, *wins, 0, 6)
 
 
 def test_an_opponent_takes_one_side_in_its_share_of_games_and_sets_no_target():
