@@ -126,7 +126,7 @@ def settings_for(
     left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
     settings = {name: value for name, value in settings.items() if name not in left_alone}
     if shape.game.has_chance:
-        settings["td_lambda"] = 0.9  # with the luck cancelled, a return can reach far
+        settings.setdefault("td_lambda", 0.9)  # with the luck cancelled, a return can reach far
         settings |= {} if shape.game.is_scored else _WON_BY_SMALL_ODDS
     if shape.game.num_players == 1:  # whose long games end with their first blunder
         settings |= {"exploration": round(min(0.25 / shape.length, 0.05), 4), "eval_interval": 1000}

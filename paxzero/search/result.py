@@ -58,5 +58,5 @@ def with_expected_values(result: SearchResult, root: Root, follows_policy: bool)
         upper=upper,
         surprise=jnp.where(by_chance, _USUAL_SURPRISE, result.surprise),
         by_player=jnp.stack(by_player, -1) if by_player else result.by_player,
-        network_value=jnp.stack(node.by_player, -1) if by_player else result.network_value,
+        network_value=jnp.stack(node.by_player, -1) if by_player else node.value,
     )

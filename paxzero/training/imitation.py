@@ -81,7 +81,7 @@ def _program() -> Any:
             context=context_for(agent, positions, legal=None),
             is_chance=is_chance(positions, legal) if game.has_chance else None,
             seat=seats(positions) if game.value_shape else None,
-            network_value=value if game.has_chance else None,
+            foreseen=value if game.has_chance else None,
         )
 
     return jit(describe)

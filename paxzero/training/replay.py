@@ -67,7 +67,7 @@ def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -
         context=context,
         is_chance=column(np.bool_) if game.has_chance else None,
         seat=column(np.int8) if game.value_shape else None,
-        network_value=value if game.has_chance else None,
+        foreseen=value if game.has_chance else None,
     )
     return Replay(moves, value, jax.eval_shape(lambda: jnp.int32(0)), cells)
 
@@ -96,10 +96,10 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
     rows = newest(min(num_new + max_game_length, num_rows))
     offset = stored.offset[rows]
     carry = like_values(stored.carry[rows], offset)
-    if stored.is_chance is not None and stored.network_value is not None:
+    if stored.is_chance is not None and stored.foreseen is not None:
         # The search has averaged the network's values over the outcomes. So only how far the next
         # target is from the network's value is news, and the luck of the draw cancels.
-        foreseen = stored.network_value[(rows + 1) % num_rows]
+        foreseen = stored.foreseen[(rows + 1) % num_rows]
         offset -= like_values(stored.is_chance[rows], offset) * carry * foreseen
     targets = value_targets(offset, carry, moves.search_value[-1])
     cells = replay.cell_target

@@ -57,7 +57,7 @@ class Moves(NamedTuple):
     context: Context | None = None  # leaves [T, B, ...], without its legal moves
     is_chance: jax.Array | None = None  # bool[T, B], in a game that has chance
     seat: jax.Array | None = None  # int8[T, B], for three or more players
-    network_value: jax.Array | None = None  # like `search_value`, in a game that has chance
+    foreseen: jax.Array | None = None  # like `search_value`: what chance was taken to bring here
 
 
 class Tally(NamedTuple):
@@ -209,6 +209,8 @@ def _record_move(
         # At chance nodes, use the search's mean over outcomes. `replay.store` adds a correction.
         trust = jnp.where(by_chance, settings.td_lambda, trust)
         offset = jnp.where(like_values(by_chance, value), value, offset)
+    # Small differences in score drown in the noise of a mean over only some of the outcomes.
+    is_noisy = game.is_scored and num_outcomes(env) > settings.num_simulations
     return Moves(
         observation=observe(before),
         # The network must also learn to shun the legal moves that self-play leaves out.
@@ -222,7 +224,7 @@ def _record_move(
         context=context_for(agent, before, legal=None),
         is_chance=by_chance,
         seat=seats(before) if game.value_shape else None,
-        network_value=result.network_value if game.has_chance else None,
+        foreseen=(value if is_noisy else result.network_value) if game.has_chance else None,
     )
 
 

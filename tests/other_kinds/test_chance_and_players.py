@@ -1,10 +1,12 @@
 """Dice, solo games and three players, against exact solutions."""
 
 import copy
+import functools
 import json
 import re
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 
@@ -13,8 +15,10 @@ import pig_solver
 from helpers import MLP, NIM, ROOT, SMALL, play_out, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
+from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import checked_game
 from paxzero.study.study import study_game
+from paxzero.training import self_play
 from plain_games import Relay
 
 PIG, GAMBLE, RELAY = "games.pig.PigGame", "plain_games.Gamble", "plain_games.Relay"
@@ -162,3 +166,13 @@ def test_the_manual_s_example_passes_the_checker(cli):
     manual = (ROOT / "docs/dice-and-players.md").read_text()
     Path("luck.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
     assert "warning" not in cli("check-game", "luck.PressYourLuck").success()
+
+
+def test_self_play_notes_the_network_s_value_on_its_own_scale_in_a_game_with_scores():
+    model, settings = stand_in(GAMBLE), TrainSettings(moves_per_round=1, num_simulations=8)
+    games, key = self_play.new_games(model.env, 1), np.zeros(2, np.uint32)
+    _, moves, _ = jax.jit(functools.partial(self_play.play_round, settings))(
+        model.env, model.agent, games, key
+    )
+    _, value = model.agent.eval()(model.env.canonical_observation())
+    assert moves.foreseen[0, 0] == pytest.approx(value, abs=1e-6)

@@ -240,7 +240,7 @@ def test_across_chance_a_target_keeps_what_the_next_search_found_and_drops_the_l
     buffer = replay.empty_replay(settings, PigGame(), FixedAgent([0, 0]))
     moves = jax.tree.map(lambda leaf: leaf[:2], buffer.moves)._replace(
         is_chance=np.array([[True], [False]]),
-        network_value=np.array([[0], [0.5]], "f"),
+        foreseen=np.array([[0], [0.5]], "f"),
         search_value=np.array([[0.1], [0.6]], "f"),
         offset=np.array([[0.1], [0.6]], "f"),
         carry=np.array([[1], [0]], "f"),
