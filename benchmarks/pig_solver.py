@@ -24,7 +24,8 @@ def _is_won(goal: int) -> np.ndarray:
 
 def solve(goal: int) -> tuple[np.ndarray, np.ndarray]:
     """The mover's win chance with perfect play, and where that holds."""
-    wins, before = np.full((goal,) * 3, 0.5, np.float32), np.zeros(1, np.float32)
+    wins = np.full((goal,) * 3, 0.5, np.float32)
+    before = np.zeros_like(wins)
     while np.abs(wins - before).max() > _PRECISION:
         rolling, holding = _options(wins, wins)
         holds = (holding > rolling) & (np.arange(goal) > 0)

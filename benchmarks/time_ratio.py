@@ -53,7 +53,8 @@ def main() -> None:
     if len(set(options.shares)) < 2:
         parser.error("a line needs at least two different --shares")
 
-    results, all_logs = [], []
+    results: list[dict[str, object]] = []
+    all_logs = []
     for name in options.games:
         game, minutes, folder = GAMES[name], options.minutes, options.save_path
         theirs = trained(game, minutes, folder, options.baseline)

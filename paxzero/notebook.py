@@ -66,7 +66,7 @@ def run_arena(
     **named: Any,
 ) -> dict[str, Any]:
     """What `paxzero arena --json` prints."""
-    matches, words = _matches(num_games, num_simulations, seed), list(map(os.fspath, players))
+    matches, words = _matches(num_games, num_simulations, seed), [os.fspath(p) for p in players]
     with open_roster(words, _options(named), num_simulations, False, _ENGINE_TIMEOUT) as roster:
         games = play_games(roster.env, roster.players, matches.num_games, seed)
         standings = sum_up(roster.players, games)

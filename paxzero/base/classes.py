@@ -57,12 +57,13 @@ def class_path(value: Any) -> Any:
     """The dotted path of a class. Anything else stays as it is."""
     if not isinstance(value, type):
         return value
-    if getattr(sys.modules.get(value.__module__), value.__name__, None) is not value:
+    module, name = value.__module__, value.__name__
+    if getattr(sys.modules.get(module), name, None) is not value:
         raise UserError(
             f"{value.__qualname__} cannot be found by its name. Define it at the top level of a "
             "file or of a notebook's cell, and not inside a function or a class."
         )
-    return f"{value.__module__}.{value.__name__}"
+    return f"{module}.{name}"
 
 
 def is_built_in(path: str) -> bool:

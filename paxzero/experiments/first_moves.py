@@ -1,6 +1,6 @@
 """How good each first move of a game is, and whether its start can be proven."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,6 +59,7 @@ def study_first_moves(model: Model) -> tuple[list[FirstMove], str | None]:
 
 def _groups(model: Model, legal: np.ndarray) -> list[list[int]]:
     """The legal actions, with those together that a symmetry of the start exchanges."""
+    tables: tuple[Any, Any]
     if isinstance(model.agent, StructuredNetwork):
         tables = tables_of(parse_structure(model.agent.structure_json))[:2]
     else:

@@ -7,6 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import JaxprEqn
 
+from paxzero.exporting.inlining import type_of
+
 _OPERATORS = {
     **{"add": "+", "add_any": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "pow": "**"},
     **{"eq": "===", "ne": "!==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
@@ -67,7 +69,7 @@ def combination(name: str, dtype: np.dtype) -> str | None:
 def expression(operation: JaxprEqn) -> str | None:
     """None unless the operation treats each number by itself."""
     name, settings = operation.primitive.name, operation.params
-    before, after = operation.invars[0].aval.dtype, operation.outvars[0].aval.dtype
+    before, after = type_of(operation.invars[0]).dtype, type_of(operation.outvars[0]).dtype
     match name:
         case "convert_element_type" if jnp.issubdtype(after, jnp.bool_):
             return "a !== 0"

@@ -5,7 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.core import Tracer
+from jax.core import ShapedArray, Tracer
 from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
 
 Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
@@ -15,13 +15,37 @@ _CALLS = ("jit", "closed_call", "custom_jvp_call", "custom_vjp_call", "remat2", 
 _HINTS = ("optimization_barrier", "stop_gradient", "copy", "copy_p", "device_put", "name")
 
 
+def trace(function: Callable[..., Any], *arguments: Any) -> tuple[ClosedJaxpr, Any]:
+    """The program in JAX's lowest primitives, and the shapes of its results."""
+    traced = jax.jit(function).trace(*arguments)
+    return traced.lojax.jaxpr, traced.out_info
+
+
+def type_of(variable: Any) -> ShapedArray:
+    """The shape and dtype of an operand or a result."""
+    return variable.aval
+
+
+def parts_of_a_scan(operation: JaxprEqn) -> tuple[int, int]:
+    """Where its carried operands begin, and where those with a row for each step do."""
+    body = operation.params["jaxpr"]
+
+    def count_unstacked(outer: Sequence[Any], inner: Sequence[Any]) -> int:
+        return sum(type_of(a).ndim == b.ndim for a, b in zip(outer, inner, strict=True))
+
+    end = count_unstacked(operation.invars, body.in_avals)
+    return end - count_unstacked(operation.outvars, body.out_avals), end
+
+
 def walk(program: ClosedJaxpr, inputs: Sequence[Any], convert: Convert) -> list[Any]:
     """The program's outputs. Calls are inlined, and constants are worked out here."""
     values = dict(zip(program.jaxpr.constvars, map(_constant, program.consts), strict=True))
     values |= zip(program.jaxpr.invars, inputs, strict=True)
 
     def read(atom: Any) -> Any:
-        return np.asarray(atom.val, atom.aval.dtype) if isinstance(atom, Literal) else values[atom]
+        if isinstance(atom, Literal):
+            return np.asarray(atom.val, type_of(atom).dtype)
+        return values[atom]
 
     for operation in _needed(program):
         operands, name = list(map(read, operation.invars)), operation.primitive.name

@@ -15,7 +15,7 @@ from jax.extend.core import ClosedJaxpr, JaxprEqn
 from paxzero.base.errors import UserError
 from paxzero.exporting import layouts, reductions
 from paxzero.exporting.arithmetic import expression, operand_names
-from paxzero.exporting.inlining import walk
+from paxzero.exporting.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.exporting.layouts import EACH, indexes, take
 from paxzero.exporting.script import Array, Script, Value
 
@@ -32,7 +32,7 @@ def compile_functions(
     """
     script = Script()
     for name, (function, arguments) in functions.items():
-        program, shapes = jax.make_jaxpr(function, return_shape=True)(*arguments)
+        program, shapes = trace(function, *arguments)
         with script.block(f"functions.{name} = (given) =>"):
             inputs = [script.new(like.shape, like.dtype) for like in program.in_avals]
             for number, array in enumerate(inputs):
@@ -49,13 +49,13 @@ def _write(script: Script, program: ClosedJaxpr, inputs: Sequence[Value]) -> lis
 
 def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequence[Value]:
     name = operation.primitive.name.replace("-", "_")
-    if not any(out.aval.size for out in operation.outvars):
-        return [np.zeros(out.aval.shape, out.aval.dtype) for out in operation.outvars]
+    if not any(type_of(out).size for out in operation.outvars):
+        return [np.zeros(type_of(out).shape, type_of(out).dtype) for out in operation.outvars]
     if name in _RULES and not _is_a_rare_form(operation):
         return _RULES[name](script, operation, operands)
     if formula := expression(operation):
-        return [_for_each_number(script, formula, operands, operation.outvars[0].aval)]
-    frames = operation.source_info.traceback.frames if operation.source_info.traceback else ()
+        return [_for_each_number(script, formula, operands, type_of(operation.outvars[0]))]
+    frames: list[Any] = getattr(operation.source_info.traceback, "frames", [])
     own = (f for f in frames if "site-packages" not in f.file_name)
     place = next((f" in {frame.file_name}, line {frame.line_num}" for frame in own), "")
     raise UserError(f"A page cannot run JAX's operation {name}{place}. Write it in another way.")
@@ -63,7 +63,7 @@ def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequ
 
 def _is_a_rare_form(operation: JaxprEqn) -> bool:
     """Of an operation whose rule covers only its usual form."""
-    types = [atom.aval.dtype for atom in (*operation.invars, *operation.outvars)]
+    types = [type_of(atom).dtype for atom in (*operation.invars, *operation.outvars)]
     match operation.primitive.name:
         case "scatter":  # as `.at[].apply` makes it
             update = operation.params["update_jaxpr"]
@@ -88,13 +88,13 @@ def _for_each_number(script: Script, formula: str, operands: list[Value], result
 
 
 def _reinterpret(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
-    result = operation.outvars[0].aval
+    result = type_of(operation.outvars[0])
     (copy,) = _variables(script, operands)  # a loop may change the original
     return [script.viewed_as(copy, result.shape, result.dtype)]
 
 
 def _branch(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:
-    results = [script.new(out.aval.shape, out.aval.dtype) for out in operation.outvars]
+    results = [script.new(type_of(out).shape, type_of(out).dtype) for out in operation.outvars]
     for number, branch in enumerate(operation.params["branches"]):
         with script.block(f"if ({script.name(operands[0])}[0] === {number})"):
             _assign(script, results, _write(script, branch, operands[1:]))
@@ -122,10 +122,11 @@ def _where(script: Script, rows: Value, new: Value, old: Array) -> Array:
 
 def _scan(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array]:
     settings, length = operation.params, operation.params["length"]
-    first, second = np.cumsum([settings["num_consts"], settings["num_carry"]])
+    first, second = parts_of_a_scan(operation)
     carried, scanned = _variables(script, operands[first:second]), operands[second:]
     stacks = [
-        script.new(out.aval.shape, out.aval.dtype) for out in operation.outvars[len(carried) :]
+        script.new(type_of(out).shape, type_of(out).dtype)
+        for out in operation.outvars[len(carried) :]
     ]
     with script.block(f"for (let count = 0; count < {length}; count++)"):
         script.write(f"const row = {f'{length - 1} - count' if settings['reverse'] else 'count'};")

@@ -13,7 +13,7 @@ from jax import lax
 from jax.extend.core import JaxprEqn
 
 from paxzero.exporting.arithmetic import combination
-from paxzero.exporting.inlining import apply
+from paxzero.exporting.inlining import apply, type_of
 from paxzero.exporting.script import Array, Script, Value
 
 REARRANGEMENTS = (
@@ -46,7 +46,7 @@ def take(script: Script, value: Value, table: Value) -> Value:
 def joined(script: Script, values: Sequence[Value]) -> Value:
     """Their entries in one flat array."""
     if all(isinstance(value, np.ndarray) for value in values):
-        return np.concatenate([np.ravel(value) for value in values])
+        return np.concatenate([np.ravel(np.asarray(value)) for value in values])
     if len(values) == 1:
         return values[0]
     out, at = script.new([sum(value.size for value in values)], values[0].dtype), 0
@@ -88,7 +88,7 @@ def windows(table: np.ndarray, outside: int, *by_axis: Sequence[Any]) -> np.ndar
 def gather(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     """`gather` and `dynamic_slice`: slices whose starts are only known as the program runs."""
     source, settings = operands[0], operation.params
-    places = _places(script, operation, operands, operation.outvars[0].aval.shape)
+    places = _places(script, operation, operands, type_of(operation.outvars[0]).shape)
     out, fill = script.new(places.shape, source.dtype), settings.get("fill_value") or 0
     script.run(
         f"{EACH} out[i] = places[i] < 0 ? fill[0] : a[places[i]];",

@@ -13,6 +13,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.base.game import game_type, has_hook
 from paxzero.base.networks import Context, StructuredNetwork, call_network
+from paxzero.exporting.inlining import trace
 from paxzero.exporting.onnx_types import rewritten
 from paxzero.storage.models import Model
 from paxzero.study.playouts import GameRunner
@@ -83,7 +84,7 @@ def _real_positions(model: Model) -> Inputs:
 def _convert(network: Callable[..., Any], inputs: Inputs) -> Any:
     """An ONNX model for one position, with no batch axis."""
     rows = [jax.ShapeDtypeStruct(array.shape[1:], array.dtype) for array in inputs.values()]
-    program = jax.make_jaxpr(lambda *row: [x[0] for x in network(*(x[None] for x in row))])(*rows)
+    program, _ = trace(lambda *row: [x[0] for x in network(*(x[None] for x in row))], *rows)
     for noisy in ("onnx_ir", "jax2onnx"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
     # jax2onnx replaces some of JAX's functions for good, such as jnp.cumsum with a stricter one.

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import ClosedJaxpr, JaxprEqn
 
-from paxzero.exporting.inlining import apply, walk
+from paxzero.exporting.inlining import apply, parts_of_a_scan, type_of, walk
 
 _LOGIC = ("and", "or", "xor", "not", "reduce_and", "reduce_or", "convert_element_type")
 _ELEMENTWISE = (
@@ -28,7 +28,7 @@ def _in_types_that_onnx_has(operation: JaxprEqn, operands: list[Any]) -> Sequenc
     if name in ("while", "scan"):
         return _loop(operation, operands)
     if name in _ELEMENTWISE:
-        shape = operation.outvars[0].aval.shape
+        shape = type_of(operation.outvars[0]).shape
         operands = [_spread(x, shape) for x in operands]
     if name == "dot_general":
         operands = [_as(x, np.float32) for x in operands]
@@ -37,7 +37,7 @@ def _in_types_that_onnx_has(operation: JaxprEqn, operands: list[Any]) -> Sequenc
         kept = int(name == "select_n")  # its condition
         operands[kept:] = [_as(x, _wide(x.dtype)) for x in operands[kept:]]
     results = apply(operation, operands, **changed)
-    return [_as(x, out.aval.dtype) for x, out in zip(results, operation.outvars, strict=True)]
+    return [_as(x, type_of(out).dtype) for x, out in zip(results, operation.outvars, strict=True)]
 
 
 def _loop(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
@@ -50,13 +50,13 @@ def _loop(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
             lambda state: rewritten(settings["body_jaxpr"], *operands[first:second], *state),
             operands[second:],
         )
-    first, count = settings["num_consts"], settings["num_carry"]
+    first, second = parts_of_a_scan(operation)
 
     def step(state: list[Any], rows: list[Any]) -> tuple[list[Any], list[Any]]:
         results = rewritten(settings["jaxpr"], *operands[:first], *state, *rows)
-        return results[:count], results[count:]
+        return results[: len(state)], results[len(state) :]
 
-    state, scanned = operands[first : first + count], operands[first + count :]
+    state, scanned = operands[first:second], operands[second:]
     state, stacks = jax.lax.scan(step, state, scanned, settings["length"], settings["reverse"])
     return [*state, *stacks]
 

@@ -8,6 +8,7 @@ import numpy as np
 from jax.extend.core import JaxprEqn
 
 from paxzero.exporting.arithmetic import combination
+from paxzero.exporting.inlining import type_of
 from paxzero.exporting.layouts import EACH, as_rows, indexes, joined, other_axes, take, windows
 from paxzero.exporting.script import Array, Script, Value
 
@@ -16,7 +17,7 @@ _EACH_ROW = "for (let first = 0; first < rows.length; first += n)"
 
 def reduce(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     """`reduce_sum` and the like, over whole axes or over windows."""
-    (x,), settings, result = operands, operation.params, operation.outvars[0].aval
+    (x,), settings, result = operands, operation.params, type_of(operation.outvars[0])
     combine, neutral = _combining(operation.primitive.name.rpartition("_")[2], x.dtype)
     if "axes" in settings:
         table = as_rows(x.shape, other_axes(x, settings["axes"]), settings["axes"])
@@ -67,7 +68,7 @@ def _combining(kind: str, dtype: np.dtype) -> tuple[str | None, np.ndarray]:
 
 def find_extreme(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     """`argmax` and `argmin`. The first NaN wins both."""
-    (x,), axes, result = operands, operation.params["axes"], operation.outvars[0].aval
+    (x,), axes, result = operands, operation.params["axes"], type_of(operation.outvars[0])
     table, out = as_rows(x.shape, other_axes(x, axes), axes), script.new(result.shape, result.dtype)
     beats = ">" if operation.primitive.name == "argmax" else "<"
     script.run(
@@ -124,13 +125,13 @@ def dot(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Valu
         take(script, x, as_rows(x.shape, own_shared, other_axes(x, own_shared, own), own))
         for x, own, own_shared in zip(operands, summed, shared, strict=True)
     )
-    result = operation.outvars[0].aval
+    result = type_of(operation.outvars[0])
     return [_products(script, a, b, result.dtype).reshape(*result.shape)]
 
 
 def convolve(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
     """`conv_general_dilated`, as the product of the weights with every window."""
-    (x, weights), settings, result = operands, operation.params, operation.outvars[0].aval
+    (x, weights), settings, result = operands, operation.params, type_of(operation.outvars[0])
     of_input, of_weights, of_output = settings["dimension_numbers"]
     groups, by_weight = (
         settings["feature_group_count"],

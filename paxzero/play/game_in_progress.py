@@ -45,8 +45,9 @@ class GameInProgress:
         self._names: list[str] = []  # of the first moves
         self._reports: dict[int, SearchReport] = {}  # by index in the history
         is_asked_for = level not in LEVELS.values() and level.num_simulations < math.inf
-        count = level.num_simulations if is_asked_for else affordable_simulations(searcher.model)
-        self._advice = SearchLimit(count)  # for hints and reviews
+        self._advice = SearchLimit(  # for hints and reviews
+            level.num_simulations if is_asked_for else affordable_simulations(searcher.model)
+        )
         self._generator = np.random.default_rng(seed)
 
     @property
