@@ -40,6 +40,12 @@ class GameType:
         return self.num_players == 1 or self.scale != 1
 
     @property
+    def stretch(self) -> float:
+        """What makes a win and a loss differ by 2, as they do for two players."""
+        is_narrow = self.num_players > 2 and not self.is_scored
+        return 2 / (self.highest - self.lowest) if is_narrow else 1.0
+
+    @property
     def value_shape(self) -> tuple[int, ...]:
         """Of one position's value, or of one move's reward."""
         return (self.num_players,) if self.num_players > 2 else ()

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import optax
 
 from paxzero.base.game import Enviroment, has_hook
+from paxzero.base.game_type import GameType
 from paxzero.base.networks import call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
@@ -18,6 +19,7 @@ from paxzero.training.optimizer import OptimizerState, scale_by_soap
 from paxzero.training.precision import at_its_precision
 from paxzero.training.replay import Examples
 
+_FOR_TWO = GameType()
 _WARM_UP_STEPS = 10
 _FINAL_RATE = 0.02
 _ONE_EXAMPLE_IN = 32  # does not show the network its legal moves
@@ -49,7 +51,7 @@ def learn_step(
     examples: Examples,
     rate: jax.Array,
     average: Callable[[Any], Any] = lambda tree: tree,
-    is_scored: bool = False,
+    game: GameType = _FOR_TWO,
 ) -> tuple[pax.Module, OptimizerState, Losses]:
     """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop.
 
@@ -62,7 +64,7 @@ def learn_step(
 
     def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
         network = at_its_precision(settings, with_weights(agent, weights))
-        updated, losses = measure_losses(network, examples, is_scored)
+        updated, losses = measure_losses(network, examples, game)
         return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
@@ -87,11 +89,11 @@ def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
 
 
 def measure_losses(
-    agent: pax.Module, examples: Examples, is_scored: bool = False
+    agent: pax.Module, examples: Examples, game: GameType = _FOR_TWO
 ) -> tuple[pax.Module, Losses]:
     """The agent after seeing the examples, as batch normalisation needs, and its losses.
 
-    Where a game `is_scored`, the value's error is measured against the spread of the targets.
+    In a game with scores, the value's error is measured against the spread of the targets.
     """
     agent, (logits, values, cells) = call_network(
         agent, examples.observation, examples.context, with_cells=examples.cells is not None
@@ -105,7 +107,8 @@ def measure_losses(
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
     wanted = jnp.clip(examples.value, -1, 1)
     error = values - (wanted[:, 0] if wanted.ndim > values.ndim else wanted)
-    if is_scored:
+    error *= game.stretch
+    if game.is_scored:
         # The other two terms keep it from growing without bound where the targets are all alike.
         spread = wanted.var() + jnp.square(wanted).mean() / 100 + jnp.square(error).mean()
         error /= jax.lax.stop_gradient(jnp.sqrt(spread + 1e-20))

@@ -51,7 +51,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
 
     Each device draws its share of the batch from its own games.
     """
-    augment, is_scored = make_augment(env, like), game_type(env).is_scored
+    augment, game = make_augment(env, like), game_type(env)
 
     def learn(
         agent: pax.Module,
@@ -66,7 +66,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         examples = learner.with_legal_moves_shown(env, examples)
         with product_precision(settings):
             return learner.learn_step(
-                settings, agent, optimizer, examples, rate, devices.average, is_scored
+                settings, agent, optimizer, examples, rate, devices.average, game
             )
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)

@@ -154,7 +154,8 @@ def _search(
     if settings.method == "textbook":
         return puct_search(agent, positions, settings.num_simulations, noise)
     chosen = GumbelSettings(**settings.model_dump(include=set(GumbelSettings._fields)))
-    return gumbel_search(agent, positions, noise, chosen)
+    value_scale = chosen.value_scale * game_type(positions.env).stretch
+    return gumbel_search(agent, positions, noise, chosen._replace(value_scale=value_scale))
 
 
 def _with_opponent_s_moves(
