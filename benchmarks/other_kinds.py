@@ -26,7 +26,7 @@ ROWS = {
     "pig": ("games.pig.PigGame", 2, 0),
     "2048": ("games.game_2048.Game2048", 10, 100),
     "backgammon": ("games.backgammon.BackgammonGame", 60, 1000),
-    "three": ("games.three_othello.ThreeOthelloGame", 10, 102),
+    "three": ("games.chinese_checkers.ChineseCheckersGame", 10, 102),
 }
 _BATCH = 2048
 

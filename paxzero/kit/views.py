@@ -14,7 +14,8 @@ style    the look: stones, discs, marks, hexagons, rack, pits, tiles or points
 sides    what to call each player
 box      [x, y, width, height] of all that is drawn
 cells    {x, y}, and perhaps a player's `piece`, a `text` or a number of `seeds`; `is_last`,
-         `is_marked`, the player whose `territory` it is, or a `shade` from 0 to 1
+         `is_marked`, the player whose `territory` it is, or a `shade` from 0 to 1.
+         One that `is_gap` is not drawn.
 targets  {action, x, y, width, height}, around their centres: where a click makes a move. With
          `from`, {x, y}, that place is clicked first.
 lines    {points}, and perhaps the `player` whose edge it is

@@ -68,7 +68,7 @@ def what_is_drawn(view, legal):
         ("games.go.GoGame", {"size": 5}),
         ("games.kalah.KalahGame", {}),
         ("games.game_2048.Game2048", {}),
-        ("games.three_othello.ThreeOthelloGame", {}),
+        ("games.chinese_checkers.ChineseCheckersGame", {}),
     ],
 )
 def test_rules_board_and_search_agree_with_python_s(

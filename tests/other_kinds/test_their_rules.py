@@ -2,15 +2,17 @@
 
 import itertools
 import random
+from pathlib import Path
 
 import numpy as np
 import pyspiel
 import pytest
 
 from games.backgammon import BackgammonGame
+from games.chinese_checkers import ChineseCheckersGame
 from games.game_2048 import Game2048
-from games.three_othello import ThreeOthelloGame
 from helpers import run_python
+from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Referee
 from paxzero.storage.blueprint import checked_game
 
@@ -79,28 +81,45 @@ def test_backgammon_allows_the_turns_that_open_spiel_does(seed):
     assert count > 30
 
 
-def turned_discs(owners, player, cell):
-    found = []
-    for way in [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]:
-        run = [(cell[0] + way[0], cell[1] + way[1])]
-        while owners.get(run[-1], player) != player:
-            run.append((run[-1][0] + way[0], run[-1][1] + way[1]))
-        found += run[:-1] if run[-1] in owners else []
-    return found
+def marble_moves(owners, player, trail):
+    """Pairs of holes, each a row and a column from 0."""
+    ways = [(0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1)]
+    for row, column in trail[-1:] or [hole for hole in owners if owners[hole] == player]:
+        for down, right in ways:
+            near, far = (row + down, column + right), (row + 2 * down, column + 2 * right)
+            end = far if near in owners else None if trail else near
+            is_hole = end and 3 <= sum(end) <= 9 and all(0 <= x <= 6 for x in end)
+            if is_hole and end not in owners and end not in trail:
+                yield (row, column), end
+
+
+def hex_distance(a, b):
+    return max(abs(a[0] - b[0]), abs(a[1] - b[1]), abs(sum(a) - sum(b)))
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_othello_for_three_agrees_with_plain_loops(seed):
-    owners, boards = {(2, 2): 0, (2, 3): 1, (3, 2): 2}, random_game(ThreeOthelloGame(), seed)
-    for ply, (board, after) in enumerate(itertools.pairwise(boards)):
-        free = [cell for cell in np.ndindex(6, 6) if cell not in owners]
-        near = [c for c in free if any(np.abs(np.subtract(c, o)).max() == 1 for o in owners)]
-        legal = [cell for cell in free if turned_discs(owners, ply % 3, cell)] or near
-        assert np.flatnonzero(board.legal).tolist() == [6 * row + column for row, column in legal]
-        cell = divmod(after.last_action, 6)
-        owners |= dict.fromkeys([cell, *turned_discs(owners, ply % 3, cell)], ply % 3)
-    has_most = np.bincount(list(owners.values())) == np.bincount(list(owners.values())).max()
-    assert len(owners) == 36 and boards[-1].totals == pytest.approx(has_most / has_most.sum())
+def test_chinese_checkers_agrees_with_plain_loops(seed):
+    def name(move):
+        return "-".join(f"{'abcdefg'[column]}{row + 1}" for row, column in move)
+
+    holes = [hole for hole in np.ndindex(7, 7) if 3 <= sum(hole) <= 9]
+    goals = [(6, 3), (3, 0), (0, 6)]
+    homes = [(6 - row, 6 - column) for row, column in goals]
+    owners = {h: p for p, home in enumerate(homes) for h in holes if hex_distance(h, home) <= 1}
+    turn, trail, boards = 0, [], random_game(ChineseCheckersGame(), seed)
+    for board, after in itertools.pairwise(boards):
+        moves = {name(move): move for move in marble_moves(owners, turn % 3, trail)}
+        legal = {format_move(board, action) for action in np.flatnonzero(board.legal).tolist()}
+        assert board.player == turn % 3
+        assert legal == {*moves, *["stop"] * bool(trail or not moves)}
+        move = moves.get(format_move(board, after.last_action))
+        if move:
+            owners[move[1]], trail = owners.pop(move[0]), [*trail, *move]
+        if not (move and hex_distance(*move) == 2 and any(marble_moves(owners, turn % 3, trail))):
+            turn, trail = turn + 1, []
+    to_go = np.bincount(list(owners.values()), [hex_distance(h, goals[owners[h]]) for h in owners])
+    is_nearest = to_go == to_go.min()
+    assert turn == 60 and boards[-1].totals == pytest.approx(is_nearest / is_nearest.sum())
 
 
 def test_open_spiel_s_dice_and_three_players_come_through():
@@ -119,14 +138,17 @@ def test_open_spiel_s_dice_and_three_players_come_through():
         "pig.PigGame",
         "game_2048.Game2048",
         "backgammon.BackgammonGame",
+        "chinese_checkers.ChineseCheckersGame",
     ],
 )
 def test_the_checker_passes_them(cli, game):
     assert "warning" not in cli("check-game", f"games.{game}").success()
 
 
-def test_the_checker_passes_rules_that_are_compiled_as_for_users(tmp_path):
+def test_the_checker_passes_rules_that_are_compiled_as_for_users():
     """XLA gets this game wrong without its fusion pass. Other tests compile in a quicker way."""
-    check = "-m", "paxzero", "check-game", "games.three_othello.ThreeOthelloGame"
-    status, output = run_python(*check, cwd=tmp_path, JAX_DISABLE_MOST_OPTIMIZATIONS="0")
+    check = "-m", "paxzero", "check-game", "three_othello.ThreeOthelloGame"
+    status, output = run_python(
+        *check, cwd=Path(__file__).parent, JAX_DISABLE_MOST_OPTIMIZATIONS="0"
+    )
     assert status == 0 and "warning" not in output, output

@@ -102,7 +102,7 @@ CLASSES = {
     "games.pig.PigGame": "goal",
     "games.game_2048.Game2048": "",
     "games.backgammon.BackgammonGame": "",
-    "games.three_othello.ThreeOthelloGame": "",
+    "games.chinese_checkers.ChineseCheckersGame": "",
     "agents.mlp.ResidualMLP": "input_dims num_actions width depth",
     "agents.resnet.ResNet": "input_dims num_actions channels num_blocks cell_actions",
     "agents.connect_four_net.ConnectFourNet": "input_dims num_actions width depth",

@@ -9,7 +9,7 @@ export function picture({ style, box, cells, lines, labels }, justPlayed, human)
     svg("rect", { class: "ground", x, y, width, height, rx: 0.2 }),
     ...lines.map(({ points, player }) =>
       svg("polyline", { class: `line player-${player}`, points: points.join(" ") })),
-    ...cells.map((cell) =>
+    ...cells.filter((cell) => !cell.is_gap).map((cell) =>
       svg("g", { transform: `translate(${cell.x} ${cell.y})` }, hollow(style, cell, human), ...content(style, cell))),
     ...justPlayed.flatMap((target) => [target, target.from ?? []].flat()).map((place) =>
       svg("circle", { class: "played", cx: place.x, cy: place.y, r: 0.47 })),

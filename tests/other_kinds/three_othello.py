@@ -1,16 +1,15 @@
-"""Othello for three, on 6x6."""
+"""Othello for three, on 6x6. XLA compiles these rules wrongly without its fusion pass."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.kit import EIGHT_NEIGHBOURS, Forms, TurnGame, View, grid_symmetries, grid_view
+from paxzero.kit import EIGHT_NEIGHBOURS, Forms, TurnGame, grid_symmetries
 from paxzero.kit.bitboards import Cells, Direction, choose, stack, union, unstack
 
 _SIDE = 6
 _SHAPE = (_SIDE, _SIDE)
 _START = (14, 15, 20)  # each player's first disc
-_LETTERS, _NAMES = "abcdef", ("Red", "Blue", "Green")
 
 
 class ThreeOthelloGame(TurnGame):
@@ -70,33 +69,6 @@ class ThreeOthelloGame(TurnGame):
 
     def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
         return grid_symmetries(state, action_weights)
-
-    def format_action(self, action: int) -> str:
-        return f"{_LETTERS[action % _SIDE]}{action // _SIDE + 1}"
-
-    def title(self) -> str:
-        return "Othello for three"
-
-    def aim(self) -> str:
-        return "Enclose lines of other discs to turn them, and end with the most."
-
-    def commentary(self, last_action: int | None) -> str:
-        counts = np.asarray(self.observation()).sum((0, 1))
-        return (
-            ", ".join(f"{name} {count}" for name, count in zip(_NAMES, counts, strict=True)) + "."
-        )
-
-    def render(self, last_action: int | None = None) -> str:
-        rows = [" ".join(".RBG"[owner] for owner in row) for row in self._owners()]
-        return "\n".join(["  " + " ".join(_LETTERS), *(f"{i} {r}" for i, r in enumerate(rows, 1))])
-
-    def board_view(self, last_action: int | None) -> View:
-        view = grid_view("discs", _NAMES, self._owners(), last_action, (range(1, 7), _LETTERS))
-        return view | {"style": "discs colours"}
-
-    def _owners(self) -> np.ndarray:
-        """int[6, 6]: 0 for an empty cell, else the player counted from 1."""
-        return np.asarray(self.observation()) @ np.arange(1, 4)
 
 
 def _run(start: Cells, discs: Cells, direction: Direction) -> Cells:

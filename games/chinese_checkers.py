@@ -1,0 +1,138 @@
+"""Chinese checkers for three, with four marbles each on a hexagon of 37 holes."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paxzero.kit import TurnGame, View, grid_view
+
+_SIDE, _MOST_TURNS = 7, 60
+_LETTERS, _NAMES = "abcdefg", ("Red", "Blue", "Green")
+# Each hole of the 7x7 grid has three coordinates that add up to 0. Rolling them turns the board.
+_ROW, _COLUMN = np.indices((_SIDE, _SIDE)).reshape(2, -1) - 3
+_PLACES = np.stack([_ROW, _COLUMN, -_ROW - _COLUMN], 1)
+_DISTANCES = np.abs(_PLACES[:, None] - _PLACES).max(-1)
+_IS_HOLE = np.abs(_PLACES).max(1) <= 3
+_TURNED = np.where(_IS_HOLE, (_PLACES[:, 1] + 3) * _SIDE + _PLACES[:, 2] + 3, np.arange(_SIDE**2))
+_FRAMES = np.stack([np.arange(_SIDE**2), _TURNED, _TURNED[_TURNED]])  # by player: the real cells
+_HOME, _GOAL = 3, 45  # the mover's corners
+_FROM, _TO = np.nonzero(
+    _IS_HOLE[:, None]
+    & _IS_HOLE
+    & np.isin(_DISTANCES, (1, 2))
+    & (_PLACES[:, None] == _PLACES).any(-1)
+)
+_IS_HOP, _STOP = _DISTANCES[_FROM, _TO] == 2, len(_FROM)
+_OVER = np.where(_IS_HOP, (_FROM + _TO) // 2, _SIDE**2)  # a step is over no hole
+_CAMP = _IS_HOLE & (_DISTANCES[_HOME] <= 1)
+
+
+class ChineseCheckersGame(TurnGame):
+    """A marble steps to a free hole beside it, or hops over marbles for as long as it likes.
+
+    Each step or hop is an action, and the last action stops. Whoever first fills the far corner
+    gets a result of 1. After 20 rounds, those with the fewest steps to go share it.
+
+    The board is kept turned so that the mover heads down. The observation is int8[7, 7, 5]: the
+    mover's marbles, those of the players who follow, the trail, and the number of turns so far.
+    """
+
+    marbles: jax.Array  # bool[3, 49]
+    trail: jax.Array  # int8[49]: 2 on a marble that may hop on, and 1 where it has been
+    num_turns: jax.Array
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        self.marbles = jax.device_put(_CAMP[np.argsort(_FRAMES)])
+        self.trail = jax.device_put(np.zeros(_SIDE**2, np.int8))
+        self.num_turns = jax.device_put(np.int8(0))
+
+    def num_players(self) -> int:
+        return 3
+
+    def return_range(self) -> tuple[float, float]:
+        return 0, 1
+
+    def make_move(self, action: jax.Array) -> jax.Array:
+        left, reached = (
+            np.arange(_SIDE**2) == jnp.append(cells, -1)[action] for cells in (_FROM, _TO)
+        )
+        self.marbles = self.marbles.at[0].set(self.marbles[0] ^ left ^ reached)
+        self.trail = jnp.where(reached, 2, left | (self.trail > 0)).astype(jnp.int8)
+        to_go = (self.marbles * _DISTANCES[_GOAL][np.argsort(_FRAMES)]).sum(1)
+        goes_on = jnp.append(_IS_HOP, False)[action] & self._moves().any()
+        self.num_turns += ~goes_on
+        self.terminated = (to_go[0] == _CAMP.sum() - 1) | (self.num_turns == _MOST_TURNS)
+        is_nearest = jnp.roll(to_go == to_go.min(), self.player)
+        self.marbles = jnp.where(goes_on, self.marbles, jnp.roll(self.marbles, -1, 0)[:, _TURNED])
+        self.trail, self.player = self.trail * goes_on, (self.player + ~goes_on) % 3
+        return self.terminated * is_nearest / is_nearest.sum()
+
+    def observation(self) -> jax.Array:
+        frame = jnp.asarray(np.argsort(_FRAMES))[self.player]
+        planes = self.canonical_observation().reshape(_SIDE**2, -1)[frame]
+        by_player = jnp.concatenate([jnp.roll(planes[:, :3], self.player, 1), planes[:, 3:]], 1)
+        return by_player.reshape(_SIDE, _SIDE, -1)
+
+    def canonical_observation(self) -> jax.Array:
+        clock = jnp.full(_SIDE**2, self.num_turns)
+        planes = jnp.stack([*self.marbles, self.trail, clock], -1)
+        return planes.reshape(_SIDE, _SIDE, 5).astype(jnp.int8)
+
+    def num_actions(self) -> int:
+        return _STOP + 1
+
+    def max_num_steps(self) -> int:
+        return _MOST_TURNS * 12
+
+    def invalid_actions(self) -> jax.Array:
+        moves = self._moves()
+        return ~jnp.append(moves, self.trail.any() | ~moves.any())
+
+    def format_action(self, action: int) -> str:
+        if action == _STOP:
+            return "stop"
+        cells = _FRAMES[int(self.player), [_FROM[action], _TO[action]]]
+        return "-".join(f"{_LETTERS[cell % _SIDE]}{cell // _SIDE + 1}" for cell in cells)
+
+    def title(self) -> str:
+        return "Chinese checkers"
+
+    def aim(self) -> str:
+        return "Step or hop your four marbles into the opposite corner first."
+
+    def render(self, last_action: int | None = None) -> str:
+        marks = np.where(_IS_HOLE, np.array(list(".RBG"))[self._owners()], " ").reshape(_SIDE, -1)
+        rows = [f"{' ' * i}{i + 1} {' '.join(row)}".rstrip() for i, row in enumerate(marks)]
+        return "\n".join([" " + " ".join(_LETTERS), *rows])
+
+    def board_view(self, last_action: int | None) -> View:
+        owners, names = self._owners().reshape(_SIDE, -1), (range(1, _SIDE + 1), _LETTERS)
+        view = grid_view("hexagons", _NAMES, owners, None, names, slant=0.5)
+        ends = enumerate(zip(*_FRAMES[int(self.player), np.stack([_FROM, _TO])], strict=True))
+        at = view["targets"]
+        return view | {
+            "cells": [cell | {"is_gap": not _IS_HOLE[i]} for i, cell in enumerate(view["cells"])],
+            "targets": [
+                at[end] | {"action": action, "from": {"x": at[start]["x"], "y": at[start]["y"]}}
+                for action, (start, end) in ends
+            ],
+        }
+
+    def _owners(self) -> np.ndarray:
+        """int[49]: 0 for no marble, else the player counted from 1."""
+        return np.asarray(self.observation()).reshape(_SIDE**2, -1)[:, :3] @ np.arange(1, 4)
+
+    def _moves(self) -> jax.Array:
+        """bool[actions - 1]: the legal steps and hops."""
+        taken, is_hopping = self.marbles.any(0), self.trail.any()
+        may_move = jnp.where(is_hopping, self.trail == 2, self.marbles[0])
+        is_free = ~taken & (self.trail == 0)
+        needs = (may_move, _FROM), (is_free, _TO), (jnp.append(taken, ~is_hopping), _OVER)
+        # On a CPU, a product is faster than indexing.
+        met = [has @ np.eye(len(has), dtype="f")[:, cells] for has, cells in needs]
+        return met[0] + met[1] + met[2] == 3
