@@ -25,6 +25,7 @@ from paxzero.search.tree import Growth, add_nodes, plant
 from paxzero.storage.models import Model
 
 _USUAL_NODES = 2**18
+_FEW_NODES = 2**14  # clearing a tree of the usual size takes longer than a short search
 _SECONDS_A_SLICE = 0.03  # between looks at the clock
 _WIDTHS = (5, 3, 2, *[1] * 9)  # how many moves are read off at each depth
 
@@ -59,14 +60,14 @@ class SearchReport(NamedTuple):
 
 
 class Searcher:
-    """Searches one position at a time. One compiled program serves every limit."""
+    """Searches one position at a time. Short searches share one program, and long ones another."""
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
         check_tree_fits(model.env, most_simulations)
         self.model, self.referee = model, Referee(model.env, 1)
         self.most_simulations, each = most_simulations, node_bytes(model.env, _USUAL_NODES)
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
-        self._has_compiled = False
+        self._compiled_sizes: set[int] = set()
 
     def search(self, board: Board, limit: SearchLimit) -> SearchReport:
         """Search the board. Compiling does not count towards the limit's seconds."""
@@ -74,13 +75,14 @@ class Searcher:
 
     def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[[], SearchReport]]:
         """The same search. Between its slices, it offers a function that reports on it so far."""
-        if not self._has_compiled:
-            self._has_compiled = True
-            self.search(board, SearchLimit(1))
-        deadline = time.monotonic() + limit.seconds
         end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 1
+        size = self._size if end > _FEW_NODES else min(self._size, _FEW_NODES)
+        if size not in self._compiled_sizes:
+            self._compiled_sizes.add(size)
+            self.search(board, limit._replace(seconds=0))
+        deadline = time.monotonic() + limit.seconds
         new_tree, grow = _programs()
-        growth = new_tree(stack([board], 1), self._size, None, FOR_PLAY)
+        growth = new_tree(stack([board], 1), size, None, FOR_PLAY)
         while done < end:
             began, upto = time.monotonic(), min(done + count, end)
             growth, result, is_solved = grow(self.model.agent, growth, done, upto)

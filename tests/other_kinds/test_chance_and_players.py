@@ -175,4 +175,4 @@ def test_self_play_notes_the_network_s_value_on_its_own_scale_in_a_game_with_sco
         model.env, model.agent, games, key
     )
     _, value = model.agent.eval()(model.env.canonical_observation())
-    assert moves.foreseen[0, 0] == pytest.approx(value, abs=1e-6)
+    assert moves.foreseen[0, 0] == pytest.approx(float(value), abs=1e-6)

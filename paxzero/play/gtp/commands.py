@@ -52,7 +52,9 @@ class GtpCommands:
         self._hopeless = [0, 0]  # for each player, the moves in a row with hardly a chance
         # Compile now, and not on the clock.
         searcher = game.searcher
-        searcher.search(searcher.referee.play([hand_over(game.board)], [0])[0], SearchLimit(1))
+        (board,) = searcher.referee.play([hand_over(game.board)], [0])
+        for count in (game.level.num_simulations, *[math.inf] * (not has_fixed_limit)):
+            searcher.search(board, SearchLimit(count, seconds=0))
 
     def obey(self, name: str, arguments: list[str]) -> str | Stream:
         """The answer."""
