@@ -26,7 +26,7 @@ def _in_types_that_onnx_has(operation: JaxprEqn, operands: list[Any]) -> Sequenc
     """ONNX's runtime has no products of booleans, and few operations on small integers."""
     name, changed = operation.primitive.name, {}
     if name in ("while", "scan"):
-        return _loop(operation, operands)
+        return (_repeat_while if name == "while" else _scan)(operation, operands)
     if name in _ELEMENTWISE:
         shape = type_of(operation.outvars[0]).shape
         operands = [_spread(x, shape) for x in operands]
@@ -40,25 +40,41 @@ def _in_types_that_onnx_has(operation: JaxprEqn, operands: list[Any]) -> Sequenc
     return [_as(x, type_of(out).dtype) for x, out in zip(results, operation.outvars, strict=True)]
 
 
-def _loop(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
-    """The same loop, with its body rewritten."""
+def _repeat_while(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
+    """The same loop, with its body rewritten. Under vmap, each row stops by itself."""
     settings = operation.params
-    if operation.primitive.name == "while":
-        first, second = np.cumsum([settings["cond_nconsts"], settings["body_nconsts"]])
-        return jax.lax.while_loop(
-            lambda state: rewritten(settings["cond_jaxpr"], *operands[:first], *state)[0],
-            lambda state: rewritten(settings["body_jaxpr"], *operands[first:second], *state),
-            operands[second:],
-        )
-    first, second = parts_of_a_scan(operation)
+    first, second = np.cumsum([settings["cond_nconsts"], settings["body_nconsts"]])
+
+    def goes_on(state: list[Any]) -> Any:
+        return rewritten(settings["cond_jaxpr"], *operands[:first], *state)[0]
+
+    def step(state: list[Any]) -> list[Any]:
+        new = rewritten(settings["body_jaxpr"], *operands[first:second], *state)
+        rows = goes_on(state)
+        return [_where(rows, *pair) for pair in zip(new, state, strict=True)] if rows.ndim else new
+
+    return jax.lax.while_loop(lambda state: goes_on(state).any(), step, operands[second:])
+
+
+def _where(rows: Any, new: Any, old: Any) -> Any:
+    choices = (_as(x, _wide(old.dtype)) for x in (old, new))
+    return _as(jax.lax.select_n(_spread(rows, old.shape), *choices), old.dtype)
+
+
+def _scan(operation: JaxprEqn, operands: list[Any]) -> Sequence[Any]:
+    """The same loop, with its body rewritten."""
+    settings, (first, second) = operation.params, parts_of_a_scan(operation)
 
     def step(state: list[Any], rows: list[Any]) -> tuple[list[Any], list[Any]]:
         results = rewritten(settings["jaxpr"], *operands[:first], *state, *rows)
-        return results[: len(state)], results[len(state) :]
+        # jax2onnx stacks integers as int32, whatever their type.
+        rows = [_as(x, np.int32) if x.dtype == np.uint32 else x for x in results[len(state) :]]
+        return results[: len(state)], rows
 
     state, scanned = operands[first:second], operands[second:]
     state, stacks = jax.lax.scan(step, state, scanned, settings["length"], settings["reverse"])
-    return [*state, *stacks]
+    results = zip((*state, *stacks), operation.outvars, strict=True)
+    return [_as(x, type_of(out).dtype) for x, out in results]
 
 
 def _spread(x: Any, shape: tuple[int, ...]) -> Any:
@@ -68,13 +84,9 @@ def _spread(x: Any, shape: tuple[int, ...]) -> Any:
 
 
 def _wide(dtype: np.dtype) -> Any:
-    return (
-        np.float32
-        if jnp.issubdtype(dtype, jnp.floating)
-        else np.int32
-        if dtype.itemsize < 4
-        else dtype
-    )
+    if jnp.issubdtype(dtype, jnp.floating):
+        return np.float32
+    return np.int32 if dtype.itemsize < 4 else dtype
 
 
 def _as(x: Any, dtype: Any) -> Any:
