@@ -216,7 +216,7 @@ def _values(structure: Structure, outputs: jax.Array, side: jax.Array) -> jax.Ar
     count = structure.num_players
     raw = outputs[:count].T if count > 2 else outputs[0] + side * outputs[1]
     if structure.usual_values is None:
-        return jnp.tanh(raw)
+        return jnp.tanh(raw + math.atanh(structure.mean_value) if count > 2 else raw)
     # Fine steps near the scores of random play, and wider ones for the far higher scores to come
     mean, deviation = structure.usual_values
     return mean + deviation * raw * (1 + jnp.abs(raw))

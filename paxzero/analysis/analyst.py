@@ -42,6 +42,11 @@ def to_analysis(board: Board, result: SearchResult) -> Analysis:
         game.scale * float(result.value) * (1 if player == board.player else -1)
         for player in range(game.num_players)
     ]
+    if game.value_shape:  # a network that has hardly learned may expect the impossible
+        values = [
+            min(max(value, game.lowest - total), game.highest - total)
+            for value, total in zip(values, board.totals, strict=True)
+        ]
     values = [value + even_result(env) for value in (board.totals if board.is_over else values)]
     has_proofs = game.is_classic and is_a_choice
     return Analysis(

@@ -135,6 +135,8 @@ class Structure(_Part):
     has_chance: bool = False
     # In a game with scores: the mean and the deviation of what is still to come, in random play
     usual_values: tuple[float, float] | None = None
+    # In another game for three or more: the mean of that, where the network's values start
+    mean_value: float = Field(default=0, gt=-1, lt=1)
 
     @property
     def num_actions(self) -> int:
