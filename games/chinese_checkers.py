@@ -97,7 +97,7 @@ class ChineseCheckersGame(TurnGame):
         if action == _STOP:
             return "stop"
         cells = _FRAMES[int(self.player), [_FROM[action], _TO[action]]]
-        return "-".join(f"{_LETTERS[cell % _SIDE]}{cell // _SIDE + 1}" for cell in cells)
+        return "-".join(map(_name, cells))
 
     def title(self) -> str:
         return "Chinese checkers"
@@ -105,10 +105,20 @@ class ChineseCheckersGame(TurnGame):
     def aim(self) -> str:
         return "Step or hop your four marbles into the opposite corner first."
 
+    def commentary(self, last_action: int | None) -> str:
+        if self.terminated:
+            return ""
+        goal = _name(_FRAMES[int(self.player), _GOAL])
+        how = "Hop on, or stop." if self.trail.any() else "Give one step or hop at a time."
+        return f"{_NAMES[int(self.player)]} heads for {goal}. {how}"
+
     def render(self, last_action: int | None = None) -> str:
-        marks = np.where(_IS_HOLE, np.array(list(".RBG"))[self._owners()], " ").reshape(_SIDE, -1)
-        rows = [f"{' ' * i}{i + 1} {' '.join(row)}".rstrip() for i, row in enumerate(marks)]
-        return "\n".join([" " + " ".join(_LETTERS), *rows])
+        """An empty hole shows its name, and a marble its colour and its name, such as R:d1."""
+        owners = np.array(["  ", "R:", "B:", "G:"])[self._owners()]
+        holes = [f"{owner}{_name(i)}" if _IS_HOLE[i] else " " * 4 for i, owner in enumerate(owners)]
+        rows = np.reshape(holes, (_SIDE, _SIDE))
+        lines = [("   " * i + "  ".join(row))[9:].rstrip() for i, row in enumerate(rows)]
+        return "\n".join(lines)
 
     def board_view(self, last_action: int | None) -> View:
         owners, names = self._owners().reshape(_SIDE, -1), (range(1, _SIDE + 1), _LETTERS)
@@ -136,3 +146,7 @@ class ChineseCheckersGame(TurnGame):
         # On a CPU, a product is faster than indexing.
         met = [has @ np.eye(len(has), dtype="f")[:, cells] for has, cells in needs]
         return met[0] + met[1] + met[2] == 3
+
+
+def _name(cell: int) -> str:
+    return f"{_LETTERS[cell % _SIDE]}{cell // _SIDE + 1}"

@@ -51,7 +51,8 @@ def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding |
         return Finding(Rule.NO_CHANCE, detail)
     for ply, description in enumerate(line.descriptions):
         if rules.describe(game) != description:
-            detail = f"The same moves lead to different positions. {HOW_TO_DECLARE_CHANCE}"
+            cause = ", and the rules call random or numpy.random" * uses_global_dice
+            detail = f"The same moves lead to different positions{cause}. {HOW_TO_DECLARE_CHANCE}"
             return Finding(Rule.NO_CHANCE, detail, tuple(line.actions[:ply]))
         if ply < len(line.actions):
             game.play(line.actions[ply])

@@ -11,7 +11,7 @@ from paxzero.base.game import Enviroment, game_type
 from paxzero.checker.findings import Finding, Rule, Severity
 from paxzero.checker.range_checks import check_chances, check_totals
 from paxzero.checker.traced_checks import leaf_names
-from paxzero.study.playouts import GameRunner, Playouts
+from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 
 _ROUNDING = 1e-4
 _MOST_RESETS = 48
@@ -27,6 +27,8 @@ def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
         yield from _check_positions(env, games)
         yield from _check_rewards(games) if game.is_classic else check_totals(env, games)
         yield from check_chances(games)
+    if batches[0].moved.any() and not any(games.chosen.any() for games in batches):
+        yield Finding(Rule.CHANCES, f"In random games, {ONLY_CHANCE_MOVES}")
     yield from _check_ends(env, batches)
     if not game.is_classic:
         yield from _check_results(batches) if game.num_players == 2 else _check_for_rewards(batches)
@@ -68,6 +70,7 @@ def _check_positions(env: Enviroment, games: Playouts) -> Iterator[Finding]:
     count, is_a_choice = game_type(env).num_players, ~facts.terminated & ~facts.chances.any(-1)
     if place := games.first(~np.isin(facts.player, range(count)) & is_a_choice):
         detail = f"It gives {facts.player[place]}, and the players are 0 to {count - 1}."
+        detail += " For more players, define num_players." * bool(facts.player[place] >= count)
         yield Finding(Rule.PLAYER, detail, games.moves(*place))
     if place := games.first(~facts.finite & ~facts.terminated):
         detail = "The observation holds NaN or infinity."

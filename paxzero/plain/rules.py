@@ -75,7 +75,7 @@ class Rules:
         if is_a_player_s_turn and not is_named:
             raise UserError(
                 f"{self.name}.current_player must give a number from 0 to "
-                f"{len(self._no_results) - 1}, not {player!r}."
+                f"{len(self._no_results) - 1}, not {player!r}. num_players sets how many play."
             )
         results = self._no_results if result is None else self._checked_results(result)
         parts[0] = self._status.pack(*results, int(player) if is_named else -1, result is not None)
@@ -138,4 +138,6 @@ class Rules:
         raise UserError(
             f"{self.name}.{method} must give numbers, in a NumPy array or in lists of equal "
             f"length. It gives {given!r:.100}."
+            + " Where a player is to move, give 0 for each outcome."
+            * (method is _CHANCES)
         )

@@ -102,7 +102,9 @@ def _fairness(found: Insights) -> str:
     is_clear = seats[best]["low"] > 1 / len(seats)
     verdict = f"No: the {ordinal(best)} player is ahead" if is_clear else "No seat is clearly ahead"
     proof = f" The start is a proven {found.proven} for the first player." * bool(found.proven)
-    return f"{verdict} in {count} games.{proof}"
+    deepest = [seat["score"] for seat in found.by_depth[-1].seats]
+    doubt = " With the deepest search it is not." * (is_clear and deepest[best] < max(deepest))
+    return f"{verdict}, over {count} games.{doubt}{proof}"
 
 
 def _scores(found: Insights, balance: Balance) -> list[str]:

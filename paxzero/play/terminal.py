@@ -158,7 +158,8 @@ def load_game(game: GameInProgress, name: str) -> None:
 
 def _show_hint(game: GameInProgress) -> None:
     board, (analysis, branches, _) = game.board, game.analyze()
-    print(f"Hint: {paint(str(analysis.move), 'bold')} ({describe_outlook(board, analysis)}).")
+    outlook = describe_outlook(board, branches[0] if branches else analysis)
+    print(f"Hint: {paint(str(analysis.move), 'bold')} ({outlook}).")
     rows = [
         (
             format_move(board, branch.action),

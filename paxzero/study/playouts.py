@@ -27,6 +27,10 @@ from paxzero.base.positions import (
 )
 from paxzero.plain.hosted_game import HostedGame
 
+ONLY_CHANCE_MOVES = (
+    "no player ever moves, only chance. chance_probabilities must give all 0 where a player is "
+    "to move."
+)
 _LONGEST_GAME = 2000
 _BATCH_BYTES = 64 * 2**20
 

@@ -12,7 +12,7 @@ from paxzero.study.action_cells import find_action_cells
 from paxzero.study.board import possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
-from paxzero.study.playouts import GameRunner, Playouts
+from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
 from paxzero.study.symmetries import prove_symmetries
@@ -51,6 +51,8 @@ def study_game(env: Enviroment) -> Study:
     runner = GameRunner(env)
     batches = _random_games(env, runner)
     if not batches[0].chosen.any():
+        if batches[0].moved.any():
+            raise UserError(f"In {type(env).__name__}, {ONLY_CHANCE_MOVES}")
         raise UserError(f"{type(env).__name__} has no legal move at its start.")
     observations, cell_features, action_features = (
         np.concatenate([getattr(b.facts, name)[b.reached & ~b.facts.terminated] for b in batches])

@@ -16,7 +16,7 @@ from helpers import MLP, NIM, ROOT, SMALL, play_out, read_metrics, save_stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
 from paxzero.base.settings import TrainSettings
-from paxzero.storage.blueprint import checked_game
+from paxzero.storage.blueprint import build, checked_game
 from paxzero.study.study import study_game
 from paxzero.training import self_play
 from plain_games import Relay
@@ -176,3 +176,21 @@ def test_self_play_notes_the_network_s_value_on_its_own_scale_in_a_game_with_sco
     )
     _, value = model.agent.eval()(model.env.canonical_observation())
     assert moves.foreseen[0, 0] == pytest.approx(float(value), abs=1e-6)
+
+
+def test_a_game_in_which_only_chance_moves_is_refused_for_that(cli):
+    example = re.search(
+        r"```python\n(.*?)```", (ROOT / "docs/dice-and-players.md").read_text(), re.S
+    )
+    endless = (
+        example[1].replace("self.rolling / 6", "1 / 6").replace("self.total + action + 1", "3")
+    )
+    Path("dice.py").write_text(endless)
+    checked = cli("check-game", "dice.PressYourLuck")
+    assert checked.status == 1 and "no player ever moves" in checked.out
+    assert "no player ever moves" in cli("train", "--game", "dice.PressYourLuck").refusal()
+
+
+def test_untrained_values_for_three_start_at_the_mean_result():
+    _, env, agent = build("games.chinese_checkers.ChineseCheckersGame", {}, None, {})
+    assert float(agent.eval()(env.canonical_observation())[1]) == pytest.approx(1 / 3, abs=0.1)
