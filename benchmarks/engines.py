@@ -29,6 +29,7 @@ _KATAGO_SETTINGS = {
     **dict.fromkeys(("multiStoneSuicideLegal", "hasButton", "friendlyPassOk"), "false"),
     "numSearchThreads": 1,
     "numEigenThreadsPerModel": 1,
+    "resignThreshold": -1,  # required, though it never resigns
     "chosenMoveTemperature": 0,
     "chosenMoveTemperatureEarly": 0,
     **dict.fromkeys(("allowResignation", "ponderingEnabled", "logToStderr"), "false"),
