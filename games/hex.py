@@ -1,5 +1,6 @@
 """Hex, on a board of any size, without the swap rule."""
 
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -92,6 +93,10 @@ class HexGame(GridGame):
     def board_view(self, last_action: int | None) -> View:
         joins_both_edges = np.asarray(self.observation())[..., 1:3].all(-1)
         return mark_cells(super().board_view(last_action), np.flatnonzero(joins_both_edges))
+
+    def shipped_model(self) -> Path | None:
+        is_standard = type(self) is HexGame and self.shape == (7, 7)
+        return Path(__file__).with_name("_hex_7x7.safetensors") if is_standard else None
 
     def aim(self) -> str:
         return "Red (X) joins the top to the bottom, and Blue (O) the left to the right."

@@ -1,5 +1,6 @@
 """Othello."""
 
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -93,6 +94,10 @@ class OthelloGame(GridGame):
 
     def board_lines(self) -> list[dict[str, Any]]:
         return []
+
+    def shipped_model(self) -> Path | None:
+        is_standard = type(self) is OthelloGame
+        return Path(__file__).with_name("_othello.safetensors") if is_standard else None
 
     def aim(self) -> str:
         return "Enclose lines of the other's discs to turn them, and end with more."

@@ -17,6 +17,7 @@ from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.play.colour import paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
+from paxzero.storage.blueprint import checked_game
 from paxzero.storage.models import open_model
 
 
@@ -96,7 +97,7 @@ def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
     set_up(searcher.referee, [WrittenPosition(["3", "3", "2", *map(str, branches[0].line())], "")])
 
     sizes = [program._cache_size() for program in _programs()]
-    assert sum(searcher.search(board, SearchLimit(seconds=0.05)).analysis.visits) > 0
+    assert sum(searcher.search(board, SearchLimit(10_000, seconds=0.05)).analysis.visits) > 0
     assert sum(searcher.search(board, SearchLimit(7)).analysis.visits) == 7
     assert [program._cache_size() for program in _programs()] == sizes
 
@@ -135,6 +136,14 @@ def test_the_user_s_own_run_comes_before_the_shipped_model(cli):
     out = cli("play", "--game", CONNECT_FOUR, "--human-first").success()
     assert out.startswith("Playing runs/Connect4Game/model_iteration_1.pkl at level strong.")
     assert Connect4Game().shipped_model().stat().st_size < 3e6
+
+
+@pytest.mark.parametrize("game", ["games.othello.OthelloGame", "games.hex.HexGame"])
+def test_a_shipped_model_beats_random_moves_without_search(cli, game):
+    path = checked_game(game, {})[1].shipped_model()
+    flags = ["--num-games", 16, "--num-simulations", 0, "--json"]
+    assert json.loads(cli("arena", path, "random", *flags).success())["pairs"][0]["wins"] >= 14
+    assert path.stat().st_size < 3e6
 
 
 def test_play_finds_the_default_run(cli, reference_run):
