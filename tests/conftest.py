@@ -46,6 +46,13 @@ def quick_reviews(monkeypatch):
     monkeypatch.setattr("paxzero.play.game_in_progress.affordable_simulations", lambda _: 64)
 
 
+@pytest.fixture(autouse=True)
+def quick_checks(monkeypatch, request):
+    """The checker plays for a moment only, except in its own tests."""
+    if request.path.parent.name != "checker":
+        monkeypatch.setattr("paxzero.checker.checker._SECONDS_FOR_BATCHES", 0.2)
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     """Runs a command in this process, in an empty working directory."""

@@ -282,3 +282,12 @@ class Windy(PlainGame):
 
     def observation(self):
         return [cell == self.cell for cell in range(5)]
+
+
+class WinnerTakesAll(Relay):
+    def return_range(self):
+        return 0, 1
+
+    def result(self):
+        results = super().result()
+        return None if results is None else [int(r == max(results)) for r in results]

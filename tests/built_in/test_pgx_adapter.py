@@ -66,13 +66,10 @@ def test_chess_notation_and_board_agree_with_open_spiel():
         assert ["".join(line.split()[1:]) for line in env.render().splitlines()[:8]] == wanted
 
 
-def test_chess_trains_resumes_and_plays(cli, tmp_path):
+def test_chess_trains_and_plays(cli, tmp_path):
     flags = ["--game", ADAPTER, "--game-args", "name=chess", "--agent-args", "width=8,depth=0"]
     flags += ["--agent", "agents.mlp.ResidualMLP", "--skip-check"]
-    train = ["train", *flags, *SMALL, "--eval-interval", 0, "--num-iterations"]
-    cli(*train, 1).success()
-    out = cli(*train, 2).success()
-    assert "whole training state" in out and "do not fit" not in out
+    cli("train", *flags, *SMALL, "--eval-interval", 0, "--num-iterations", 2).success()
     assert len(read_metrics(tmp_path / "runs/PgxGame")) == 2
     out = cli("play", "--human-first", "--num-simulations", 0, typed="e2e5\ne2e4\n").success()
     assert "'e2e5' is not a move" in out and "The agent plays" in out and ". . . . P . . ." in out

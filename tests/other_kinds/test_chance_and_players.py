@@ -192,5 +192,5 @@ def test_a_game_in_which_only_chance_moves_is_refused_for_that(cli):
 
 
 def test_untrained_values_for_three_start_at_the_mean_result():
-    _, env, agent = build("games.chinese_checkers.ChineseCheckersGame", {}, None, {})
+    _, env, agent = build("plain_games.WinnerTakesAll", {}, None, {})
     assert float(agent.eval()(env.canonical_observation())[1]) == pytest.approx(1 / 3, abs=0.1)

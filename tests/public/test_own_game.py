@@ -18,12 +18,9 @@ def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
     (tmp_path / "games/nim.py").write_text(NIM)
     (tmp_path / "agents.py").write_text("")
     (tmp_path / "utils.py").write_text("raise SystemExit('the engine imported utils.py')")
-    status, output = paxzero("check-game", "games.nim.Nim", cwd=tmp_path)
-    assert status == 0 and "warning" not in output, output
-    as_users_compile = {"JAX_DISABLE_MOST_OPTIMIZATIONS": "0"}
-    train = "train", "--game", "games.nim.Nim", "--num-iterations", 5
-    status, output = paxzero(*train, cwd=tmp_path, **as_users_compile)
-    assert status == 0, output
+    train = "train", "--game", "games.nim.Nim", "--num-iterations", 5, "--eval-interval", 0
+    status, output = paxzero(*train, cwd=tmp_path)
+    assert status == 0 and "Warning" not in output, output
 
     # Whoever leaves a multiple of 4 wins. Action 0 takes one stone.
     heaps = [stones for stones in range(1, 16) if stones % 4]

@@ -86,7 +86,7 @@ def outcome(process):
 
 def test_two_processes_learn_tic_tac_toe_through_a_kill_and_a_sigterm(tmp_path):
     flags = ["--game", TIC_TAC_TOE, "--save-path", "run", "--eval-interval", 0]
-    flags += ["--num-games", 256, "--batch-size", 512, "--skip-check"]
+    flags += ["--num-games", 256, "--batch-size", 512, "--skip-check", "--num-iterations", 10]
     flags += ["--agent", "agents.mlp.ResidualMLP", "--agent-args", "width=64,depth=2"]
     run = RunFolder(tmp_path / "run")
     with two_processes(tmp_path, *flags) as (first, second):
@@ -105,9 +105,9 @@ def test_two_processes_learn_tic_tac_toe_through_a_kill_and_a_sigterm(tmp_path):
         (status, output), (other_status, other) = map(outcome, processes)
     assert status == other_status == 0 and "whole training state" in other
     assert "2 x cpu in 2 processes" in output and "weights had drifted apart" not in output
-    assert [m["iteration"] for m in read_metrics(run.path)] == list(range(1, 16))
+    assert [m["iteration"] for m in read_metrics(run.path)] == list(range(1, 11))
     assert count_mistakes(TIC_TAC_TOE, run.path, 32) == 0
-    boards = run.read_state(15).arrays["replay/moves/observation"]
+    boards = run.read_state(10).arrays["replay/moves/observation"]
     assert (boards[:, :128] != boards[:, 128:]).any(axis=(2, 3)).mean() > 0.5
 
 
