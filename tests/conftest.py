@@ -18,6 +18,7 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLINE="true")
 
 import games.env  # noqa: E402, F401  (the examples begin with `import pax`, as a user's file may)
+from paxzero.base.pax_bridge import pax  # noqa: E402
 
 gc.set_threshold(100_000)  # JAX's caches grow large, and Python would search them again and again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -38,6 +39,12 @@ class Result(NamedTuple):
     def success(self):
         assert self.status == 0, self
         return self.out
+
+
+@pytest.fixture(autouse=True)
+def seeded_weights():
+    """A network that a test makes does not depend on which tests ran before."""
+    pax.seed_rng_key(0)
 
 
 @pytest.fixture(autouse=True)
