@@ -20,6 +20,7 @@ MAX_BYTES = 2 * 2**30
 MAX_MEMBERS = 50_000
 _MAX_DEPTH = 40
 _MAX_INDEX_BYTES = 16 * 2**20
+_MAX_TAR_READ = 2**19  # below the 1 MiB pieces in which newer Pythons read a long header
 
 
 class _Member(NamedTuple):
@@ -61,7 +62,7 @@ def unpack(archive: Path, folder: Path) -> None:
                 with files.explaining_os_errors("unpack", archive):
                     (folder / path).parent.mkdir(parents=True, exist_ok=True)
                     with member.open() as source, (folder / path).open("wb") as target:
-                        shutil.copyfileobj(source, target)
+                        shutil.copyfileobj(source, target, 2**16)
     except UserError:
         raise
     except Exception as error:  # zipfile, tarfile, gzip and zlib each have errors of their own
@@ -93,12 +94,13 @@ def _checked(members: Iterator[_Member], archive: Path) -> Iterator[tuple[PurePo
 @contextmanager
 def _members(file: BinaryIO, suffix: str) -> Iterator[Iterator[_Member]]:
     if suffix == ".zip":
-        with zipfile.ZipFile(cast(BinaryIO, _SmallReads(file))) as archive:
+        with zipfile.ZipFile(cast(BinaryIO, _SmallReads(file, _MAX_INDEX_BYTES))) as archive:
             yield map(partial(_zip_member, archive), archive.infolist())
     else:
         is_compressed = file.read(2) == b"\x1f\x8b"  # tar goes by its flags, not by the name
         file.seek(0)
-        stream = cast(BinaryIO, _SmallReads(gzip.GzipFile(fileobj=file) if is_compressed else file))
+        unpacked = gzip.GzipFile(fileobj=file) if is_compressed else file
+        stream = cast(BinaryIO, _SmallReads(unpacked, _MAX_TAR_READ))
         with tarfile.open(fileobj=stream, mode="r:") as tar:
             yield _tar_members(tar, stream)
 
@@ -120,18 +122,18 @@ def _tar_members(tar: tarfile.TarFile, stream: BinaryIO) -> Iterator[_Member]:
             entry.name, entry.size, entry.isdir(), is_plain, partial(tar.extractfile, entry)
         )
     # tarfile takes a cut for the end. A whole archive ends in zeros, and gzip then checks its sum.
-    if not stream.read(_MAX_INDEX_BYTES):
+    if not stream.read():
         raise ValueError("it is cut short")
 
 
 class _SmallReads:
     """Both libraries read an index in one piece, of whatever length the archive claims."""
 
-    def __init__(self, file: BinaryIO | gzip.GzipFile) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO | gzip.GzipFile, most_bytes: int) -> None:
+        self._file, self._most_bytes = file, most_bytes
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
 
     def read(self, size: int = -1) -> bytes:
-        if size > _MAX_INDEX_BYTES or self.tell() > 2 * MAX_BYTES:
+        if size > self._most_bytes or self.tell() > 2 * MAX_BYTES:
             raise ValueError("its list of members is too long")
         return self._file.read(size if size >= 0 else _MAX_INDEX_BYTES)
