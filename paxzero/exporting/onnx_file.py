@@ -146,9 +146,8 @@ def _check(content: bytes, inputs: Inputs, expected: Sequence[Any]) -> None:
         found = session.run(None, {name: array[:count] for name, array in inputs.items()})
         for name, got, wanted in zip(("logits", "value"), found, expected, strict=True):
             wanted = np.asarray(wanted)[:count]
-            error = np.abs(got[got != wanted] - wanted[got != wanted]).max(
-                initial=0
-            )  # -inf is fine
+            differs = got != wanted  # so that -inf on both sides is no error
+            error = np.abs(got[differs] - wanted[differs]).max(initial=0)
             if not error <= _TOLERANCE:
                 raise UserError(
                     f"The ONNX network's {name} differ from JAX's by up to {error:.2g}, where "

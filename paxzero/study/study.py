@@ -116,11 +116,13 @@ def _beyond_a_classic_game(game: GameType, batches: Sequence[Playouts]) -> dict[
     if game.is_classic:
         return {}
     fields: dict[str, Any] = {"num_players": game.num_players, "has_chance": game.has_chance}
+    if not game.is_scored and game.num_players == 2:
+        return fields
     values = np.concatenate([_values_to_come(games) for games in batches])
     if game.is_scored:
         spread = max(values.std(), abs(values.mean()) / 10) or 0.25
         fields["usual_values"] = float(f"{values.mean():.3g}"), float(f"{spread:.3g}")
-    elif game.num_players > 2:
+    else:
         fields["mean_value"] = round(float(values.mean().clip(-0.9, 0.9)), 2)
     return fields
 
