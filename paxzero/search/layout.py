@@ -65,6 +65,19 @@ class Root(NamedTuple):
         """float32[B], on the scale of `edges`."""
         return self._rescaled()[1]
 
+    def with_every_move(self, logits: jax.Array | None) -> "Root":
+        """With a slot for each of the masked `logits` [B, M], unless it has them already."""
+        if logits is None:
+            return self
+        return self._replace(
+            logits=logits.T,
+            priors=priors(logits, logits > MASKED, self.style.prior_power).T,
+            records=jax.tree.map(
+                lambda field: slots.by_action(field, self.actions, logits.shape[1]), self.records
+            ),
+            actions=None,
+        )
+
     def _rescaled(self) -> tuple[Any, ...]:
         edges = edges_of(self.priors, self.records)
         return expectation.rescaled(edges, self.evaluation, self.game, self.evaluation.value)
@@ -85,17 +98,7 @@ class Tree(NamedTuple):
     @property
     def whole_root(self) -> Root:
         """The root with a slot for every move."""
-        if self.root_logits is None:
-            return self.root
-        logits, root = self.root_logits, self.root
-        return root._replace(
-            logits=logits.T,
-            priors=priors(logits, logits > MASKED, root.style.prior_power).T,
-            records=jax.tree.map(
-                lambda field: slots.by_action(field, root.actions, logits.shape[1]), root.records
-            ),
-            actions=None,
-        )
+        return self.root.with_every_move(self.root_logits)
 
     @property
     def may_lack_slots(self) -> bool:

@@ -11,7 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base import hashing
-from paxzero.search.node import Edges
+from paxzero.search.expectation import Evaluation
+from paxzero.search.node import Edges, priors
 
 MOST_SLOTS = 256  # more than any chess position has moves
 _GOLDEN_RATIO = np.float32(0.618034)  # its multiples spread evenly, however few are taken
@@ -50,12 +51,33 @@ def with_last_slot_shunned(edges: Edges) -> Edges:
     )
 
 
-def outcome_scores(logits: jax.Array, seeds: jax.Array) -> jax.Array:
-    """[B, A + O]: the highest get a chance node's slots, in an order drawn by their probability."""
-    return logits + hashing.gumbel(hashing.bits_for_each(seeds, logits.shape[1]))
+def fill(
+    count: int,
+    node: Evaluation,
+    index: jax.Array,
+    logits: jax.Array,
+    prior: jax.Array,
+    scores: jax.Array,
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """The moves with the highest `scores`, with their logits and priors: [B, M] to [B, count].
+
+    Outcomes of chance come in an order drawn by their probability. `index` is the node's number.
+    """
+    if node.is_chance is not None:
+        # The order of the outcomes must not be the same everywhere, and cannot know the real dice.
+        seeds = hashing.scramble(node.value.view(jnp.uint32) + index.astype(jnp.uint32))
+        noise = hashing.gumbel(hashing.bits_for_each(seeds, logits.shape[1]))
+        chances = priors(logits, prior > 0) * node.is_chance[:, None]
+        scores = jnp.where(node.is_chance[:, None], logits + noise, scores)
+        prior = jnp.where(node.is_chance[:, None], chances, prior)
+    actions = jax.lax.top_k(scores, count)[1]
+    kept_logits, kept = (jnp.take_along_axis(a, actions, 1, mode="clip") for a in (logits, prior))
+    if node.is_chance is not None and count < logits.shape[1]:
+        actions, kept = _sample_if_too_many(chances, seeds, actions, kept)
+    return actions, kept_logits, kept
 
 
-def sample_if_too_many(
+def _sample_if_too_many(
     chances: jax.Array, seeds: jax.Array, moves: jax.Array, weights: jax.Array
 ) -> tuple[jax.Array, jax.Array]:
     """The `moves` and `weights` [B, K] of the slots of nodes with these `chances` [B, A + O].

@@ -14,23 +14,12 @@ from typing import Any, NamedTuple, TypeVar
 import jax
 import jax.numpy as jnp
 
-from paxzero.base import hashing
 from paxzero.base.functional import replicate, select_tree
 from paxzero.base.game import game_type
-from paxzero.base.game_type import GameType
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import (
-    Positions,
-    advance,
-    for_player,
-    is_chance,
-    legal_actions,
-    mask_logits,
-    predict,
-    seats,
-)
-from paxzero.search import bounds, expectation, slots
+from paxzero.base.positions import Positions, legal_actions, mask_logits
+from paxzero.search import expectation, slots
 from paxzero.search.expectation import Evaluation, next_outcome
 from paxzero.search.layout import (
     Origin,
@@ -44,6 +33,7 @@ from paxzero.search.layout import (
     slots_for,
     unpack,
 )
+from paxzero.search.moves import evaluate, first_record, make_move, record_of
 from paxzero.search.node import PLAIN, Edges, Style, Summary, next_action, pick, priors, summarise
 
 Memo = TypeVar("Memo")
@@ -159,26 +149,15 @@ def _next_leaf(tree: Tree, root_action: jax.Array, has_room: jax.Array) -> _Leaf
     parent = jnp.where(searching, parent, 0)
     before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
     action = slot if tree.actions is None else _gather(tree.actions, parent, slot)
-    positions, reward, sign = advance(before, action.astype(jnp.int32), searching & has_room)
-    origin = blank_origin(tree.root.game, jnp.zeros_like(sign))
-    origin = origin._replace(parent=parent, action=slot, reward=reward, sign=sign)
-    if origin.rewards:
-        mover = seats(before).astype(jnp.float32)
-        origin = origin._replace(
-            reward=for_player(reward, mover), mover=mover, rewards=(*reward.T,)
-        )
+    positions, origin = make_move(before, action.astype(jnp.int32), searching & has_room)
+    origin = origin._replace(parent=parent, action=slot)
     return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 
 
 def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank: Rank) -> Tree:
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
     legal, game = legal_actions(leaf.positions), tree.root.game
-    logits, values = predict(agent, leaf.positions, legal)
-    evaluation = Evaluation(
-        for_player(values, seats(leaf.positions)),
-        is_chance(leaf.positions, legal).astype(jnp.float32) if game.has_chance else None,
-        (*values.T,) if game.value_shape else (),
-    )
+    logits, evaluation = evaluate(agent, leaf.positions, legal)
     node, origin = (
         jnp.full_like(leaf.root_action, index),
         leaf.origin._replace(evaluation=evaluation),
@@ -193,11 +172,9 @@ def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank
         positions=jax.tree.map(lambda a, b: _scatter(a, b, node), tree.positions, leaf.positions),
     )
 
-    unknown = legal.any(-1).astype(jnp.float32)
     first = 0 * node if game.has_chance else jnp.argmax(prior, -1)  # such slots are in order
     expansion = (node.astype(jnp.float32), first.astype(jnp.float32))
-    below = Summary(evaluation.value, -unknown, unknown, evaluation.by_player)
-    update = _record(game, origin, below, jnp.ones_like(unknown), expansion)
+    update = first_record(game, origin, legal, expansion)
     records, update = _back_up(tree, origin.parent, origin.action, update)
 
     root, taken = tree.root, jnp.arange(prior.shape[1])[:, None] == leaf.root_action
@@ -215,18 +192,8 @@ def _fill_slots(
     """Note which moves the new node keeps. Their logits and priors go from [B, M] to [B, K]."""
     assert tree.actions is not None and tree.root_logits is not None
     assert tree.root.actions is not None
-    legal, count = prior > 0, tree.priors.shape[2]
-    scores = jnp.where(index == 0, mask_logits(rank(logits, prior), legal), logits)
-    if node.is_chance is not None:
-        # The order of the outcomes must not be the same everywhere, and cannot know the real dice.
-        seeds = hashing.scramble(node.value.view(jnp.uint32) + index.astype(jnp.uint32))
-        chances = priors(logits, legal) * node.is_chance[:, None]
-        scores = jnp.where(node.is_chance[:, None], slots.outcome_scores(logits, seeds), scores)
-        prior = jnp.where(node.is_chance[:, None], chances, prior)
-    actions = jax.lax.top_k(scores, count)[1]
-    kept = [jnp.take_along_axis(a, actions, 1, mode="clip") for a in (logits, prior)]
-    if node.is_chance is not None and count < logits.shape[1]:
-        actions, kept[1] = slots.sample_if_too_many(chances, seeds, actions, kept[1])
+    scores = jnp.where(index == 0, mask_logits(rank(logits, prior), prior > 0), logits)
+    actions, *kept = slots.fill(tree.priors.shape[2], node, index, logits, prior, scores)
     tree = tree._replace(
         root=tree.root._replace(actions=jnp.where(index == 0, actions.T, tree.root.actions)),
         actions=_scatter(tree.actions, actions, jnp.full(len(actions), index)),
@@ -253,7 +220,7 @@ def _back_up(
         edges = edges_of(_gather(tree.priors, node).T, records)
         summary, next_move = _look_at(tree, edges, origin.evaluation)
         expansion = _next_expansion(records, node, next_move)
-        above = pack(_record(game, origin, summary, 1 + edges.visits.sum(0), expansion))
+        above = pack(record_of(game, origin, summary, 1 + edges.visits.sum(0), expansion))
         return (
             all_records,
             origin.parent,
@@ -282,32 +249,6 @@ def _look_at(tree: Tree, edges: Edges, node: Evaluation) -> tuple[Summary, jax.A
     if node.is_chance is None:
         return summary, move
     return summary, jnp.where(node.is_chance, next_outcome(edges), move)
-
-
-def _record(
-    game: GameType,
-    move: Origin,
-    below: Summary,
-    visits: jax.Array,
-    expansion: tuple[jax.Array, jax.Array],
-) -> Record:
-    """The record of a move, from the node that it leads to. All [B]."""
-    if game.is_classic:
-        lower, upper = bounds.through_move(below.lower, below.upper, move.reward, move.sign)
-        value = jnp.clip(move.reward + move.sign * below.value, lower, upper)
-        return Record(visits, value, lower, upper, *expansion)
-
-    def through_move(reward: jax.Array, value: jax.Array) -> jax.Array:
-        return jnp.clip(
-            reward + move.sign * (value if game.is_scored else bounds.discounted(value)), -1, 1
-        )
-
-    by_player = tuple(map(through_move, move.rewards, below.by_player))
-    value = through_move(move.reward, below.value)
-    if move.mover is not None:
-        value = for_player(jnp.stack(by_player, -1), move.mover)
-    lower, upper = (jnp.where(below.lower == below.upper, value, bound) for bound in (-1.0, 1.0))
-    return Record(visits, value, lower, upper, *expansion, by_player)
 
 
 def _next_expansion(
