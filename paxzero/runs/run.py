@@ -33,6 +33,7 @@ from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.study.fingerprint import fingerprint_rules
 from paxzero.training import cluster, state
+from paxzero.training.allocator import reusing_freed_memory
 from paxzero.training.devices import describe_devices
 from paxzero.training.precision import uses_bfloat16
 from paxzero.training.trainer import Trainer
@@ -78,7 +79,8 @@ def train(
             report = held.enter_context(tracked(settings, folder, report))
         loop = Loop(settings, counters, trainer, folder, report)
         del start, resumed, lessons  # with the saved state, which the devices hold by now
-        finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
+        with reusing_freed_memory():
+            finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
         return _outcome(settings, folder, finished)
 
 
