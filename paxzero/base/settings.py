@@ -162,6 +162,8 @@ class TrainSettings(ModelOptions):
     """Simulations for each self-play move."""
     num_considered_actions: Whole = Field(default=4, ge=2, le=1024)
     """How many moves the search samples at its root and compares."""
+    shallow_search: bool = False
+    """If the simulations are no more than the considered actions, look only one move deep."""
     value_scale: float = Field(default=6.0, gt=0, le=1000)
     """How far a difference of 1 in searched value moves the policy target, in logits."""
     prior_weight: float = Field(default=0.7, gt=0, le=1)

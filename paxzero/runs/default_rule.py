@@ -37,20 +37,23 @@ _TINY_GAME = {
 }
 # In a game with no grid these keep the `TrainSettings` defaults, which do better there.
 _LEFT_ALONE_WITHOUT_A_GRID = (
-    *("num_simulations", "num_considered_actions"),
+    *("num_simulations", "num_considered_actions", "shallow_search"),
     *("prior_weight", "value_scale", "td_lambda"),
 )
 # With dice, one move changes the odds but little, and games differ without much exploration.
 _WON_BY_SMALL_ODDS = {
     "value_scale": 40,
     "num_considered_actions": 8,
+    "shallow_search": False,
     "learning_rate": 0.004,
     "opening_moves": 8,
     "exploration": 0.02,
 }
 _TINY_BITS, _SMALL_BITS = 8, 28
 _OPENING_BITS = 28  # the opening lasts until about 2**28 different lines of play are possible
-_FEW_ACTIONS = 7.5
+_FEW_ACTIONS = 7.5  # that are legal
+_ENOUGH_TO_STAY_SHALLOW = 12  # legal actions, with which the simulations seldom run out of moves
+_MANY_ACTIONS = 512  # legal or not, with which a policy costs a search more than a value does
 _USUAL_MINUTES = 3  # what a run of the default length roughly takes
 _LONG_MINUTES = 6
 _NETWORK_SECONDS = 40e-6  # of one core, for each simulation, with its share of the learning
@@ -64,6 +67,7 @@ class GameShape(NamedTuple):
     num_legal_actions: float
     is_flat: bool = False  # did a study find no grid of two or more axes?
     game: GameType = GameType()
+    num_actions: int = 0
 
 
 def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
@@ -72,7 +76,11 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
         structure = parse_structure(agent.structure_json)
         is_flat = len(structure.board.grid) < 2
         return GameShape(
-            structure.game_length, structure.num_legal_actions, is_flat, game_type(env)
+            structure.game_length,
+            structure.num_legal_actions,
+            is_flat,
+            game_type(env),
+            env.num_actions(),
         )
     games = GameRunner(env).play_randomly(np.random.default_rng(0))
     legal = games.facts.legal[:-1][games.chosen][:, : env.num_actions()]
@@ -80,7 +88,7 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
         len(legal) / games.actions.shape[1],
         legal.sum() / max(len(legal), 1),
     )
-    return GameShape(length, num_legal_actions, game=game_type(env))
+    return GameShape(length, num_legal_actions, game=game_type(env), num_actions=env.num_actions())
 
 
 def settings_for(
@@ -95,7 +103,10 @@ def settings_for(
     # Slow rules give fewer positions, so each is learned from more often.
     slowdown = 1 + step_seconds / _NETWORK_SECONDS
     worth = (minutes or _USUAL_MINUTES) / math.sqrt(slowdown)  # in minutes with compiled rules
-    is_long, is_narrow = worth >= _LONG_MINUTES, shape.num_legal_actions < _FEW_ACTIONS
+    is_long, has_many = worth >= _LONG_MINUTES, shape.num_actions > _MANY_ACTIONS
+    is_narrow = shape.num_legal_actions < _FEW_ACTIONS and not has_many
+    is_wide = shape.num_legal_actions >= _ENOUGH_TO_STAY_SHALLOW
+    reuse = 2.5 if has_many else 2 if is_narrow else 1.5
     remembered = worth * (24_000 if is_narrow else 12_000)
     # A larger batch shares the cost of a call to the host. A smaller one finishes games sooner.
     num_games = 256 if not step_seconds else 512 if slowdown < 8 else 64
@@ -107,6 +118,7 @@ def settings_for(
         # With many moves to choose from, more games teach more than a deeper look at each move.
         "num_simulations": 8 if is_narrow else 6,
         "num_considered_actions": 4 if is_narrow else 6,
+        "shallow_search": has_many or (is_wide and shape.game.is_classic),
         # Most of them go unsearched too, so the target has to keep more of the network's opinion.
         "prior_weight": 0.7 if is_narrow else 0.9,
         "value_scale": 12 if is_narrow else 16,
@@ -119,7 +131,7 @@ def settings_for(
         "replay_size": 2 ** int(np.clip(round(math.log2(remembered)), 14, 18)),
         "batch_size": 1024 if is_long and is_narrow else 512,
         # As many learning steps as one core can take while another core runs self-play
-        "sample_reuse": round(min((2 if is_narrow else 1.5) * math.sqrt(slowdown), _MOST_REUSE), 1),
+        "sample_reuse": round(min(reuse * math.sqrt(slowdown), _MOST_REUSE), 1),
         "learning_rate": 0.008 if is_long else 0.01,
         "weight_decay": 0.05 if is_long else 0.1,
     }

@@ -20,7 +20,7 @@ _GROWING = ("num_games", "batch_size", "replay_size")
 _CPUS_A_GPU_IS_WORTH = 8
 _USUAL_STEP_SECONDS = 50e-6
 # What a run did before these settings existed
-_IN_EARLIER_RUNS = {"replay_candidates": 1}
+_IN_EARLIER_RUNS = {"replay_candidates": 1, "shallow_search": False}
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,

@@ -17,6 +17,7 @@ from paxzero.search import bounds, slots
 from paxzero.search.layout import Root
 from paxzero.search.node import Edges, best_of, next_action, pick, summarise
 from paxzero.search.result import SearchResult, measure_surprise, with_expected_values
+from paxzero.search.shallow import try_moves
 from paxzero.search.tree import grow_trees
 
 _VISITS_TO_DOUBLE_SCALE = 50  # the paper's c_visit
@@ -29,6 +30,7 @@ class GumbelSettings(NamedTuple):
     num_considered_actions: int
     value_scale: float
     prior_weight: float
+    shallow_search: bool = False
 
 
 def gumbel_search(
@@ -68,9 +70,16 @@ def gumbel_search(
     def rank(logits: jax.Array, _priors: jax.Array) -> jax.Array:
         return settings.prior_weight * logits + noise.T
 
-    no_turns = jnp.zeros((slots.num_slots(num_actions, num_simulations), legal.shape[1]), jnp.int32)
-    tree, turns = grow_trees(agent, positions, num_simulations, choose, no_turns, rank)
-    root, turns = tree.whole_root, slots.by_action(turns, tree.root.actions, num_actions)
+    if settings.shallow_search and num_simulations <= settings.num_considered_actions:
+        grown, logits = try_moves(agent, positions, num_simulations, rank)
+        turns = grown.records.visits
+    else:
+        no_turns = jnp.zeros(
+            (slots.num_slots(num_actions, num_simulations), legal.shape[1]), jnp.int32
+        )
+        tree, turns = grow_trees(agent, positions, num_simulations, choose, no_turns, rank)
+        grown, logits = tree.root, tree.root_logits
+    root, turns = grown.with_every_move(logits), slots.by_action(turns, grown.actions, num_actions)
     edges = root.edges
     lower, upper = edges.lower.max(0), edges.upper.max(0)
     improved, values = improve(root)
@@ -89,7 +98,7 @@ def gumbel_search(
         by_player=jnp.zeros((len(value), 0)),
         network_value=root.network_value,
     )
-    return with_expected_values(result, tree.root, follows_policy=True)
+    return with_expected_values(result, grown, follows_policy=True)
 
 
 def halving_schedule(num_considered: int, num_simulations: int) -> np.ndarray:

@@ -30,6 +30,8 @@ def compiled(kind, simulations):
         if kind == "puct":
             return puct_search(agent, positions, simulations)
         settings = GumbelSettings(simulations, 4, value_scale=5, prior_weight=0.5)
+        if kind == "shallow":
+            settings = settings._replace(num_considered_actions=simulations, shallow_search=True)
         return gumbel_search(agent, positions, noise, settings)
 
     return jit(search)
@@ -64,7 +66,7 @@ def test_agrees_with_minimax_whatever_the_network_thinks(kind, seed, mid_game_re
     assert moves_to_end(result.lower, result.upper) == (length if abs(value) == 1 else None)
 
 
-@both
+@pytest.mark.parametrize("kind", ["puct", "gumbel", "shallow"])
 @given(seed=st.integers(0, 10**6), mid_game_rewards=st.booleans())
 def test_a_short_search_proves_nothing_false(kind, seed, mid_game_rewards):
     table = random_table(seed, mid_game_rewards)
@@ -74,7 +76,8 @@ def test_a_short_search_proves_nothing_false(kind, seed, mid_game_rewards):
     assert int(result.action) in outcomes
     assert set(np.flatnonzero(result.visits + result.policy)) <= set(outcomes)
     assert result.policy.sum() == pytest.approx(1)
-    assert result.visits.sum() == 6 or (kind == "gumbel" and result.lower > result.upper - 1e-3)
+    spent = len(outcomes) if kind == "shallow" else 6
+    assert result.visits.sum() == spent or (kind == "gumbel" and result.lower > result.upper - 1e-3)
 
 
 @both

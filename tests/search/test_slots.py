@@ -49,6 +49,21 @@ def test_the_search_is_the_same_as_with_a_slot_for_every_action(monkeypatch, kin
         np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 
+def test_a_shallow_search_is_the_same_as_a_tree_that_never_runs_out_of_moves():
+    env, settings = GomokuGame(6, 7), GumbelSettings(6, 6, 16, 0.9)
+    agent = jax.tree.map(lambda w: 2 * w, ResidualMLP((6, 7), 42, width=16, depth=1))
+    noise = np.random.default_rng(0).gumbel(size=(16, 42)).astype("f")
+    search = jit(gumbel_search, static_argnums=3)
+    tree, shallow = (
+        search(agent, in_mid_game(env, 16), noise, settings._replace(shallow_search=is_shallow))
+        for is_shallow in (False, True)
+    )
+    is_open = np.asarray(tree.lower < 0.9)  # a tree stops at the first move that wins
+    assert is_open.sum() > 8
+    for ours, theirs in zip(shallow, tree, strict=True):
+        np.testing.assert_allclose(ours[is_open], theirs[is_open], atol=1e-5)
+
+
 class OneWayOut(Enviroment):
     """After a forced move, every reply loses but the last, which wins."""
 
