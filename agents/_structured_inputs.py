@@ -16,6 +16,7 @@ from paxzero.base.networks import Context
 from paxzero.study.structure import ActionCells, Structure, seat_clues
 
 _LARGEST_AMOUNT = 8  # times the largest that random play met
+_ANYTHING = -2  # in place of a mark that a cell must have, where -1 is blank
 _LONGEST_LIST = 256  # of lines or of legal moves, each of which is an input
 
 
@@ -192,18 +193,16 @@ def _action_features(structure: Structure, context: Context, count: int) -> jax.
 
 def _guess_legal(cells: ActionCells, marks: jax.Array) -> jax.Array:
     """bool[A, B]: the actions whose cells hold what they need."""
-    num_marks, num_cells, count = marks.shape
-    states = jnp.concatenate([cells.blanks(marks)[None], marks])
-    rows = jnp.concatenate(
-        [states.reshape(-1, count), jnp.array([[True], [False]]).repeat(count, 1)]
-    )
-    anything = (num_marks + 1) * num_cells
-    wanted = np.full((2, len(cells.needs)), anything)
-    for action, needs in enumerate(cells.needs):
-        wanted[: len(needs), action] = [(mark + 1) * num_cells + cell for cell, mark in needs]
-        if any(cells.fills) and not (needs or cells.fills[action] or cells.empties[action]):
-            wanted[0, action] += 1  # a pass, or an action that is never legal
-    return rows[wanted[0]] & rows[wanted[1]]
+    (_, num_cells, count), blanks = marks.shape, cells.blanks(marks)
+    # A pass, or an action that is never legal, has no cells where others have.
+    has_cells = list(map(any, zip(cells.needs, cells.fills, cells.empties, strict=True)))
+    legal = jnp.array(has_cells if any(cells.fills) else [True] * len(has_cells))[:, None]
+    for index in range(2):
+        pairs = [needs[index] if index < len(needs) else (0, _ANYTHING) for needs in cells.needs]
+        cell, mark = np.array(pairs).T
+        marked = marks.reshape(-1, count)[mark.clip(0) * num_cells + cell]
+        legal &= jnp.where(mark[:, None] >= 0, marked, blanks[cell] | (mark[:, None] == _ANYTHING))
+    return legal
 
 
 def _membership(cells_by_action: list[list[int]], num_cells: int) -> np.ndarray:
