@@ -14,8 +14,8 @@ def scramble(bits: jax.Array | np.ndarray) -> jax.Array:
 
 
 def bits_for_each(seeds: jax.Array, count: int) -> jax.Array:
-    """uint32[B, count] from uint32[B]."""
-    return scramble(seeds[:, None] ^ scramble(np.arange(1, count + 1, dtype=np.uint32)))
+    """uint32[..., count] from uint32[...]."""
+    return scramble(seeds[..., None] ^ scramble(np.arange(1, count + 1, dtype=np.uint32)))
 
 
 def uniform(bits: jax.Array) -> jax.Array:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
+from paxzero.base import hashing
 from paxzero.base.game import Enviroment, game_type, has_hook, num_outcomes
 from paxzero.base.networks import Context, call_network, quickest_form
 from paxzero.base.pax_bridge import pax
@@ -266,11 +267,13 @@ def _cut_short(moves: Moves, settled: jax.Array, value: jax.Array) -> Moves:
 
 
 def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.Array) -> _Noise:
-    # One draw for the whole round: each use of JAX's generator is slow to compile.
-    shape = (settings.moves_per_round, count, 1 + 2 * num_actions)
-    gumbel = jax.random.gumbel(key, shape)
-    for_search, for_exploring = jnp.split(gumbel[..., 1:], 2, axis=-1)
+    """JAX's generator is slow, so it only gives each game a seed for the round's hashes."""
+    seeds = hashing.bits_for_each(jax.random.bits(key, (count,)), 3 * settings.moves_per_round)
+    dice, *seeds_of_moves = jnp.split(seeds.T, 3)
+    for_search, for_exploring = (
+        hashing.gumbel(hashing.bits_for_each(each, num_actions)) for each in seeds_of_moves
+    )
     if settings.method == "textbook":
         concentration = min(10 / num_actions, 1)  # flatter noise for fewer moves
         for_search = jax.random.gamma(~key, concentration, for_search.shape)
-    return _Noise(jnp.exp(-jnp.exp(-gumbel[..., 0])), for_search, for_exploring)
+    return _Noise(hashing.uniform(dice), for_search, for_exploring)
