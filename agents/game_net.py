@@ -13,6 +13,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from agents._action_rows import ActionRows, action_rows
 from agents._action_scores import ActionScorer
 from agents._layers import ColumnDense, leaky_square
 from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
@@ -25,6 +26,7 @@ from paxzero.study.structure import Structure, parse_structure
 Outputs = tuple[jax.Array, jax.Array, jax.Array]
 
 _PLANES_FOR_THE_MLP = 3  # of the tower's outputs, which it sees cell by cell
+_LEAD_SCALE = 16  # it is small, and one input among hundreds
 _MOST_FORMS = 8  # that are averaged
 _FEW_NUMBERS = 8  # in an observation
 
@@ -57,6 +59,7 @@ class GameNet(StructuredNetwork):
         self.averages_forms = True
         self.scores_cells = cell_actions and bool(structure.board.grid)
 
+        structure = _rows(self.structure_json).structure
         like = jax.ShapeDtypeStruct((1, *input_dims), jnp.float32)
         inputs = jax.eval_shape(lambda x: network_inputs(structure, x, Context()), like)
         grid, num_cells = structure.board.grid, structure.board.num_cells
@@ -67,11 +70,11 @@ class GameNet(StructuredNetwork):
         )
         self.of_inputs = ColumnDense(len(inputs.flat), width, gain=1.5)
         self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5)
-        seen = _PLANES_FOR_THE_MLP * num_cells + channels
+        seen = _PLANES_FOR_THE_MLP * num_cells + channels + bool(structure.forecast)
         self.of_tower = ColumnDense(seen, width) if has_tower else None
         self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
         # Where stones drop, the MLP scores cells too: for the mover, and for the first player.
-        scores = 2 * num_cells if self._drops() else num_actions
+        scores = 2 * num_cells if self._drops() else structure.num_actions
         outputs = _num_value_outputs(structure) + len(structure.action_feature_scales) + scores
         self.head = ColumnDense(width, outputs, gain=0.05)
 
@@ -126,13 +129,18 @@ class GameNet(StructuredNetwork):
         )
 
     def _for_one_form(self, observations: jax.Array, context: Context) -> Outputs:
-        structure = parse_structure(self.structure_json)
+        structure, actions, rows = _rows(self.structure_json)
+        if structure.met_actions and context.legal is not None:
+            legal = jnp.take(context.legal, actions, 1, mode="clip") & (actions < len(rows))
+            context = context._replace(legal=legal)
         inputs = network_inputs(structure, observations, context)
         x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
         scores, cells = None, jnp.zeros((1, len(observations)))
         if self.tower and self.of_tower:
             planes, channels = self.tower(inputs.planes)
             scores, (cells, *seen) = jnp.split(planes, [len(planes) - 1 - _PLANES_FOR_THE_MLP])
+            if structure.forecast:  # its mean is the lead, which all but decides the value
+                seen.append(_LEAD_SCALE * sum_over_cells(jnp.tanh(cells)[None]) / len(cells))
             x += self.of_tower(jnp.concatenate([*seen, sum_over_cells(channels) / len(cells)]))
         x = jax.nn.relu(x)
         for layer in self.layers:
@@ -144,6 +152,8 @@ class GameNet(StructuredNetwork):
             logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
             if self.tower:
                 cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
+        if structure.met_actions:
+            logits = jnp.take(logits, rows, 0, mode="clip")
         return jax.lax.optimization_barrier(logits).T, _values(structure, outputs, side), cells.T
 
     def _logits(
@@ -233,18 +243,24 @@ def _same_inputs(a: GameNet, b: GameNet) -> bool:
     """As for the same game with another komi."""
     first, second = (
         (
-            parse_structure(net.structure_json).board.grid,
+            *(structure.board.grid, structure.forecast, structure.met_actions),
             *(len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
             net.head.weight.shape[1],
         )
         for net in (a, b)
+        for structure in [parse_structure(net.structure_json)]
     )
     return first == second
 
 
 @functools.lru_cache(maxsize=16)
 def _scorer(structure_json: str) -> ActionScorer:
-    return ActionScorer(parse_structure(structure_json))
+    return ActionScorer(_rows(structure_json).structure)
+
+
+@functools.lru_cache(maxsize=16)
+def _rows(structure_json: str) -> ActionRows:
+    return action_rows(parse_structure(structure_json))
 
 
 def _normalised(x: jax.Array) -> jax.Array:

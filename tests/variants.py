@@ -83,6 +83,25 @@ class Toggles(Row):
         return jnp.zeros(self.num_actions(), bool)
 
 
+class Converts(Row):
+    """A stone turns those beside it, and the player with more on the full board wins."""
+
+    def __init__(self, view="signed", last_move_passes_the_turn=True):
+        super().__init__((3, 5), view=view)
+        self.last_move_passes_the_turn = last_move_passes_the_turn
+
+    @pax.pure
+    def step(self, action):
+        rows, columns = np.indices(self.shape).reshape(2, -1)
+        distance = abs(rows - action // 5) + abs(columns - action % 5)
+        self.board = jnp.where(distance <= (self.board != 0), self.turn, self.board)
+        self.over, lead = self.board.all(), self.turn * self.board.sum()
+        self.turn = jnp.where(
+            self.over & (not self.last_move_passes_the_turn), self.turn, -self.turn
+        )
+        return self, self.over * jnp.sign(lead) * 1.0
+
+
 class ShuffledFour(ConnectFour):
     """The columns' actions are in no order."""
 

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -137,6 +137,11 @@ class Structure(_Part):
     usual_values: tuple[float, float] | None = None
     # In another game for three or more: the mean of that, where the network's values start
     mean_value: float = Field(default=0, gt=-1, lt=1)
+    # Where there are many actions and most never came up: those that did, in any symmetric form
+    met_actions: list[int] | None = None
+    # What the network forecasts for each cell and judges by: the game's own targets or, where the
+    # player with more stones wins, the last board
+    forecast: Literal["cell_targets", "stones"] | None = None
 
     @property
     def num_actions(self) -> int:
@@ -159,6 +164,7 @@ class Structure(_Part):
             (range(num_cells), [cell for cell, _ in needs]),
             (range(-1, num_marks), [mark for _, mark in needs]),
             (range(num_marks), [*cells.overlays, *(self.stones or ())]),
+            (range(self.num_actions), self.met_actions or ()),
             (range(3), map(len, cells.needs)),
             ([self.num_actions], [len(cells.empties), len(cells.needs)]),
             ([num_marks * num_cells + 2], [len(self.seat_weights)]),
@@ -177,6 +183,7 @@ class Structure(_Part):
         if not (
             all(number in allowed for allowed, numbers in ranges for number in numbers)
             and size % num_cells == 0
+            and (self.stones or self.forecast != "stones")
             and all(len(order) == n and sorted(order) == list(range(n)) for order, n in orders)
         ):
             raise ValueError("the tables of the game's structure do not fit together")

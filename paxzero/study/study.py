@@ -16,7 +16,7 @@ from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
 from paxzero.study.symmetries import prove_symmetries
-from paxzero.study.wins import find_connection, find_lines
+from paxzero.study.wins import find_connection, find_lines, stones_are_counted
 
 # Random play stops at whichever comes first. None is a time, so every study finds the same.
 _MOST_GAMES = 1024
@@ -24,6 +24,7 @@ _MOST_MOVES = 40_000
 _MOST_BYTES = 48 * 2**20
 _MOST_OPERATIONS = 5e9
 _MOST_PLAIN_MOVES = 12_000
+_UNMET_WORTH_LEAVING_OUT = 300  # actions that no random game allowed
 
 
 class Study(NamedTuple):
@@ -60,7 +61,7 @@ def study_game(env: Enviroment) -> Study:
     )
     game = game_type(env)
     boards = possible_boards(observations, cell_features, may_grow=game.num_players == 1)
-    board, moves, stones, marks, lines, _ = best_view(boards, batches, game.num_players == 2)
+    board, moves, stones, marks, lines, turn = best_view(boards, batches, game.num_players == 2)
     connection = find_connection(board.grid, moves, stones[0]) if stones and not lines else None
     relabelling = find_relabelling(board.grid, moves, marks, connection, game.num_players)
     # The marks are in order already.
@@ -95,7 +96,31 @@ def study_game(env: Enviroment) -> Study:
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
         **_beyond_a_classic_game(game, batches),
     )
+    met = _few_met_actions(structure, moves.legal.any(0))
+    forecast = _what_to_forecast(env, structure, moves, turn) if game.is_classic else None
+    structure = structure.model_copy(update={"met_actions": met, "forecast": forecast})
     return Study(structure, num_games, runner.seconds_per_move(), is_declared)
+
+
+def _what_to_forecast(
+    env: Enviroment, structure: Structure, moves: Moves, turn: ChangeOfView
+) -> str | None:
+    if has_hook(env, "cell_targets"):
+        return "cell_targets"
+    # A cell must keep its place from turn to turn, and have a known place in each symmetric form.
+    can_be_followed = (np.diff(turn.cells) == 1).all() and structure.symmetries
+    stones = structure.stones
+    return "stones" if can_be_followed and stones and stones_are_counted(moves, stones) else None
+
+
+def _few_met_actions(structure: Structure, was_legal: np.ndarray) -> list[int] | None:
+    """Those that were ever legal and their images, if leaving out the rest is worth it."""
+    orders = [form.actions for form in (*structure.symmetries, structure.relabelling) if form]
+    met = was_legal
+    while (grown := np.any([met, *(met[order] for order in orders)], 0)).sum() > met.sum():
+        met = grown
+    is_worth_it = (~met).sum() >= _UNMET_WORTH_LEAVING_OUT and not structure.action_feature_scales
+    return np.flatnonzero(met).tolist() if is_worth_it else None
 
 
 def _random_games(env: Enviroment, runner: GameRunner) -> list[Playouts]:

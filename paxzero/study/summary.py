@@ -12,6 +12,7 @@ def summarise(study: Study) -> str:
     found = [
         _board(structure),
         _actions(structure.action_cells) if structure.board.grid else None,
+        _unused_actions(structure),
         _wins(structure),
         _relabelling(structure),
         _symmetries(study),
@@ -49,6 +50,13 @@ def _actions(cells: ActionCells) -> str:
     return f"Of the {len(pairs):,} actions, {kinds or 'none always changes the same cell'}."
 
 
+def _unused_actions(structure: Structure) -> str | None:
+    if not structure.met_actions:
+        return None
+    count = structure.num_actions - len(structure.met_actions)
+    return f"{count:,} actions were never legal, and share a few of the network's outputs."
+
+
 def _wins(structure: Structure) -> str | None:
     if lines := structure.lines:
         return f"{lines.length} in a row end the game, in {len(lines.directions)} directions."
@@ -56,6 +64,8 @@ def _wins(structure: Structure) -> str | None:
         return (
             f"A chain between two edges wins, where a cell has {len(chain.neighbours)} neighbours."
         )
+    if structure.forecast == "stones":
+        return "The count of stones decides, so the network also learns who ends up on each cell."
     return None
 
 

@@ -1,4 +1,4 @@
-"""Finds the patterns of stones that come with the end of a game: lines, and connections."""
+"""Finds the patterns of stones that come with the end of a game: lines, chains, majorities."""
 
 import itertools
 
@@ -60,6 +60,19 @@ def find_connection(grid: tuple[int, ...], moves: Moves, own: int) -> Connection
         if len(axes) == 2:
             return Connection(neighbours=list(neighbours), axes=(axes[0], axes[1]))
     return None
+
+
+def stones_are_counted(moves: Moves, stones: tuple[int, int]) -> bool:
+    """Does the result follow from who has more stones on a board that is mostly full?"""
+    last = moves.where(moves.ends & (moves.reward != 0))
+    own, other = last.after[np.array(stones)].sum(-1)
+    if min((last.reward > 0).sum(), (last.reward < 0).sum()) < _ENOUGH_CASES:
+        return False
+    # Where players only add stones, the lead just says who moved last.
+    lead_varies = np.std(own - other) >= 2
+    is_full = 2 * np.mean(own + other) > last.after.shape[-1]
+    agreement = np.mean(np.sign(own - other) * np.sign(last.reward))
+    return bool(lead_varies and is_full and abs(agreement) >= _MOSTLY)
 
 
 def _joins_edges(boards: np.ndarray, neighbours: list[Direction]) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""Learns what each cell will come to, such as who will own it, where a game can say so.
+"""Learns what each cell will come to, such as who will own it, where the game or its study says so.
 
 A finished game supplies the truth. For one that goes on, the network's forecast at the end of
 each round stands in, and a game whose cells all seem certain is not played to its end.
@@ -15,7 +15,8 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions
+from paxzero.base.positions import Positions, Transition, observe, own_features, seats
+from paxzero.study.structure import Structure, parse_structure
 
 _TRUST_IN_LATER_ROUNDS = 0.7  # weight of later play in a target; the network's forecast gets 0.3
 _ONE_GAME_IN = 4  # is always played out, or a wrong certainty would never be corrected
@@ -31,13 +32,16 @@ class CellMoves(NamedTuple):
 def num_cells(env: Enviroment, agent: pax.Module) -> int:
     """How many targets there are to learn: 0 unless the game and the agent both take part."""
     forecasts = isinstance(agent, StructuredNetwork) or hasattr(agent, "with_cells")
-    if not (forecasts and has_hook(env, "cell_targets") and game_type(env).is_classic):
+    counted = _structure_if_counted(agent)
+    if not (forecasts and (counted or has_hook(env, "cell_targets")) and game_type(env).is_classic):
         return 0
-    targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)
     forecast = jax.eval_shape(
         lambda *both: call_network(*both, None, with_cells=True)[1][2][0], agent, observation
     )
+    if counted:
+        return int(forecast.size) if forecast.size > 1 else 0  # which a network with no tower gives
+    targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     if forecast.size == 1 < targets.size:
         return 0  # the network has no grid
     if targets.size != forecast.size or targets.size > env.num_actions():
@@ -48,11 +52,43 @@ def num_cells(env: Enviroment, agent: pax.Module) -> int:
     return int(targets.size)
 
 
-def after_move(after: Positions, ended: jax.Array, sign: jax.Array) -> CellMoves:
+def after_move(
+    agent: pax.Module, before: Positions, step: Transition, ended: jax.Array
+) -> CellMoves:
     """For one move in each game, so without the axis T."""
-    final = jax.vmap(lambda env: env.cell_targets().reshape(-1))(after.env)
-    ended, sign = ended[:, None], sign[:, None]
-    return CellMoves(jnp.where(ended, sign * final, 0).astype(np.float16), ~ended * sign)
+    ended, sign = ended[:, None], step.sign[:, None]
+    if structure := _structure_if_counted(agent):
+        final = _stones_after(structure, before, step.positions)
+    else:
+        final = sign * jax.vmap(lambda env: env.cell_targets().reshape(-1))(step.positions.env)
+    return CellMoves(jnp.where(ended, final, 0).astype(np.float16), ~ended * sign)
+
+
+def _structure_if_counted(agent: pax.Module) -> Structure | None:
+    if not isinstance(agent, StructuredNetwork):
+        return None
+    structure = parse_structure(agent.structure_json)
+    return structure if structure.forecast == "stones" else None
+
+
+def _stones_after(structure: Structure, before: Positions, after: Positions) -> jax.Array:
+    """float32[B, C]: 1 on the stones of the player who has moved, and -1 on the other's."""
+    assert structure.stones
+    board, new, (own, other) = structure.board, structure.relabelling, structure.stones
+
+    def stones(positions: Positions) -> jax.Array:
+        planes, features = board.to_planes(observe(positions)), own_features(positions)[0]
+        if features is not None:
+            extra = features.reshape(len(features), board.num_cells, -1)
+            planes = jnp.concatenate([planes, extra.transpose(2, 0, 1)])
+        marks = board.to_marks(planes)
+        return marks[own].astype(jnp.float32) - marks[other]
+
+    earlier, later = stones(before), stones(after)
+    if new and new.marks[own] != own:  # the observation goes by colour
+        return jnp.where(seats(before)[:, None] == 1, -later, later)
+    # A game may pass the turn on with its last move, or not. Most stones stay as they are.
+    return jnp.sign((earlier * later).sum(-1, keepdims=True)) * later
 
 
 def are_settled(forecast: jax.Array, certainty: float) -> jax.Array:

@@ -222,7 +222,7 @@ def _record_move(
         offset=offset,
         carry=jnp.where(ended, 0, trust * step.sign),
         surprise=result.surprise,
-        cells=cell_targets.after_move(step.positions, ended, step.sign) if has_cells else None,
+        cells=cell_targets.after_move(agent, before, step, ended) if has_cells else None,
         context=context_for(agent, before, legal=None),
         is_chance=by_chance,
         seat=seats(before) if game.value_shape else None,

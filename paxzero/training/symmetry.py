@@ -39,13 +39,14 @@ def _augment(tables: FormTables, examples: Examples, bits: jax.Array) -> Example
         return examples
     form = tables.allowed(bits % len(tables.actions), examples.legal)
     cells = examples.cells
+    if cells is not None:
+        orders = tables.cells if tables.cells.size else tables.actions[:, : cells.shape[1]]
+        cells = take_form(cells, orders, form)
     return examples._replace(
         observation=take_form(examples.observation, tables.entries, form),
         legal=take_form(examples.legal, tables.actions, form),
         policy=take_form(examples.policy, tables.actions, form),
-        cells=None
-        if cells is None
-        else take_form(cells, tables.actions[:, : cells.shape[1]], form),
+        cells=cells,
         context=examples.context and tables.context_in_form(examples.context, form),
     )
 

@@ -12,6 +12,7 @@ import pytest
 import paxzero
 from agents._line_planes import line_inputs
 from agents._tower import WholeBoardFilter, _reach
+from agents.game_net import GameNet
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
 from paxzero import kit
 from paxzero.base.compiler import jit
@@ -125,6 +126,23 @@ def test_every_part_of_the_context_reaches_the_network(field):
     assert not np.allclose(answer(agent, given)[0], answer(agent, given._replace(context=other))[0])
 
 
+def test_with_shared_outputs_for_unmet_actions_the_others_get_the_same_answers():
+    _, env, whole = opinionated(BREAKTHROUGH)
+    structure = parse_structure(whole.structure_json)
+    met = [action for action in range(108) if 0 <= action // 3 % 6 + action % 3 - 1 < 6]
+    few = GameNet((6, 6), 108, structure.model_copy(update={"met_actions": met}), **TINY).eval()
+    outputs = np.concatenate([[0, 1], 2 + np.array(met), 2 + np.arange(61)])
+    head = whole.head.replace(weight=whole.head.weight[:, outputs], bias=whole.head.bias[outputs])
+    layers = ("tower", "of_inputs", "of_colours", "of_tower", "layers")
+    few = few.replace(head=head, **{name: getattr(whole, name) for name in layers})
+    unmet = np.setdiff1d(np.arange(108), met)
+    for num_moves in (4, 5):  # the second player's actions are renumbered
+        given = examples_of(whole, some_positions(env, num_moves))
+        ours, theirs = (answer(net.without_averaging(), given)[0] for net in (few, whole))
+        np.testing.assert_allclose(ours[:, np.array(met)], theirs[:, np.array(met)], atol=1e-4)
+        assert len(np.unique(ours[0, unmet])) == len(unmet)  # in case they are legal after all
+
+
 def grown(game, **changes):
     blueprint, env, small = opinionated(game)
     record = ExportRecord(**blueprint.model_dump(), iteration=1)
@@ -132,7 +150,9 @@ def grown(game, **changes):
     return env, small, warm_start(TrainSettings(game=game, **changes), stored)[0][2].eval()
 
 
-@pytest.mark.parametrize("game", ["variants.RowWithFeatures", "variants.CountedNim"])
+@pytest.mark.parametrize(
+    "game", ["variants.RowWithFeatures", "variants.CountedNim", "variants.Converts"]
+)
 def test_a_larger_network_computes_the_same(game):
     sizes = {"width": 13, "depth": 2, "channels": 6, "num_blocks": 2}
     env, small, large = grown(game, agent_args=sizes)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from examples.breakthrough import Breakthrough
-from examples.clobber import Clobber
+from examples.clobber import ADJACENT, Clobber
 from examples.dots_and_boxes import DotsAndBoxes
 from examples.hex import Hex
 from examples.pentago import Pentago
@@ -21,6 +21,7 @@ from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
 from paxzero.study.summary import summarise
 from variants import (
+    Converts,
     CountedNim,
     FourInPlanes,
     LopsidedBreakthrough,
@@ -151,6 +152,17 @@ def test_hex_is_a_connection_that_both_players_see_from_top_to_bottom(game):
     assert found.connection.axes == (0, 0) and not found.lines
     assert found.relabelling.actions == transposed and len(found.symmetries) == 2
     assert found.relabelling.cells == (list(range(49)) if game is TransposedHex else transposed)
+
+
+def test_a_game_is_won_by_counting_stones_only_if_the_rules_say_so():
+    assert structure_of(Converts).forecast == "stones"
+    others = (Hex, Breakthrough, Clobber, Pentago, UltimateTicTacToe, ShuffledFour)
+    assert not any(structure_of(game).forecast for game in others)
+
+
+def test_the_actions_that_can_be_legal_are_listed_where_most_cannot():
+    assert structure_of(Clobber).met_actions == np.flatnonzero(ADJACENT).tolist()
+    assert structure_of(Breakthrough).met_actions is None
 
 
 def test_nothing_is_invented_for_games_with_no_grid():

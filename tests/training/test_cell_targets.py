@@ -11,7 +11,9 @@ from games.go import GoGame
 from games.tic_tac_toe import TicTacToeGame
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
+from paxzero.base.positions import advance, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.storage.blueprint import build
 from paxzero.training import cell_targets, replay, self_play
 from paxzero.training.symmetry import make_augment
 from toys import END, NUM_STATES, TableAgent, TableGame
@@ -95,6 +97,25 @@ def test_cells_turn_with_the_board(on_host):
     turned = jit(make_augment(env))(examples, np.arange(8, dtype=np.uint32))
     np.testing.assert_array_equal(turned.cells, turned.observation.reshape(8, 9) % 100)
     assert len(np.unique(turned.cells, axis=0)) == (2 if on_host else 8)
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"last_move_passes_the_turn": False}, {"view": "by colour"}]
+)
+def test_where_stones_are_counted_the_target_is_the_last_board_as_the_mover_sees_it(arguments):
+    _, env, agent = build("variants.Converts", arguments, None, {})
+    assert cell_targets.num_cells(env, agent) == 15
+
+    @jit
+    def move(before, action):
+        step = advance(before, action)
+        return step.positions, cell_targets.after_move(agent, before, step, action >= 0).offset
+
+    positions = start_positions(env, 4)
+    for action in np.random.default_rng(0).permuted(np.tile(np.arange(15), (4, 1)), axis=1).T:
+        mover, (positions, targets) = positions.env.turn, move(positions, action)
+        if int(positions.num_moves[0]) > 13:  # one move of each player
+            np.testing.assert_array_equal(targets, positions.env.board * mover[:, None])
 
 
 def test_the_loss_is_least_where_the_forecast_equals_the_target():
