@@ -14,6 +14,7 @@ _CACHE = tempfile.TemporaryDirectory(prefix="paxzero-tests-")
 os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", _CACHE.name)
 os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # compiling is most of their time
+os.environ["JAX_TRACEBACK_IN_LOCATIONS_LIMIT"] = "0"  # or each operation notes its whole stack
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLINE="true")
 

@@ -16,15 +16,14 @@ RESNET = ["--agent", "agents.resnet.ResNet", "--agent-args", "channels=8,num_blo
     [
         ("games.gomoku.GomokuGame", ["--game-args", "num_rows=7,num_cols=7"], 0.9),
         ("games.hex.HexGame", ["--game-args", "size=5"], 0.9),
-        ("games.othello.OthelloGame", ["--num-iterations", 4], 0.65),
+        ("variants.Converts", [], 0.65),
         ("games.kalah.KalahGame", [], 0.75),
         ("games.go.GoGame", ["--game-args", "size=4,komi=0.5", *RESNET], 0.65),
     ],
 )
 def test_a_short_run_beats_random_moves(cli, tmp_path, game, flags, least_score):
-    short = SHORT[:-2] if "--num-iterations" in flags else SHORT
-    cli("train", "--game", game, *short, *flags, "--skip-check", "--save-path", "run").success()
+    cli("train", "--game", game, *SHORT, *flags, "--skip-check", "--save-path", "run").success()
     first, *_, last = read_metrics(tmp_path / "run")
     assert last["score_vs_random"] >= least_score
-    if game.startswith("games.go."):  # it also learns who will own each point
+    if game.startswith(("games.go.", "variants.")):  # it also learns who will own each cell
         assert last["cell_loss"] < first["cell_loss"] < 0.7

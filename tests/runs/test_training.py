@@ -8,7 +8,7 @@ import pytest
 
 import paxzero
 from brute_force import SMALL_GAMES, solve
-from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics
+from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import TrainSettings
 from paxzero.runs import budget, pace
 from paxzero.runs.defaults import resolve_settings
@@ -28,8 +28,11 @@ def test_connect_two_is_learned_perfectly_with_no_flags(cli):
     assert "\r" not in result.err
 
 
-def test_tic_tac_toe_is_learned_with_no_flags(cli, tmp_path):
-    cli("train", "--game", TIC_TAC_TOE).success()
+def test_tic_tac_toe_is_learned_with_no_flags(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    command = ["-m", "paxzero", "train", "--game", TIC_TAC_TOE]
+    status, output = run_python(*command, cwd=tmp_path, JAX_DISABLE_MOST_OPTIMIZATIONS="0")
+    assert status == 0, output
     assert len(solve(SMALL_GAMES[TIC_TAC_TOE])) == 4520
     assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 0) <= 45
     assert count_mistakes(TIC_TAC_TOE, "runs/TicTacToeGame", 32) == 0
