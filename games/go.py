@@ -21,6 +21,7 @@ _WITH_CONVOLUTIONS = {
     "rounds_per_iteration": 128,
     "num_simulations": 4,
     "num_considered_actions": 4,
+    "shallow_search": False,  # few moves are left at the end, and two passes take two moves to see
     "value_scale": 20,
     "prior_weight": 0.9,
     "opening_moves": 6,

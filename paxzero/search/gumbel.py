@@ -74,9 +74,8 @@ def gumbel_search(
         grown, logits = try_moves(agent, positions, num_simulations, rank)
         turns = grown.records.visits
     else:
-        no_turns = jnp.zeros(
-            (slots.num_slots(num_actions, num_simulations), legal.shape[1]), jnp.int32
-        )
+        num_slots = slots.num_slots(num_actions, num_simulations)
+        no_turns = jnp.zeros((num_slots, legal.shape[1]), jnp.int32)
         tree, turns = grow_trees(agent, positions, num_simulations, choose, no_turns, rank)
         grown, logits = tree.root, tree.root_logits
     root, turns = grown.with_every_move(logits), slots.by_action(turns, grown.actions, num_actions)

@@ -34,6 +34,7 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
     assert RunFolder("run").read_record().settings["replay_candidates"] == 1  # as it began
+    assert not RunFolder("run").read_record().settings["shallow_search"]
 
 
 @pytest.mark.parametrize(
