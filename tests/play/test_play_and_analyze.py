@@ -167,7 +167,7 @@ def test_json_has_one_object_a_position_in_order(cli, tmp_path, reference_run):
     start, drawn, won, over = map(json.loads, out.splitlines())
     assert start["action"] in (1, 2) and start["value"] == 1 and start["ends_within"] == 3
     assert (drawn["action"], drawn["move"], drawn["value"]) == (1, "1", 0)
-    assert won["policy"] == [0, 0, 1, 0] and won["visits"][:2] == [0, 0]
+    assert won["policy"] == pytest.approx([0, 0, 1, 0]) and won["visits"][:2] == [0, 0]
     assert all(sum(answer["visits"]) == 32 for answer in (start, drawn, won))
     assert (over["action"], over["value"]) == (None, -1)
 

@@ -14,7 +14,7 @@ def test_the_example_notebook_runs_with_a_class_from_its_own_cell(cli, tmp_path)
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     code = f"""import paxzero.checker.checker as checker, paxzero.study.study as study
 checker._SECONDS_FOR_BATCHES, study._MOST_PLAIN_MOVES = 0.2, 3000
-{code.replace("num_iterations=2", "num_iterations=2, num_games=32")}"""
+{code}"""
     code += "\nassert answers['proven'] == 'win' and 'srcdoc' in answers._repr_html_()"
     status, output = run_python("-c", code, cwd=tmp_path)
     assert status == 0 and "100%" in output, output

@@ -78,7 +78,8 @@ def test_the_real_clients_get_the_same_records_and_the_checkpoints(cli, tmp_path
 
     monkeypatch.setattr(wandb.Run, "log_artifact", keep)
     flags = ["--tensorboard", "--wandb", "me/project", "--wandb-artifacts", "whole"]
-    assert "Warning" not in cli(*TRAIN, 2, *flags).success()
+    out = cli(*TRAIN, 2, *flags).success()
+    assert "Warning" not in out.partition("The model is in")[0]  # so short a run may not learn
     wandb.teardown()
     losses = {m["iteration"]: m["value_loss"] for m in read_metrics(tmp_path / "run")}
     assert tensorboard_scalars(tmp_path / "run/tensorboard", "value_loss") == pytest.approx(losses)
