@@ -70,6 +70,7 @@ def gumbel_search(
     def rank(logits: jax.Array, _priors: jax.Array) -> jax.Array:
         return settings.prior_weight * logits + noise.T
 
+    logits: jax.Array | None
     if settings.shallow_search and num_simulations <= settings.num_considered_actions:
         grown, logits = try_moves(agent, positions, num_simulations, rank)
         turns = grown.records.visits

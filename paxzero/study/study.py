@@ -96,7 +96,7 @@ def study_game(env: Enviroment) -> Study:
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
         **_beyond_a_classic_game(game, batches),
     )
-    met = _few_met_actions(structure, moves.legal.any(0))
+    met = _few_met_actions(structure, moves)
     forecast = _what_to_forecast(env, structure, moves, turn) if game.is_classic else None
     structure = structure.model_copy(update={"met_actions": met, "forecast": forecast})
     return Study(structure, num_games, runner.seconds_per_move(), is_declared)
@@ -113,10 +113,10 @@ def _what_to_forecast(
     return "stones" if can_be_followed and stones and stones_are_counted(moves, stones) else None
 
 
-def _few_met_actions(structure: Structure, was_legal: np.ndarray) -> list[int] | None:
+def _few_met_actions(structure: Structure, moves: Moves) -> list[int] | None:
     """Those that were ever legal and their images, if leaving out the rest is worth it."""
     orders = [form.actions for form in (*structure.symmetries, structure.relabelling) if form]
-    met = was_legal
+    met = np.asarray(moves.legal.any(0))
     while (grown := np.any([met, *(met[order] for order in orders)], 0)).sum() > met.sum():
         met = grown
     is_worth_it = (~met).sum() >= _UNMET_WORTH_LEAVING_OUT and not structure.action_feature_scales
