@@ -136,7 +136,9 @@ def test_long_cycles_are_refused_as_the_reference_does():
 
 
 @pytest.mark.skipif(not GNU_GO, reason="needs GNU Go")
-@pytest.mark.parametrize(("size", "num_games"), [(5, 10), (19, 1)])
+@pytest.mark.parametrize(
+    ("size", "num_games"), [(5, 10), pytest.param(19, 1, marks=pytest.mark.slow)]
+)
 def test_legal_moves_and_stones_agree_with_gnu_go(size, num_games):
     commands, wanted = [], []
     names = [GoGame(size).format_action(action) for action in range(size**2 + 1)]

@@ -14,7 +14,12 @@ RESNET = ["--agent", "agents.resnet.ResNet", "--agent-args", "channels=8,num_blo
 @pytest.mark.parametrize(
     ("game", "flags", "least_score"),
     [
-        ("games.gomoku.GomokuGame", ["--game-args", "num_rows=7,num_cols=7"], 0.9),
+        pytest.param(
+            "games.gomoku.GomokuGame",
+            ["--game-args", "num_rows=7,num_cols=7"],
+            0.9,
+            marks=pytest.mark.slow,
+        ),
         ("games.hex.HexGame", ["--game-args", "size=5"], 0.9),
         ("variants.Converts", [], 0.65),
         ("games.kalah.KalahGame", [], 0.75),

@@ -66,6 +66,7 @@ def test_chess_notation_and_board_agree_with_open_spiel():
         assert ["".join(line.split()[1:]) for line in env.render().splitlines()[:8]] == wanted
 
 
+@pytest.mark.slow
 def test_chess_trains_and_plays(cli, tmp_path):
     flags = ["--game", ADAPTER, "--game-args", "name=chess", "--agent-args", "width=8,depth=0"]
     flags += ["--agent", "agents.mlp.ResidualMLP", "--skip-check"]

@@ -19,7 +19,7 @@ from paxzero.storage.models import Model
 @pytest.mark.parametrize(
     ("game", "arguments", "agent"),
     [
-        ("games.hex.HexGame", {"size": 5}, None),
+        pytest.param("games.hex.HexGame", {"size": 5}, None, marks=pytest.mark.slow),
         ("games.pig.PigGame", {}, None),
         (TIC_TAC_TOE, {}, "agents.resnet.ResNet"),
         (TIC_TAC_TOE, {}, "toys.BatchNormAgent"),

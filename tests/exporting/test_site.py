@@ -65,10 +65,10 @@ def what_is_drawn(view, legal):
     ("game", "arguments"),
     [
         ("examples.breakthrough.Breakthrough", {}),
-        ("games.go.GoGame", {"size": 5}),
+        pytest.param("games.go.GoGame", {"size": 5}, marks=pytest.mark.slow),
         ("games.kalah.KalahGame", {}),
         ("games.game_2048.Game2048", {}),
-        ("games.chinese_checkers.ChineseCheckersGame", {}),
+        pytest.param("games.chinese_checkers.ChineseCheckersGame", {}, marks=pytest.mark.slow),
     ],
 )
 def test_rules_board_and_search_agree_with_python_s(

@@ -260,6 +260,7 @@ def test_the_shipped_model_beats_random_moves_without_search(cli):
 
 
 @needs_gnugo
+@pytest.mark.slow
 def test_whole_games_against_gnu_go_which_then_reads_their_records(cli, model, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     ours = shlex.join(

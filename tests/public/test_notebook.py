@@ -9,6 +9,7 @@ from games.connect_two import Connect2Game
 from helpers import ROOT, run_python
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_with_a_class_from_its_own_cell(cli, tmp_path):
     cells = json.loads((ROOT / "examples/notebook.ipynb").read_text())["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")

@@ -12,6 +12,7 @@ def paxzero(*words, cwd, **variables):
     return run_python("-c", program, *words, cwd=cwd, **variables)
 
 
+@pytest.mark.slow
 def test_the_manual_s_game_is_learned_beside_the_user_s_own_modules(tmp_path):
     (tmp_path / "games").mkdir()
     (tmp_path / "games/__init__.py").write_text("from games.nim import Nim")

@@ -28,6 +28,7 @@ def test_connect_two_is_learned_perfectly_with_no_flags(cli):
     assert "\r" not in result.err
 
 
+@pytest.mark.slow
 def test_tic_tac_toe_is_learned_with_no_flags(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     command = ["-m", "paxzero", "train", "--game", TIC_TAC_TOE]
