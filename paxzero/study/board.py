@@ -1,6 +1,7 @@
 """Finds the grid in an observation, and the values that its cells take."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -45,10 +46,10 @@ def possible_boards(
     return boards
 
 
-def all_planes(board: Board, observations: np.ndarray, cell_features: np.ndarray) -> np.ndarray:
-    """[P, M, N]: the observation's planes, then the features'."""
+def all_planes(board: Board, observations: Any, cell_features: Any, xp: Any = np) -> Any:
+    """[P, M, N]: the observation's planes, then the features'. `xp` is NumPy or `jax.numpy`."""
     planes = board.to_planes(observations)
-    if not cell_features.size:
+    if cell_features is None or not cell_features.size:
         return planes
     if cell_features.shape[1] % board.num_cells:
         raise UserError(
@@ -56,7 +57,7 @@ def all_planes(board: Board, observations: np.ndarray, cell_features: np.ndarray
             f"{board.num_cells} cells. Give an array of shape {(*board.grid, 'features')}."
         )
     extra = cell_features.reshape(len(cell_features), board.num_cells, -1)
-    return np.concatenate([planes, extra.transpose(2, 0, 1)])
+    return xp.concatenate([planes, extra.transpose(2, 0, 1)])
 
 
 def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], bool]]:

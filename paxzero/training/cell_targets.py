@@ -16,6 +16,7 @@ from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, Transition, observe, own_features, seats
+from paxzero.study.board import all_planes
 from paxzero.study.structure import Structure, parse_structure
 
 _TRUST_IN_LATER_ROUNDS = 0.7  # weight of later play in a target; the network's forecast gets 0.3
@@ -77,10 +78,7 @@ def _stones_after(structure: Structure, before: Positions, after: Positions) -> 
     board, new, (own, other) = structure.board, structure.relabelling, structure.stones
 
     def stones(positions: Positions) -> jax.Array:
-        planes, features = board.to_planes(observe(positions)), own_features(positions)[0]
-        if features is not None:
-            extra = features.reshape(len(features), board.num_cells, -1)
-            planes = jnp.concatenate([planes, extra.transpose(2, 0, 1)])
+        planes = all_planes(board, observe(positions), own_features(positions)[0], jnp)
         marks = board.to_marks(planes)
         return marks[own].astype(jnp.float32) - marks[other]
 
