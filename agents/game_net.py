@@ -26,7 +26,7 @@ from paxzero.study.structure import Structure, parse_structure
 Outputs = tuple[jax.Array, jax.Array, jax.Array]
 
 _PLANES_FOR_THE_MLP = 3  # of the tower's outputs, which it sees cell by cell
-_LEAD_SCALE = 16  # it is small, and one input among hundreds
+_LEAD_SCALE = 16  # enlarges the forecast lead, which is small and one input among hundreds
 _MOST_FORMS = 8  # that are averaged
 _FEW_NUMBERS = 8  # in an observation
 

@@ -26,6 +26,7 @@ def try_moves(
         agent = agent.for_many_calls()
     game, legal = game_type(positions.env), legal_actions(positions)
     logits, evaluation = evaluate(agent, positions, legal)
+    # At least 2 slots, since a node where chance moves may leave its last one empty
     prior, count = priors(logits, legal), min(max(num_simulations, 2), legal.shape[1])
     scores = mask_logits(rank(logits, prior), legal)
     kept = slots.fill(count, evaluation, jnp.int32(0), logits, prior, scores)

@@ -41,7 +41,7 @@ def num_cells(env: Enviroment, agent: pax.Module) -> int:
         lambda *both: call_network(*both, None, with_cells=True)[1][2][0], agent, observation
     )
     if counted:
-        return int(forecast.size) if forecast.size > 1 else 0  # which a network with no tower gives
+        return int(forecast.size) if forecast.size > 1 else 0  # without a tower, the size is 1
     targets = jax.eval_shape(lambda env: env.cell_targets(), env)
     if forecast.size == 1 < targets.size:
         return 0  # the network has no grid
