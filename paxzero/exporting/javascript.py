@@ -13,9 +13,9 @@ import numpy as np
 from jax.extend.core import ClosedJaxpr, JaxprEqn
 
 from paxzero.base.errors import UserError
+from paxzero.base.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.exporting import layouts, reductions
 from paxzero.exporting.arithmetic import expression, operand_names
-from paxzero.exporting.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.exporting.layouts import EACH, indexes, take
 from paxzero.exporting.script import Array, Script, Value
 

@@ -12,8 +12,8 @@ import numpy as np
 from jax import lax
 from jax.extend.core import JaxprEqn
 
+from paxzero.base.inlining import apply, type_of
 from paxzero.exporting.arithmetic import combination
-from paxzero.exporting.inlining import apply, type_of
 from paxzero.exporting.script import Array, Script, Value
 
 REARRANGEMENTS = (

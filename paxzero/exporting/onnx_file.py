@@ -12,8 +12,8 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.base.game import game_type, has_hook
+from paxzero.base.inlining import trace
 from paxzero.base.networks import Context, StructuredNetwork, call_network
-from paxzero.exporting.inlining import trace
 from paxzero.exporting.onnx_types import rewritten
 from paxzero.storage.models import Model
 from paxzero.study.playouts import GameRunner

@@ -7,8 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import JaxprEqn
 
+from paxzero.base.inlining import type_of
 from paxzero.exporting.arithmetic import combination
-from paxzero.exporting.inlining import type_of
 from paxzero.exporting.layouts import EACH, as_rows, indexes, joined, other_axes, take, windows
 from paxzero.exporting.script import Array, Script, Value
 
