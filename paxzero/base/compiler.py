@@ -11,8 +11,9 @@ import jax
 # LLVM's higher levels double the time to compile a search and make it no faster.
 _ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}
 _X86 = {
-    # Handing half of a small operation to another core costs more than it saves.
-    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+    # The first hands half of a small operation to another core, which costs more than it saves.
+    # The second, in JAX 0.10, removes `optimization_barrier` before it can stop any fusion.
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner,cse_barrier_expander",
     "xla_cpu_prefer_vector_width": 512,
     # For matrices as small as ours, oneDNN's products are faster than YNNPACK's.
     "xla_cpu_experimental_ynn_fusion_type": "",
@@ -31,15 +32,12 @@ _QUICK_TO_COMPILE: dict[str, Any] = {
 }
 
 
-def jit(
-    function: Callable[..., Any], with_ynnpack: bool = False, briefly: bool = False, **options: Any
-) -> Any:
+def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:
     """`jax.jit`, for a whole program and not for a part of one.
 
-    One that runs only `briefly` compiles sooner with XLA's older code generator. Switching XLA's
-    fusion pass off would be quicker still, but then it computes wrong results for some rules.
+    Without its fusion pass XLA would compile sooner, but compute wrong results for some rules.
     """
-    return jax.jit(function, compiler_options=_options(with_ynnpack, briefly), **options)
+    return jax.jit(function, compiler_options=_options(with_ynnpack), **options)
 
 
 @functools.cache
@@ -54,15 +52,13 @@ def bfloat16_is_faster() -> bool:
 
 
 @functools.cache
-def _options(with_ynnpack: bool, briefly: bool) -> dict[str, Any]:
+def _options(with_ynnpack: bool) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     is_quick = jax.config.read("jax_disable_most_optimizations")
     options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
     if platform.machine().lower() in ("x86_64", "amd64"):
         options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
-    if briefly:
-        options = options | {"xla_cpu_use_fusion_emitters": False}
     if _are_known(options):
         return options
     # A later XLA may drop an experimental option.

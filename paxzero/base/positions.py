@@ -12,8 +12,11 @@ from paxzero.base.functional import env_step, replicate, reset_env, select_tree
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import Context, StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
+from paxzero.base.shifts import for_many_shifts
 
 MASKED = -1e30  # the logit of an action that is not allowed
+
+_step = for_many_shifts(env_step)
 
 
 class Past(NamedTuple):
@@ -75,6 +78,7 @@ def outcome_chances(positions: Positions) -> jax.Array:
     return jax.vmap(_chances)(positions.env)
 
 
+@for_many_shifts
 def allowed_moves(env: Enviroment) -> jax.Array:
     """bool[A + O] in one game, whether or not it is over."""
     actions = jnp.logical_not(env.invalid_actions())
@@ -188,7 +192,7 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
 
     def move(before: Positions, action: jax.Array) -> Transition:
         env, past, is_outcome = before.env, before.past, game.has_chance and action >= num_actions
-        after, reward = env_step(env, action - is_outcome * num_actions)
+        after, reward = _step(env, action - is_outcome * num_actions)
         after = jax.tree.map(lambda new, old: new.astype(old.dtype), after, env)
         if past is None:
             again = has_extra_turns(env) and after.current_player() == env.current_player()
@@ -199,7 +203,8 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
         reward = jnp.asarray(reward, jnp.float32).reshape(game.value_shape) / game.scale
         return Transition(Positions(after, before.num_moves + 1, past), reward, sign)
 
-    return jax.vmap(move)(positions, actions)
+    # Without the barrier, XLA would make the move again for each use of its result.
+    return jax.lax.optimization_barrier(jax.vmap(move)(positions, actions))
 
 
 def _remember(past: Past, after: Enviroment, last_action: jax.Array) -> Past:

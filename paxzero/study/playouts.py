@@ -182,7 +182,7 @@ def random_moves(facts: Facts, generator: np.random.Generator) -> np.ndarray:
 
 @functools.cache
 def _compiled_step() -> Any:
-    return jit(_step, briefly=True)
+    return jit(_step)
 
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
