@@ -72,6 +72,22 @@ _rough_product.defvjp(
 )
 
 
+@jax.custom_vjp
+def _column_product(weight: jax.Array, x: jax.Array) -> jax.Array:
+    """[outputs, B] from `weight` [inputs, outputs] and `x` [inputs, B].
+
+    On a CPU, XLA takes twice as long where it folds a transposition into a product's left side,
+    as it would here and in JAX's own gradient.
+    """
+    return jax.lax.optimization_barrier(weight.T) @ x
+
+
+_column_product.defvjp(
+    lambda weight, x: (_column_product(weight, x), (weight, x)),
+    lambda kept, change: (kept[1] @ change.T, kept[0] @ change),
+)
+
+
 class Affine(pax.ParameterModule):
     """A weight [..., inputs, outputs], and a bias [outputs]."""
 
@@ -127,9 +143,7 @@ class ColumnDense(Affine):
         super().__init__((inputs, outputs), gain)
 
     def __call__(self, x: jax.Array) -> jax.Array:
-        # With the transposition folded into the product, XLA would take a slower routine.
-        weight = jax.lax.optimization_barrier(self.weight.T)
-        y = weight @ x.reshape(len(x), -1) + jnp.reshape(self.bias, (-1, 1))
+        y = _column_product(self.weight, x.reshape(len(x), -1)) + jnp.reshape(self.bias, (-1, 1))
         return y.reshape(-1, *x.shape[1:])
 
 
