@@ -51,7 +51,8 @@ class CompiledPrograms:
         self.store = self._compile(programs.storing(devices, env), state.replay, moves, tally)
         if settings.eval_interval or settings.gate:
             match, alone = jit(functools.partial(quick_match.play_match, env)), local_copy(agent)
-            self.match = self._compile(match, alone, alone, quick_match.against_random_moves(key))
+            plan = quick_match.against_random_moves(key)
+            self.match = self._threads.submit(self._prepare_last, match, alone, alone, plan)
 
     def wait_until_it_can_play(self) -> None:
         """Wait for self-play's program alone."""
@@ -80,3 +81,8 @@ class CompiledPrograms:
             return None if self._is_abandoned else lowered.compile() and program
 
         return self._threads.submit(compile_in_turn)
+
+    def _prepare_last(self, program: Any, *arguments: Any) -> Any:
+        """Even tracing it would hold up the programs that are needed first."""
+        wait(self._first)
+        return None if self._is_abandoned else program.lower(*arguments).compile() and program
