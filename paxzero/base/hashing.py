@@ -1,4 +1,4 @@
-"""Pseudo-random numbers that follow from their input, for programs that take no random key."""
+"""Pseudo-random numbers that follow from their input."""
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +16,11 @@ def scramble(bits: jax.Array | np.ndarray) -> jax.Array:
 def bits_for_each(seeds: jax.Array, count: int) -> jax.Array:
     """uint32[..., count] from uint32[...]."""
     return scramble(seeds[..., None] ^ scramble(np.arange(1, count + 1, dtype=np.uint32)))
+
+
+def bits_from_key(key: jax.Array, count: int) -> jax.Array:
+    """uint32[count] from uint32[2]."""
+    return bits_for_each(scramble(scramble(key[0]) + key[1]), count)
 
 
 def uniform(bits: jax.Array) -> jax.Array:

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.base import hashing
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
@@ -60,8 +61,8 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         key: jax.Array,
         rate: jax.Array,
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
-        shape = (2 * settings.replay_candidates + 1, settings.batch_size // devices.count)
-        bits = jax.random.bits(own_key(key), shape, np.uint32)
+        rows, size = 2 * settings.replay_candidates + 1, settings.batch_size // devices.count
+        bits = hashing.bits_from_key(own_key(key), rows * size).reshape(rows, size)
         examples = augment(replay.sample(buffer, bits[:-1]), bits[-1])
         examples = learner.with_legal_moves_shown(env, examples)
         with product_precision(settings):

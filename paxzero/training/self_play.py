@@ -267,8 +267,7 @@ def _cut_short(moves: Moves, settled: jax.Array, value: jax.Array) -> Moves:
 
 
 def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.Array) -> _Noise:
-    """JAX's generator is slow, so it only gives each game a seed for the round's hashes."""
-    seeds = hashing.bits_for_each(jax.random.bits(key, (count,)), 3 * settings.moves_per_round)
+    seeds = hashing.bits_for_each(hashing.bits_from_key(key, count), 3 * settings.moves_per_round)
     dice, *seeds_of_moves = jnp.split(seeds.T, 3)
     for_search, for_exploring = (
         hashing.gumbel(hashing.bits_for_each(each, num_actions)) for each in seeds_of_moves
