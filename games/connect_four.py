@@ -73,6 +73,7 @@ class Connect4Game(InARowGame):
             "learning_rate": 0.008,
             "weight_decay": 0.04,
             "replay_size": 262144,
+            "replay_candidates": 1,
             "batch_size": 1024,
             "moves_per_round": 16,
             "rounds_per_iteration": 48,
