@@ -106,29 +106,35 @@ def _moved(board: jax.Array, point: jax.Array, die: jax.Array) -> jax.Array:
     return board - (point == _PLACES) + is_target * jnp.int8(1 + hits) - hits * (_PLACES == 0)
 
 
-def _can_move(board: jax.Array, die: jax.Array) -> jax.Array:
-    """bool[25]: from each point by this die, whatever the other die."""
-    points, own = _PLACES[1:], board[1:] > 0
-    furthest = (own * points).max()
-    is_open = board.at[points - die].get(mode="clip") > -2
-    bears_off = (furthest <= 6) & ((points == die) | (points == furthest))
-    return own & ((furthest < BAR) | (points == BAR)) & jnp.where(points > die, is_open, bears_off)
+def _can_move(own: jax.Array, is_open: jax.Array, die: jax.Array) -> jax.Array:
+    """The points from which this die can be played, whatever the other die.
+
+    A set of points is an int32 with bit n for point n.
+    """
+    too_near = (2 << die) - 1  # to stay on the board
+    has_one_behind = own >> 1 | own >> 2 | own >> 3 | own >> 4 | own >> 5
+    are_all_home = own < 1 << 7
+    bears_off = are_all_home * (1 << die | ~has_one_behind)
+    movers = jnp.where(own >> BAR, 1 << BAR, own)
+    return movers & (is_open << die & ~too_near | bears_off & too_near)
 
 
 def _legal_moves(board: jax.Array, dice: jax.Array) -> jax.Array:
     """bool[25, 6]. Both dice must be played if they can be, and else the larger."""
-    low, high = 1 + dice.argmax(), 6 - dice[::-1].astype(bool).argmax()
-    low = jnp.where(dice.any(), low, high)
+    faces, bits = np.arange(1, 7), 1 << _PLACES[1:].astype(np.int32)
+    high = ((dice > 0) * faces).max()
+    low = jnp.where(dice > 0, faces, high).min()
+    counts = board[1:]
+    own, alone, is_open = ((bits * has).sum() for has in (counts > 0, counts == 1, counts > -2))
 
     def options(die: jax.Array, other: jax.Array) -> tuple[jax.Array, jax.Array]:
-        follows = jax.vmap(lambda point: _can_move(_moved(board, point, die), other).any())
-        alone = _can_move(board, die) & dice.any()
-        return alone, alone & follows(_PLACES[1:])
+        """The points for this die, and those after which the other can be played too."""
+        after_each = (own & ~(bits & alone) | bits >> die) & ~1
+        points = _can_move(own, is_open, die)
+        return points, points & (bits * (_can_move(after_each, is_open, other) > 0)).sum()
 
-    alone, with_both = jax.vmap(options)(jnp.stack([low, high]), jnp.stack([high, low]))
-    the_larger = jnp.stack([alone[0] & ~alone[1].any(), alone[1]])
-    by_low, by_high = jnp.where(
-        low == high, alone, jnp.where(with_both.any(), with_both, the_larger)
-    )
-    faces = np.arange(1, 7)
-    return (by_low[:, None] & (faces == low)) | (by_high[:, None] & (faces == high))
+    (by_low, low_first), (by_high, high_first) = options(low, high), options(high, low)
+    both_are_played = (low < high) & (low_first | high_first > 0)
+    by_low = jnp.where(both_are_played, low_first, by_low * (by_high == 0))
+    by_high = jnp.where(both_are_played, high_first, by_high)
+    return bits[:, None] & (by_low * (faces == low) | by_high * (faces == high)) > 0
