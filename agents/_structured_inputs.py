@@ -13,10 +13,11 @@ import numpy as np
 from agents._line_planes import line_inputs, shadowed
 from agents._link_planes import link_planes
 from paxzero.base.networks import Context
-from paxzero.study.structure import ActionCells, Structure, seat_clues
+from paxzero.study.structure import ActionCells, Board, Structure, seat_clues
 
 _LARGEST_AMOUNT = 8  # times the largest that random play met
 _ANYTHING = -2  # in place of a mark that a cell must have, where -1 is blank
+_MOST_KINDS = 8  # a uniform plane with more values is a count, and the tower gets only its size
 _LONGEST_LIST = 256  # of lines or of legal moves, each of which is an input
 
 
@@ -38,11 +39,8 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         structure, observations, context
     )
     side, count = jnp.where(seat, -1.0, 1.0), len(observations)
-    # Marks say all that there is to say of a plane with few values.
-    varied = [
-        i for i, p in enumerate(board.planes) if len(p.values) not in (2, 3) or not board.grid
-    ]
-    flat, planes = [marks, amounts[np.array(varied, int)], side], [marks, amounts]
+    flat, planes = _of_the_board(board, marks, amounts)
+    flat.append(side)
     landing = None
     if cells.drops:
         is_blank = cells.blanks(marks)
@@ -80,6 +78,23 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         action_features=action_features,
         seat=seat,
     )
+
+
+def _of_the_board(
+    board: Board, marks: jax.Array, amounts: jax.Array
+) -> tuple[list[jax.Array], list[jax.Array]]:
+    """The MLP's inputs and the tower's, from `marks` [K, N, B] and `amounts` [P, N, B]."""
+    is_uniform = np.array([plane.is_uniform for plane in board.planes])
+    num_values = np.array([len(plane.values) for plane in board.planes])
+    # Marks say all that there is to say of a plane with few values.
+    is_varied = ~np.isin(num_values, (2, 3)) | (not board.grid)
+    if not is_uniform.any():
+        return [marks, amounts[is_varied]], [marks, amounts]
+    plane_of = board.mark_ranges()[0]
+    by_cell = [marks[~is_uniform[plane_of]], amounts[is_varied & ~is_uniform]]
+    once = [marks[:, 0][is_uniform[plane_of]], amounts[:, 0][is_uniform]]
+    is_a_count = is_uniform & (num_values > _MOST_KINDS)
+    return by_cell + once, [marks[~is_a_count[plane_of]], amounts]
 
 
 def _more_about_the_turn(structure: Structure, context: Context, count: int) -> list[jax.Array]:

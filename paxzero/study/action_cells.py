@@ -29,6 +29,13 @@ def find_action_cells(moves: Moves) -> ActionCells:
         fills[action] = [cell for cell, mark in needs[action] if mark < 0]
         if not (fills[action] or empties[action]) and more_than_usual[action].max() > _OFTEN:
             fills[action] = [int(more_than_usual[action].argmax())]
+    # A move that needs a piece and a free cell, but does not fill that cell, was seen on a board
+    # that turns in a way that the study cannot undo. Its needs come from before the turn.
+    for action, needed in enumerate(() if stacks else needs):
+        free = [cell for cell, mark in needed if mark < 0]
+        taken = [cell for cell, mark in needed if mark >= 0]
+        if free and taken and free[0] not in fills[action]:
+            fills[action], empties[action] = free, taken
     overlays = np.flatnonzero(~is_piece).tolist()
     return ActionCells(
         fills=fills,

@@ -106,6 +106,8 @@ def _describe(plane: np.ndarray, most_values: int) -> Plane:
     likeliest_blank = values[0] if len(values) == 2 else values[counts.argmax()]
     blank = 0.0 if 0 in values else likeliest_blank
     scale = np.abs(values - blank).max() or max(abs(blank), 1)
+    # A plane that never changed may be for a piece that random play does not reach.
+    is_uniform = bool(len(values) > 1 and plane.shape[1] > 1 and (plane == plane[:, :1]).all())
     if len(values) > most_values:
         count = min(most_values, _SELECTED_VALUES)
         commonest = values[np.argsort(-counts, kind="stable")[: count // 2]]
@@ -113,7 +115,9 @@ def _describe(plane: np.ndarray, most_values: int) -> Plane:
         shares = np.linspace(0.05, 0.95, count - len(commonest))
         spread = values[np.searchsorted(weights, shares * weights[-1])]
         values = np.unique([blank, *commonest, *spread])
-    return Plane(values=values.tolist(), blank=float(blank), scale=float(scale))
+    return Plane(
+        values=values.tolist(), blank=float(blank), scale=float(scale), is_uniform=is_uniform
+    )
 
 
 def _continued(plane: Plane, most_values: int) -> Plane:

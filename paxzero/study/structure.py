@@ -27,6 +27,7 @@ class Plane(_Part):
     )  # those that came up, or a selection of them, in rising order
     blank: float  # the one that stands for an empty cell
     scale: float = Field(gt=0)  # the furthest that any was from `blank`
+    is_uniform: bool = False  # is it one number for the whole board, such as a count of moves?
 
 
 class Board(_Part):

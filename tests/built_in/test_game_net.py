@@ -11,6 +11,7 @@ import pytest
 
 import paxzero
 from agents._line_planes import line_inputs
+from agents._structured_inputs import _of_the_board
 from agents._tower import WholeBoardFilter, _reach
 from agents.game_net import GameNet
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
@@ -24,7 +25,7 @@ from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import named_leaves
-from paxzero.study.structure import Lines, parse_structure
+from paxzero.study.structure import Board, Lines, Plane, parse_structure
 from paxzero.training.replay import Examples
 from paxzero.training.symmetry import make_augment
 from utils import load_model, save_model
@@ -82,6 +83,19 @@ def test_line_planes_are_what_plain_loops_give():
             wanted[:, side, lacking, index] += (board == 0) * np.array([count > 0, count > 1])
     np.testing.assert_array_equal(planes, wanted.reshape(planes.shape))
     assert planes.any((1, 2)).sum() > 9
+
+
+def test_a_uniform_plane_is_read_once_and_a_count_gives_the_tower_no_marks():
+    planes = [
+        Plane(values=list(range(count)), blank=0, scale=1, is_uniform=is_uniform)
+        for count, is_uniform in ((2, False), (7, True), (20, True))
+    ]
+    board = Board(observation_shape=(3, 3, 3), grid=(3, 3), planes_first=True, planes=planes)
+    values = np.stack([np.eye(3).ravel(), np.full(9, 4), np.full(9, 19)])[..., None]
+    flat, for_the_tower = _of_the_board(board, board.to_marks(values), values)
+    wanted = [*np.eye(3).ravel(), *np.eye(6)[3], *np.eye(19)[18], 4, 19]
+    assert np.concatenate([part.ravel() for part in flat]).tolist() == wanted
+    assert sum(map(len, for_the_tower)) == 1 + 6 + 3
 
 
 def test_the_whole_board_filter_is_a_convolution():

@@ -12,6 +12,7 @@ from examples.dots_and_boxes import DotsAndBoxes
 from examples.hex import Hex
 from examples.pentago import Pentago
 from examples.ultimate_tic_tac_toe import UltimateTicTacToe
+from games import chinese_checkers
 from games.hex import HexGame
 from helpers import play_out
 from paxzero import kit
@@ -116,6 +117,22 @@ def test_planes_that_hold_no_pieces_mislead_nothing():
     assert found.board.grid == (6, 7) and found.stones == (0, 1) and found.lines.length == 4
     assert found.action_cells.drops and found.action_cells.overlays == [2, 3]
     assert found.action_cells.fills == [list(range(column, 42, 7)) for column in range(7)]
+    assert [plane.is_uniform for plane in found.board.planes] == [False, False, False, True]
+
+
+def test_a_plane_that_random_play_leaves_empty_is_not_taken_for_one_number():
+    boards = np.zeros((300, 5, 5, 3))
+    boards[:, 0, 0, 0], boards[..., 1] = 1, np.arange(300)[:, None, None]
+    (board,) = possible_boards(boards, np.zeros((300, 0)))
+    assert [plane.is_uniform for plane in board.planes] == [False, True, False]
+
+
+def test_a_step_s_cells_are_found_on_a_board_that_turns_by_a_third_after_it():
+    cells = structure_of(chinese_checkers.ChineseCheckersGame).action_cells
+    steps = np.flatnonzero(~chinese_checkers._IS_HOP)
+    found = np.array([(cells.empties[a] + cells.fills[a] + [-1, -1])[:2] for a in steps])
+    wanted = np.stack([chinese_checkers._FROM, chinese_checkers._TO], 1)[steps]
+    assert (found == wanted).all(1).mean() > 0.8
 
 
 @pytest.mark.parametrize(
