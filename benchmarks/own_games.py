@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
+from paxzero.base.processes import usable_cores
 from paxzero.base.settings import ModelOptions
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show
-from training_run import train
+from training_run import start_training, train
 
 
 class Row(NamedTuple):
@@ -40,6 +42,11 @@ ROWS = {
     "clobber": Row("examples.clobber.Clobber", 3),
     "dots_and_boxes": Row("examples.dots_and_boxes.DotsAndBoxes", 3),
     "pentago": Row("examples.pentago.Pentago", 3),
+}
+BUILT_IN_ROWS = {
+    **{name: Row(row.built_in, 10) for name, row in ROWS.items() if row.built_in},
+    "kalah": Row("games.kalah.KalahGame", 10),
+    "go": Row("games.go.Go7x7", 10),
 }
 
 
@@ -84,10 +91,26 @@ def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> d
 
 def trained(game: str, minutes: float, parent: Path, baseline: Path | None = None) -> Model:
     """By this checkout or by the `baseline`, unless that run is in the folder `parent` already."""
-    folder = parent / f"{'baseline' if baseline else 'ours'}-{game}-{minutes:g}"
+    folder = _folder(game, minutes, parent, baseline)
     if not folder.exists():
         train(game, folder, "--minutes", minutes, **({"checkout": baseline} if baseline else {}))
     return open_model(folder, ModelOptions())
+
+
+def train_at_once(games: tuple[str, str], minutes: float, parent: Path, baseline: Path) -> None:
+    """Ours and the baseline's, on a core each. A noisy machine then slows both alike."""
+    processes = []
+    for game, checkout, core in zip(games, (None, baseline), usable_cores()[:2], strict=True):
+        if not (folder := _folder(game, minutes, parent, checkout)).exists():
+            other = {"checkout": checkout} if checkout else {}
+            processes.append(start_training(game, folder, "--minutes", minutes, **other))
+            psutil.Process(processes[-1].pid).cpu_affinity([core])
+    if any([process.wait() for process in processes]):
+        raise SystemExit("Training failed.")
+
+
+def _folder(game: str, minutes: float, parent: Path, baseline: Path | None) -> Path:
+    return parent / f"{'baseline' if baseline else 'ours'}-{game}-{minutes:g}"
 
 
 def _positions_played(model: Model) -> int:
@@ -97,8 +120,11 @@ def _positions_played(model: Model) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("baseline", type=Path, help="a checkout, such as `git worktree add` makes")
-    parser.add_argument("--games", nargs="+", choices=list(ROWS), default=list(ROWS))
-    parser.add_argument("--built-in", action="store_true", help="train the built-in game here too")
+    parser.add_argument("--games", nargs="+", choices=list(ROWS | BUILT_IN_ROWS))
+    parser.add_argument("--built-in", action="store_true", help="both train the built-in games")
+    parser.add_argument(
+        "--at-once", action="store_true", help="both train together, on a core each"
+    )
     parser.add_argument("--minutes", type=float, help="in place of each game's own 3 or 10")
     parser.add_argument("--num-games", type=int, default=200)
     parser.add_argument("--num-simulations", type=int, default=32)
@@ -106,11 +132,15 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
 
-    results = []
-    for name in options.games:
-        game, minutes, built_in = ROWS[name]
+    rows, results = BUILT_IN_ROWS if options.built_in else ROWS, []
+    for name in set(options.games or ()) - set(rows):
+        parser.error(f"{name} is not among {', '.join(rows)}. See --built-in.")
+    for name in options.games or rows:
+        game, minutes, built_in = rows[name]
         minutes, their_game = options.minutes or minutes, built_in or game
-        ours = trained(their_game if options.built_in else game, minutes, options.save_path)
+        if options.at_once:
+            train_at_once((game, their_game), minutes, options.save_path, options.baseline)
+        ours = trained(game, minutes, options.save_path)
         theirs = trained(their_game, minutes, options.save_path, options.baseline)
         result = match(ours, theirs, options.num_games, options.num_simulations)
         counts = {
