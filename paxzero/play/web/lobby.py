@@ -67,7 +67,8 @@ class Lobby:
         self._uploads = _Shelf[Searcher]("model", _MOST_UPLOADS)
         self._tables = _Shelf[_Table]("game", _MOST_GAMES)
         self._heavy_work = threading.Lock()
-        served.search(served.referee.start, SearchLimit(1))  # compiles
+        for num_simulations in (1, level.num_simulations):  # compiles, for hints and for moves
+            served.search(served.referee.start, SearchLimit(num_simulations, seconds=0))
 
     def searcher(self, key: str) -> Searcher:
         return self.served if key == SERVED else self._uploads.get(key)
