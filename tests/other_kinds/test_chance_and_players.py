@@ -15,7 +15,11 @@ import pig_solver
 from helpers import MLP, NIM, ROOT, SMALL, play_out, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
+from paxzero.base.compiler import jit
+from paxzero.base.game import even_result, game_type
+from paxzero.base.positions import advance, legal_actions, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.storage.blueprint import build, checked_game
 from paxzero.study.study import study_game
 from paxzero.training import self_play
@@ -54,6 +58,28 @@ def test_each_of_three_players_goes_for_their_own_result(moves):
     found = paxzero.analyze(stand_in(RELAY), moves, 200)
     assert found.values == pytest.approx(best_results(game), abs=1e-3)
     assert found.value == found.values[game.player]
+
+
+def searched_one_move_deep(model, moves):
+    def search(agent):
+        positions = start_positions(model.env, 1)
+        for move in moves:
+            positions = advance(positions, np.array([move])).positions
+        noise = 0.0 * legal_actions(positions)
+        return gumbel_search(agent.eval(), positions, noise, GumbelSettings(4, 4, 50, 1, True))
+
+    return jit(search)(model.agent)
+
+
+def test_a_shallow_search_averages_over_outcomes():
+    model = stand_in(GAMBLE, sides=2)
+    value = searched_one_move_deep(model, [1]).value[0] * game_type(model.env).scale
+    assert value + even_result(model.env) == pytest.approx(200 / 3, abs=1e-2)
+
+
+def test_a_shallow_search_finds_the_win_of_the_third_player():
+    found = searched_one_move_deep(stand_in(RELAY, stones=4), [0, 0])
+    assert found.action[0] == 1 and found.by_player[0] == pytest.approx([0, -1, 1], abs=1e-2)
 
 
 def test_three_players_are_learned_rated_and_played_from_any_seat(cli):
