@@ -113,8 +113,13 @@ class ChineseCheckersGame(TurnGame):
         return f"{_NAMES[int(self.player)]} heads for {goal}. {how}"
 
     def render(self, last_action: int | None = None) -> str:
-        """An empty hole shows its name, and a marble its colour and its name, such as R:d1."""
+        """An empty hole shows its name, and a marble its colour and its name, such as R:d1.
+
+        The marble that has just moved has a * in place of the colon.
+        """
         owners = np.array(["  ", "R:", "B:", "G:"])[self._owners()]
+        if (last := self._last_cell(last_action)) is not None:
+            owners[last] = owners[last].replace(":", "*")
         holes = [f"{owner}{_name(i)}" if _IS_HOLE[i] else " " * 4 for i, owner in enumerate(owners)]
         rows = np.reshape(holes, (_SIDE, _SIDE))
         lines = [("   " * i + "  ".join(row))[9:].rstrip() for i, row in enumerate(rows)]
@@ -122,7 +127,7 @@ class ChineseCheckersGame(TurnGame):
 
     def board_view(self, last_action: int | None) -> View:
         owners, names = self._owners().reshape(_SIDE, -1), (range(1, _SIDE + 1), _LETTERS)
-        view = grid_view("hexagons", _NAMES, owners, None, names, slant=0.5)
+        view = grid_view("hexagons", _NAMES, owners, self._last_cell(last_action), names, slant=0.5)
         ends = enumerate(zip(*_FRAMES[int(self.player), np.stack([_FROM, _TO])], strict=True))
         at = view["targets"]
         return view | {
@@ -132,6 +137,12 @@ class ChineseCheckersGame(TurnGame):
                 for action, (start, end) in ends
             ],
         }
+
+    def _last_cell(self, last_action: int | None) -> int | None:
+        if last_action is None or last_action == _STOP:
+            return None
+        mover = int(self.player) - (not self.trail.any())
+        return int(_FRAMES[mover, _TO[last_action]])
 
     def _owners(self) -> np.ndarray:
         """int[49]: 0 for no marble, else the player counted from 1."""

@@ -1,5 +1,6 @@
 """The ways in which people write a line of moves: in cells, joined up, or without the passes."""
 
+import itertools
 import re
 from collections.abc import Callable
 
@@ -17,6 +18,16 @@ def split_moves(text: str) -> list[str]:
         raise UserError("its numbers seem to have decimal commas. Save them as whole numbers.")
     moves = re.findall(r'[^\s,;"]+', text)
     return moves[1:] if moves and moves[0].lower() == "start" else moves
+
+
+def steps_of_a_turn(text: str) -> list[str]:
+    """Its words, with a path such as a1-c1-e1 or 24/18/13 taken apart into its steps."""
+    steps: list[str] = []
+    for word in text.replace(",", " ").split():
+        link = "-" if "-" in word else "/"
+        places = word.split(link)
+        steps += map(link.join, itertools.pairwise(places)) if len(places) > 2 else [word]
+    return steps
 
 
 def moves_in_word(word: str, is_move: Callable[[str], bool], has_digit_moves: bool) -> list[str]:

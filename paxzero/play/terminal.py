@@ -10,6 +10,7 @@ from paxzero.boards.explanations import commentary, remarks
 from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.notation import draw_board, format_move, list_legal_moves, parse_move
 from paxzero.boards.referee import Board
+from paxzero.boards.typed_moves import steps_of_a_turn
 from paxzero.play.colour import paint, paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, describe_level
@@ -25,7 +26,7 @@ from paxzero.play.text import (
     opponent_name,
 )
 
-_HELP = f"""Type a move, or one of these:
+_HELP = f"""Type a move, several moves of one turn, or one of these:
   hint        the best moves, with their win chances and expected lines
   undo        take back your last move
   level NAME  {", ".join(LEVELS)}
@@ -81,9 +82,37 @@ def _cells(game: GameInProgress) -> str:
 
 
 def _play_typed(game: GameInProgress, text: str) -> bool:
+    """One move, or several of one turn. If any of them is not played, none is."""
+    steps, length = steps_of_a_turn(text), len(game.history)
+    if not steps or _is_legal(game.board, text) or not _is_legal(game.board, steps[0]):
+        steps = [text]
+    is_played = False
+    try:
+        is_played = all(_play_step(game, step) for step in steps)
+    finally:
+        if not is_played:
+            game.go_back(length)
+    return is_played
+
+
+def _typed_action(board: Board, text: str) -> int:
+    by_name = {name: action for action, name in _cell_names(board).items()}
+    return by_name[text.lower()] if text.lower() in by_name else parse_move(board, text)
+
+
+def _is_legal(board: Board, text: str) -> bool:
+    try:
+        _typed_action(board, text)
+    except UserError:
+        return False
+    return True
+
+
+def _play_step(game: GameInProgress, text: str) -> bool:
     """False if the person thinks better of it."""
-    by_name = {name: action for action, name in _cell_names(game.board).items()}
-    action = by_name[text.lower()] if text.lower() in by_name else parse_move(game.board, text)
+    if not game.is_over() and not game.is_human_s_turn():
+        raise UserError(f"Nothing was played, since it would not be your move at {text[:40]!r}.")
+    action = _typed_action(game.board, text)
     if warning := remarks(game.board).get(action):
         print(warning)
         if sys.stdin.isatty() and not input("Play it all the same? (y/n) ").lower().startswith("y"):

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,13 @@ import pytest
 from games.backgammon import BackgammonGame
 from games.chinese_checkers import ChineseCheckersGame
 from games.game_2048 import Game2048
-from helpers import run_python
-from paxzero.boards.notation import format_move
+from helpers import run_python, stand_in
+from paxzero.analysis.searcher import Searcher
+from paxzero.boards.notation import WrittenPosition, draw_board, format_move
 from paxzero.boards.referee import Referee
+from paxzero.play.game_in_progress import GameInProgress
+from paxzero.play.levels import LEVELS
+from paxzero.play.terminal import play_on
 from paxzero.storage.blueprint import checked_game
 
 OPEN_SPIEL, PGX = "games.open_spiel_adapter.OpenSpielGame", "games.pgx_adapter.PgxGame"
@@ -152,3 +157,19 @@ def test_the_checker_passes_rules_that_are_compiled_as_for_users():
         *check, cwd=Path(__file__).parent, JAX_DISABLE_MOST_OPTIMIZATIONS="0"
     )
     assert status == 0 and "warning" not in output, output
+
+
+def test_chinese_checkers_marks_the_hole_that_the_last_move_filled():
+    for before, after in itertools.pairwise(random_game(ChineseCheckersGame(), 0)[:30]):
+        landed = format_move(before, after.last_action).partition("-")[2]
+        assert re.findall(r"\*(\w+)", draw_board(after)) == [landed] * bool(landed)
+
+
+def test_several_moves_of_a_turn_can_be_typed_at_once_and_count_only_together(monkeypatch, capsys):
+    game = GameInProgress(Searcher(stand_in("games.backgammon.BackgammonGame")), LEVELS["easy"], 0)
+    game.set_up(WrittenPosition(["6-5"], "the test"))
+    typed = iter(["24/18 24/19", "24/18/13 8/3", "24/18/13"])
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
+    assert play_on(game) and game.moves() == ["6-5", "24/18", "18/13"]
+    out = capsys.readouterr().out
+    assert "'24/19' is not" in out and "would not be your move at '8/3'" in out
