@@ -132,6 +132,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
 
+    parent = options.save_path / "at_once" if options.at_once else options.save_path
     rows, results = BUILT_IN_ROWS if options.built_in else ROWS, []
     for name in set(options.games or ()) - set(rows):
         parser.error(f"{name} is not among {', '.join(rows)}. See --built-in.")
@@ -139,9 +140,9 @@ def main() -> None:
         game, minutes, built_in = rows[name]
         minutes, their_game = options.minutes or minutes, built_in or game
         if options.at_once:
-            train_at_once((game, their_game), minutes, options.save_path, options.baseline)
-        ours = trained(game, minutes, options.save_path)
-        theirs = trained(their_game, minutes, options.save_path, options.baseline)
+            train_at_once((game, their_game), minutes, parent, options.baseline)
+        ours = trained(game, minutes, parent)
+        theirs = trained(their_game, minutes, parent, options.baseline)
         result = match(ours, theirs, options.num_games, options.num_simulations)
         counts = {
             "positions": _positions_played(ours),

@@ -1,4 +1,4 @@
-"""Walks through a traced JAX program one primitive at a time, for the converters."""
+"""Walks through a traced JAX program one primitive at a time, to convert or rewrite it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
