@@ -99,8 +99,10 @@ def trained(game: str, minutes: float, parent: Path, baseline: Path | None = Non
 
 def train_at_once(games: tuple[str, str], minutes: float, parent: Path, baseline: Path) -> None:
     """Ours and the baseline's, on a core each. A noisy machine then slows both alike."""
-    processes = []
-    for game, checkout, core in zip(games, (None, baseline), usable_cores()[:2], strict=True):
+    processes, cores = [], usable_cores()[:2]
+    if len(cores) < 2:
+        raise SystemExit("--at-once needs two cores.")
+    for game, checkout, core in zip(games, (None, baseline), cores, strict=True):
         if not (folder := _folder(game, minutes, parent, checkout)).exists():
             other = {"checkout": checkout} if checkout else {}
             processes.append(start_training(game, folder, "--minutes", minutes, **other))
