@@ -1,6 +1,7 @@
 """Layers shared by the built-in networks."""
 
 import math
+from collections.abc import Callable
 from typing import Any, Self
 
 import jax
@@ -56,6 +57,10 @@ def _rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
     return _rounded_product(x, weight)
 
 
+def _product_for(weight: jax.Array) -> Callable[[jax.Array, jax.Array], jax.Array]:
+    return _rounded_product if weight.dtype == jnp.bfloat16 else jnp.matmul
+
+
 def _rounded_product(a: jax.Array, b: jax.Array) -> jax.Array:
     rounded = a.astype(jnp.bfloat16), b.astype(jnp.bfloat16)
     return jnp.matmul(*rounded, preferred_element_type=jnp.float32)
@@ -79,12 +84,18 @@ def _column_product(weight: jax.Array, x: jax.Array) -> jax.Array:
     On a CPU, XLA takes twice as long where it folds a transposition into a product's left side,
     as it would here and in JAX's own gradient.
     """
-    return jax.lax.optimization_barrier(weight.T) @ x
+    return _product_for(weight)(jax.lax.optimization_barrier(weight.T), x)
+
+
+def _column_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
+    weight, x = kept
+    product, change = _product_for(weight), change.astype(weight.dtype)
+    return product(x, change.T).astype(weight.dtype), product(weight, change)
 
 
 _column_product.defvjp(
-    lambda weight, x: (_column_product(weight, x), (weight, x)),
-    lambda kept, change: (kept[1] @ change.T, kept[0] @ change),
+    lambda weight, x: (_column_product(weight, x), (weight, x.astype(weight.dtype))),
+    _column_gradients,
 )
 
 

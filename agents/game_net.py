@@ -183,6 +183,11 @@ class GameNet(StructuredNetwork):
     def for_many_calls(self) -> Self:
         return self.replace(tower=self.tower.for_many_calls()) if self.tower else self
 
+    def _in_bfloat16(self) -> Self:
+        """The MLP's products take bfloat16. The tower's are too narrow to gain from it."""
+        rough = jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim == 2 else w, self)
+        return rough.replace(tower=self.tower)
+
     def _grown_from(self, smaller: Self) -> Self:
         """For the same game it computes the same. On another board, it keeps only the tower."""
         tower, old_tower = self.tower, smaller.tower

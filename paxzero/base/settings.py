@@ -202,7 +202,7 @@ class TrainSettings(ModelOptions):
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
     precision: Literal["float32", "bfloat16"] | None = None
-    """Number type for training the built-in networks but GameNet. By default the faster one."""
+    """Number type for training the built-in networks. By default the faster one."""
 
     opponent: Text | None = None
     """Who else self-play faces: past, for the run's earlier iterations, a MODEL, or none."""

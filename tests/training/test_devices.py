@@ -45,7 +45,14 @@ def test_defaults_grow_with_the_devices_and_flags_do_not(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "agent", [None, "agents.mlp.ResidualMLP", "agents.resnet.ResNet", "agents.gomoku_net.GomokuNet"]
+    "agent",
+    [
+        None,
+        "agents.game_net.GameNet",
+        "agents.mlp.ResidualMLP",
+        "agents.resnet.ResNet",
+        "agents.gomoku_net.GomokuNet",
+    ],
 )
 def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
     game = "games.gomoku.GomokuGame" if "gomoku" in str(agent) else CONNECT_FOUR
@@ -56,8 +63,11 @@ def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
         logits, values = network(boards, True)
         return ((logits - 1) ** 2).mean() + ((values - 1) ** 2).mean()
 
-    both = [loss, lambda network: loss(network._in_bfloat16())]
-    exact, rough = jit(lambda n: [jax.value_and_grad(f)(n) for f in both], True)(network)
+    def gradients(weights, convert):
+        return jax.value_and_grad(lambda w: loss(convert(network.update_parameters(w))))(weights)
+
+    both = [lambda network: network, lambda network: network._in_bfloat16()]
+    exact, rough = jit(lambda w: [gradients(w, f) for f in both], True)(network.parameters())
     assert exact[0] != rough[0]
     for ours, theirs in zip(jax.tree.leaves(rough), jax.tree.leaves(exact), strict=True):
         assert ours.dtype == np.float32
