@@ -12,6 +12,7 @@ import numpy as np
 
 from agents._line_planes import line_inputs, shadowed
 from agents._link_planes import link_planes
+from agents._stack_inputs import stack_inputs
 from paxzero.base.networks import Context
 from paxzero.study.structure import ActionCells, Board, Structure, seat_clues
 
@@ -39,6 +40,10 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         structure, observations, context
     )
     side, count = jnp.where(seat, -1.0, 1.0), len(observations)
+    if structure.goes_by_colour and structure.stones:
+        order, swapped = np.arange(len(marks)), np.array(structure.stones)
+        order[swapped] = swapped[::-1]
+        marks = jnp.where(seat, marks[order], marks)
     flat, planes = _of_the_board(board, marks, amounts)
     flat.append(side)
     landing = None
@@ -121,9 +126,13 @@ def _patterns(structure: Structure, marks: jax.Array, landing: jax.Array | None)
         return _Patterns([link_planes(boards, structure.connection)], [], [stones])
     if not structure.lines:
         return _Patterns([], [], [stones])
+    if structure.goes_by_colour and landing is not None:
+        tables = _membership(structure.action_cells.fills, len(own)), _lies_below(structure)
+        planes, flat = stack_inputs(grid, structure.lines, *tables, stones, landing)
+        return _Patterns([planes], flat, [])
     found = line_inputs(grid, structure.lines, own, other)
     wins, lines, by_action = found.wins, found.lines, []
-    if landing is not None:
+    if landing is not None:  # in a network that was stored before `goes_by_colour`
         wins, lines = shadowed(grid, structure.lines, found, _lies_below(structure))
         stacks = _membership(structure.action_cells.fills, len(own))
         by_action = [stacks @ (found.threats * cells) for cells in landing]

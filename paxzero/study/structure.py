@@ -143,6 +143,8 @@ class Structure(_Part):
     # What the network forecasts for each cell and judges by: the game's own targets or, where the
     # player with more stones wins, the last board
     forecast: Literal["cell_targets", "stones"] | None = None
+    # Where stones drop and a line wins, the network sees them by colour and not by who is to move.
+    goes_by_colour: bool = False
 
     @property
     def num_actions(self) -> int:

@@ -98,7 +98,10 @@ def study_game(env: Enviroment) -> Study:
     )
     met = _few_met_actions(structure, moves)
     forecast = _what_to_forecast(env, structure, moves, turn) if game.is_classic else None
-    structure = structure.model_copy(update={"met_actions": met, "forecast": forecast})
+    by_colour = bool(lines and structure.action_cells.drops)
+    structure = structure.model_copy(
+        update={"met_actions": met, "forecast": forecast, "goes_by_colour": by_colour}
+    )
     return Study(structure, num_games, runner.seconds_per_move(), is_declared)
 
 

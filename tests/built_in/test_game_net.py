@@ -11,13 +11,13 @@ import pytest
 
 import paxzero
 from agents._line_planes import line_inputs
-from agents._structured_inputs import _of_the_board
+from agents._structured_inputs import _of_the_board, network_inputs
 from agents._tower import WholeBoardFilter, _reach
 from agents.game_net import GameNet
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
 from paxzero import kit
 from paxzero.base.compiler import jit
-from paxzero.base.networks import call_network
+from paxzero.base.networks import Context, call_network
 from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.warm_start import warm_start
@@ -83,6 +83,25 @@ def test_line_planes_are_what_plain_loops_give():
             wanted[:, side, lacking, index] += (board == 0) * np.array([count > 0, count > 1])
     np.testing.assert_array_equal(planes, wanted.reshape(planes.shape))
     assert planes.any((1, 2)).sum() > 9
+
+
+@pytest.mark.parametrize("num_moves", [12, 13])
+def test_where_stones_drop_the_planes_go_by_colour_and_are_what_plain_loops_give(num_moves):
+    _, env, agent = opinionated("variants.ShuffledFour")
+    positions = some_positions(env, num_moves)
+    structure, seat = parse_structure(agent.structure_json), np.full(8, num_moves % 2)
+    inputs = jit(lambda o: network_inputs(structure, o, Context(seat=seat)))(observe(positions))
+    boards = np.reshape(observe(positions), (8, 42)) * (-1) ** num_moves
+    wanted = np.zeros((2, 2, 42, 8))
+    for index, colour in np.ndindex(8, 2):
+        board = boards[index] * (1 - 2 * colour)
+        for line in kit.lines((6, 7), 4):
+            if board[line].min() >= 0 and board[line].sum() in (2, 3):
+                wanted[colour, 3 - board[line].sum(), line, index] += board[line] == 0
+    wanted[:, 0] = wanted[:, 0] > 0
+    wanted[:, 1] = np.minimum(0.6 * wanted[:, 1], 2) * (1 - wanted[:, 0])
+    assert wanted.any((2, 3)).all()
+    np.testing.assert_allclose(inputs.planes[-5:-1], wanted.reshape(4, 42, 8), atol=1e-6)
 
 
 def test_a_uniform_plane_is_read_once_and_a_count_gives_the_tower_no_marks():
