@@ -23,7 +23,11 @@ _LONGEST_LIST = 256  # of lines or of legal moves, each of which is an input
 
 
 class Inputs(NamedTuple):
-    """All but `seat` are relabelled for the second player."""
+    """All but `seat` are relabelled for the second player.
+
+    If the structure `goes_by_colour`, the first player's stones stand where the mover's would, and
+    `by_colour` holds only the side to move.
+    """
 
     planes: jax.Array  # float32[F, N, B]
     flat: jax.Array  # float32[D, B]
