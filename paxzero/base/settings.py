@@ -178,6 +178,8 @@ class TrainSettings(ModelOptions):
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
+    value_loss: Literal["squared", "cross_entropy"] = "squared"
+    """squared, or cross_entropy for a value that comes from a tanh. Scores are always squared."""
     cell_weight: float = Field(default=1.5, ge=0, le=1000)
     """The weight in the loss of a game's cell targets, such as who ends up owning each point."""
     settled_at: float = Field(default=0.9, gt=0, le=1)

@@ -22,6 +22,7 @@ from paxzero.training.replay import Examples
 _FOR_TWO = GameType()
 _WARM_UP_STEPS = 10
 _FINAL_RATE = 0.02
+_LEAST_SLOPE = 0.02  # of a value's tanh, so that no gradient grows more than fiftyfold
 _ONE_EXAMPLE_IN = 32  # does not show the network its legal moves
 
 
@@ -64,7 +65,7 @@ def learn_step(
 
     def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
         network = at_its_precision(settings, with_weights(agent, weights))
-        updated, losses = measure_losses(network, examples, game)
+        updated, losses = measure_losses(network, examples, game, settings.value_loss)
         return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
     gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
@@ -89,7 +90,7 @@ def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
 
 
 def measure_losses(
-    agent: pax.Module, examples: Examples, game: GameType = _FOR_TWO
+    agent: pax.Module, examples: Examples, game: GameType = _FOR_TWO, value_loss: str = "squared"
 ) -> tuple[pax.Module, Losses]:
     """The agent after seeing the examples, as batch normalisation needs, and its losses.
 
@@ -112,4 +113,12 @@ def measure_losses(
         # The other two terms keep it from growing without bound where the targets are all alike.
         spread = wanted.var() + jnp.square(wanted).mean() / 100 + jnp.square(error).mean()
         error /= jax.lax.stop_gradient(jnp.sqrt(spread + 1e-20))
+    if value_loss == "cross_entropy" and not game.is_scored:
+        error = _with_cross_entropy_s_gradient(error, values)
     return agent, Losses(divergence.sum(-1).mean(), jnp.square(error).mean(), of_cells)
+
+
+def _with_cross_entropy_s_gradient(error: jax.Array, values: jax.Array) -> jax.Array:
+    """The same `error`. Its gradient makes up for the flat ends of the tanh behind the `values`."""
+    fixed, slope = jax.lax.stop_gradient((error, jnp.maximum(1 - values**2, 0)))
+    return fixed + (error - fixed) / (slope + _LEAST_SLOPE)
