@@ -170,12 +170,16 @@ class TrainSettings(ModelOptions):
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
+    varied_openings: bool = False
+    """Give the games in progress openings of every length up to --opening-moves."""
     opening_exploration: float = Field(default=0.7, ge=0, le=1)
     """The chance that self-play draws an opening move at random, in place of the search's."""
     exploration: float = Field(default=0.15, ge=0, le=1)
     """The same chance after the opening."""
     exploration_sharpness: float = Field(default=0.3, ge=0, le=10)
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
+    branching: float = Field(default=0, ge=0, le=1)
+    """The chance that a game begins with another move in an open position of the game before."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
     value_loss: Literal["squared", "cross_entropy"] = "squared"

@@ -24,7 +24,8 @@ class Counters(BaseModel):
 
 
 class _Header(BaseModel):
-    format_version: int = 2  # 2 packs policies with many actions, and has each move's surprise
+    # 2 packs policies with many actions, and has each move's surprise. 3 has the games' forks.
+    format_version: int = 3
     weights_sha256: str
     counters: Counters
 

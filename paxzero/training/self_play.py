@@ -30,7 +30,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.training import cell_targets, policies
+from paxzero.training import branching, cell_targets, policies
 
 
 class Games(NamedTuple):
@@ -38,6 +38,7 @@ class Games(NamedTuple):
 
     positions: Positions
     reward: jax.Array  # float32[B]: so far, for the player who began; [B, P] for three or more
+    fork: branching.Fork | None = None  # unless every game begins at the start
 
 
 class Moves(NamedTuple):
@@ -84,12 +85,15 @@ class _Noise(NamedTuple):
     dice: jax.Array  # [T, B], uniform
     for_search: jax.Array  # [T, B, A]
     for_exploring: jax.Array  # [T, B, A], Gumbel
+    for_forks: jax.Array  # [T, B], uniform
+    branches: jax.Array  # bool[T, B]: if the game ends here, is the next to begin at its fork?
 
 
-def new_games(env: Enviroment, count: int) -> Games:
+def new_games(env: Enviroment, count: int, with_forks: bool = False) -> Games:
     """Before their first move."""
     reward = jnp.zeros((count, *game_type(env).value_shape), jnp.float32)
-    return Games(start_positions(env, count, in_self_play=True), reward)
+    start = start_positions(env, count, in_self_play=True)
+    return Games(start, reward, branching.no_fork(start, reward) if with_forks else None)
 
 
 def play_round(
@@ -116,16 +120,20 @@ def play_round(
         action = result.action
         if opponent is not None:
             action = _with_opponent_s_moves(settings, opponent, positions, noise, beginner, action)
-        action = _with_exploration(settings, positions, result, noise, action)
+        action = _with_exploration(settings, before, result, noise, action)
         step = advance(positions, draw_outcomes(positions, noise.for_exploring, action))
         ended = ~legal_actions(step.positions).any(-1)
-        moves = _record_move(settings, env, agent, positions, result, action, step, ended)
+        moves = _record_move(settings, env, agent, before, result, action, step, ended)
         total = before.reward + jnp.where(
             beginner if is_for_two else True, step.reward, -step.reward
         )
         result_if_ended = like_values(ended, total) * total
         outcomes = _Outcomes(ended * step.positions.num_moves, result_if_ended, step.reward)
-        return _restart(Games(step.positions, total), ended, start), (moves, outcomes)
+        fork = before.fork and branching.consider(
+            env, before.fork, positions, before.reward, result.value, noise.for_forks
+        )
+        after = _restart(Games(step.positions, total, fork), ended, start, noise.branches)
+        return after, (moves, outcomes)
 
     noise = _draw_noise(settings, count, env.num_actions() + num_outcomes(env), key)
     games, (moves, outcomes) = jax.lax.scan(play_move, games, noise)
@@ -133,7 +141,7 @@ def play_round(
         moves, outcomes, settled = _leave_settled_games(
             settings, env, agent, games, moves, outcomes
         )
-        games = _restart(games, settled, start)
+        games = _restart(games, settled, start, noise.branches[-1])
     return games, moves, _tally(outcomes)
 
 
@@ -176,17 +184,19 @@ def _with_opponent_s_moves(
 
 
 def _with_exploration(
-    settings: TrainSettings,
-    positions: Positions,
-    result: SearchResult,
-    noise: _Noise,
-    action: jax.Array,
+    settings: TrainSettings, games: Games, result: SearchResult, noise: _Noise, action: jax.Array
 ) -> jax.Array:
     """Some moves are drawn from a flattened policy: any can come up, but blunders less often."""
+    positions, allowed = games.positions, legal_actions(games.positions)
     flattened = settings.exploration_sharpness * jnp.log(result.policy + 1e-6)
-    scores = mask_logits(flattened + noise.for_exploring, legal_actions(positions))
-    in_opening = positions.num_moves < settings.opening_moves
+    cut = jnp.arange(len(action)) % max(settings.opening_moves, 1) * settings.varied_openings
+    in_opening = positions.num_moves < settings.opening_moves - cut
     rate = jnp.where(in_opening, settings.opening_exploration, settings.exploration)
+    if games.fork:  # a branch begins with a move that the search did not choose
+        is_chosen = jnp.arange(allowed.shape[1]) == result.action[:, None]
+        allowed &= ~(games.fork.is_here[:, None] & is_chosen)
+        rate = jnp.where(games.fork.is_here, 1, rate)
+    scores = mask_logits(flattened + noise.for_exploring, allowed)
     return jnp.where(noise.dice < rate, jnp.argmax(scores, axis=-1), action)
 
 
@@ -194,7 +204,7 @@ def _record_move(
     settings: TrainSettings,
     env: Enviroment,
     agent: pax.Module,
-    before: Positions,
+    games: Games,
     result: SearchResult,
     action: jax.Array,
     step: Transition,
@@ -202,7 +212,9 @@ def _record_move(
 ) -> Moves:
     """What is learned from one move in each game, so without the axis T."""
     # What follows a move that the search did not choose says nothing about this position.
-    trust = settings.td_lambda * ((settings.method == "textbook") | (action == result.action))
+    # The textbook learns from it all the same, unless it began a branch.
+    is_kept = settings.method == "textbook" and (~games.fork.is_here if games.fork else True)
+    before, trust = games.positions, settings.td_lambda * (is_kept | (action == result.action))
     game, has_cells = game_type(env), cell_targets.num_cells(env, agent) > 0
     value, legal = result.by_player if game.value_shape else result.value, legal_actions(before)
     offset = like_values(1 - trust, value) * value + like_values(trust, value) * step.reward
@@ -230,9 +242,14 @@ def _record_move(
     )
 
 
-def _restart(games: Games, ended: jax.Array, start: Positions) -> Games:
-    reward = jnp.where(like_values(ended, games.reward), 0, games.reward)
-    return Games(select_positions(ended, start, games.positions), reward)
+def _restart(games: Games, ended: jax.Array, start: Positions, branches: jax.Array) -> Games:
+    fork, first_reward = games.fork, jnp.zeros_like(games.reward)
+    if fork:
+        fork = branching.after_games(fork, ended, branches)
+        start = select_positions(fork.is_here, fork.positions, start)
+        first_reward = like_values(fork.is_here, fork.reward) * fork.reward
+    reward = jnp.where(like_values(ended, games.reward), first_reward, games.reward)
+    return Games(select_positions(ended, start, games.positions), reward, fork)
 
 
 def _leave_settled_games(
@@ -275,4 +292,7 @@ def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.
     if settings.method == "textbook":
         concentration = min(10 / num_actions, 1)  # flatter noise for fewer moves
         for_search = jax.random.gamma(~key, concentration, for_search.shape)
-    return _Noise(hashing.uniform(dice), for_search, for_exploring)
+    for_forks, luck = jnp.moveaxis(hashing.uniform(hashing.bits_for_each(dice, 2)), -1, 0)
+    return _Noise(
+        hashing.uniform(dice), for_search, for_exploring, for_forks, luck < settings.branching
+    )

@@ -22,6 +22,7 @@ Arrays = Mapping[str, np.ndarray]
 
 _POLICY = "replay/moves/policy"
 _NUM_WRITTEN = "replay/num_written"
+_FORK = "games/fork/"
 
 
 class State(NamedTuple):
@@ -38,7 +39,7 @@ LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED, BY_COLUMN),
 
 def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> State:
     """That of a run that has not begun, on the host."""
-    games = jit(lambda: new_games(env, settings.num_games))()
+    games = jit(lambda: new_games(env, settings.num_games, settings.branching > 0))()
     best = agent if settings.gate else None
     return State(init_optimizer(agent), games, empty_replay(settings, env, agent), best)
 
@@ -53,6 +54,7 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
     saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
+    saved = _with_forks_like(leaves, saved)
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -79,6 +81,13 @@ def _with_surprise(saved: Arrays) -> Arrays:
     """Version 1 has none, and its positions count as all alike."""
     values = saved.get("replay/value_target")
     return saved if values is None else {"replay/moves/surprise": np.zeros_like(values), **saved}
+
+
+def _with_forks_like(new: Arrays, saved: Arrays) -> Arrays:
+    """Saved games go on whether --branching has been switched on or off."""
+    forks = {name: saved.get(name, leaf) for name, leaf in new.items() if name.startswith(_FORK)}
+    others = {name: array for name, array in saved.items() if not name.startswith(_FORK)}
+    return others | forks if "games/reward" in saved else saved
 
 
 def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:

@@ -120,6 +120,19 @@ def test_how_the_move_is_chosen_does_not_change_the_stored_policy():
     np.testing.assert_array_equal(greedy_policy, random_policy)
 
 
+def test_varied_openings_stop_exploring_after_every_length():
+    settings = TrainSettings(
+        moves_per_round=4, opening_moves=3, varied_openings=True, exploration=0
+    )
+    settings = settings.model_copy(update={"opening_exploration": 1, "exploration_sharpness": 0})
+    env = TableGame({s: (s % 2, {0: (s + 1, 0), 1: (s + 1, 0)}) for s in range(9)})
+    play = jit(functools.partial(self_play.play_round, settings, env))
+    _, moves, _ = play(TableAgent(), self_play.new_games(env, 90), KEY)
+    # A move that the search did not choose cuts the value target.
+    explored = (np.asarray(moves.carry) == 0).reshape(4, 30, 3).any(1)
+    assert explored.sum(0).tolist() == [3, 2, 1]
+
+
 store, sample = jit(lambda buffer, moves: replay.store(buffer, moves, 10)), jit(replay.sample)
 
 
@@ -201,6 +214,25 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
     )
     _, losses = jit(learner.measure_losses)(TableAgent([-1000, -1000, 0]), examples)
     assert losses == pytest.approx((np.log(2) / 2, 0.5, 0))
+
+
+def test_cross_entropy_gives_its_gradient_and_logs_the_squared_error():
+    examples = replay.Examples(
+        jnp.zeros(1, int), jnp.ones((1, 3), bool), jnp.eye(3)[:1], -jnp.ones(1)
+    )
+
+    def loss(raw, kind):
+        agent = TableAgent().replace(values=jnp.tanh(raw) * jnp.ones(128))
+        return learner.measure_losses(agent, examples, value_loss=kind)[1].value
+
+    (squared, flat), (logged, steep) = (
+        jit(jax.value_and_grad(functools.partial(loss, kind=kind)))(1.0)
+        for kind in ("squared", "cross_entropy")
+    )
+    cross_entropy = float(jax.grad(lambda raw: -2 * jnp.log((1 - jnp.tanh(raw)) / 2))(1.0))
+    assert (
+        logged == squared and steep == pytest.approx(cross_entropy, rel=0.05) and steep > 2 * flat
+    )
 
 
 def test_only_learning_changes_batch_statistics():
