@@ -63,12 +63,14 @@ class Connect4Game(InARowGame):
         return {
             "agent": "agents.connect_four_net.ConnectFourNet",
             # Openings are judged by long, well-played games: vary them early, then play to win.
-            "opening_moves": 9,
-            "opening_exploration": 0.8,
+            "opening_moves": 10,
+            "varied_openings": True,
+            "opening_exploration": 0.9,
             "exploration": 0.06,
             "exploration_sharpness": 0.15,
             "value_scale": 12,
             "td_lambda": 0.85,
+            "value_loss": "cross_entropy",
             # A longer memory, for runs of millions of positions
             "learning_rate": 0.008,
             "weight_decay": 0.04,

@@ -34,6 +34,7 @@ _WITH_CONVOLUTIONS = {
     "replay_size": 32768,
     "opening_exploration": 0.7,
     "exploration_sharpness": 0.3,
+    "branching": 0,
 }
 # Good play soon settles who wins on a small board, and would then meet nothing new.
 _UP_TO_5X5 = {
@@ -46,6 +47,7 @@ _UP_TO_5X5 = {
     "opening_moves": 6,
     "exploration": 0.3,
     "exploration_sharpness": 0.1,
+    "branching": 0,
     "td_lambda": 0.9,
 }
 

@@ -21,6 +21,7 @@ _SETTINGS = {
     "opening_moves": 6,
     "opening_exploration": 0.7,
     "exploration_sharpness": 0.3,
+    "branching": 0,
     "td_lambda": 0.95,
     "moves_per_round": 16,
     "rounds_per_iteration": 16,

@@ -20,12 +20,21 @@ _GROWING = ("num_games", "batch_size", "replay_size")
 _CPUS_A_GPU_IS_WORTH = 8
 _USUAL_STEP_SECONDS = 50e-6
 # What a run did before these settings existed
-_IN_EARLIER_RUNS = {"replay_candidates": 1, "shallow_search": False}
+_IN_EARLIER_RUNS = {
+    "replay_candidates": 1,
+    "shallow_search": False,
+    "varied_openings": False,
+    "branching": 0,
+    "value_loss": "squared",
+}
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
     "cell_weight": 0,
     "replay_candidates": 1,
+    "branching": 0,
+    "value_loss": "squared",
+    "varied_openings": False,
     "opening_exploration": 1,
     "exploration": 0,
     "exploration_sharpness": 1,

@@ -33,15 +33,20 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
-    assert RunFolder("run").read_record().settings["replay_candidates"] == 1  # as it began
-    assert not RunFolder("run").read_record().settings["shallow_search"]
+    as_it_began = dict(replay_candidates=1, shallow_search=False, branching=0, value_loss="squared")
+    as_it_began["varied_openings"] = False
+    assert as_it_began.items() <= RunFolder("run").read_record().settings.items()
 
 
 @pytest.mark.parametrize(
     ("name", "game"),
-    [("dice_v2", "games.pig.PigGame"), ("plain_v2", "examples.plain_connect_four.ConnectFour")],
+    [
+        ("dice_v2", "games.pig.PigGame"),
+        ("plain_v2", "examples.plain_connect_four.ConnectFour"),
+        ("branching_v3", "examples.connect_four.ConnectFour"),
+    ],
 )
-def test_a_stored_run_with_dice_or_plain_rules_resumes_whole(cli, name, game):
+def test_a_stored_run_with_dice_plain_rules_or_branches_resumes_whole(cli, name, game):
     shutil.copytree(FIXTURES / name, "run")
     out = cli("train", "--game", game, "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
