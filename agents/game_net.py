@@ -184,7 +184,7 @@ class GameNet(StructuredNetwork):
         return self.replace(tower=self.tower.for_many_calls()) if self.tower else self
 
     def _in_bfloat16(self) -> Self:
-        """The MLP's products take bfloat16. The tower's are too narrow to gain from it."""
+        """The MLP's products take bfloat16. The tower stays in float32."""
         rough = jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim == 2 else w, self)
         return rough.replace(tower=self.tower)
 
