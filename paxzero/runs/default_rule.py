@@ -68,7 +68,7 @@ class GameShape(NamedTuple):
     is_flat: bool = False  # did a study find no grid of two or more axes?
     game: GameType = GameType()
     num_actions: int = 0
-    is_studied: bool = False  # as for the default network
+    has_default_network: bool = False
 
 
 def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
@@ -82,7 +82,7 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
             is_flat,
             game_type(env),
             env.num_actions(),
-            is_studied=True,
+            has_default_network=True,
         )
     games = GameRunner(env).play_randomly(np.random.default_rng(0))
     legal = games.facts.legal[:-1][games.chosen][:, : env.num_actions()]
@@ -108,8 +108,8 @@ def settings_for(
     is_long, has_many = worth >= _LONG_MINUTES, shape.num_actions > _MANY_ACTIONS
     is_narrow = shape.num_legal_actions < _FEW_ACTIONS and not has_many
     is_wide = shape.num_legal_actions >= _ENOUGH_TO_STAY_SHALLOW
-    is_usual = shape.game.is_classic and shape.is_studied
-    reuse = 2.5 if has_many or (is_narrow and is_usual) else 2 if is_narrow else 1.5
+    is_default_for_two = shape.game.is_classic and shape.has_default_network
+    reuse = 2.5 if has_many or (is_narrow and is_default_for_two) else 2 if is_narrow else 1.5
     remembered = worth * (24_000 if is_narrow else 12_000)
     # A larger batch shares the cost of a call to the host. A smaller one finishes games sooner.
     num_games = 256 if not step_seconds else 512 if slowdown < 8 else 64
@@ -140,9 +140,9 @@ def settings_for(
     }
     if shape.game.is_classic:
         settings["branching"] = 0.85
-    if is_usual:  # another network's value may not come from a tanh
+    if is_default_for_two:  # another network's value may not come from a tanh
         settings["value_loss"] = "cross_entropy"
-    if is_usual and is_narrow:
+    if is_default_for_two and is_narrow:
         settings |= {"varied_openings": True, "opening_exploration": 0.9, "prior_weight": 0.6}
         settings |= {"learning_rate": 0.006, "weight_decay": 0.08} if is_long else {}
     left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
