@@ -1,13 +1,13 @@
 """Layers shared by the built-in networks."""
 
 import math
-from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from agents._products import column_product, rough_product
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 
@@ -49,54 +49,6 @@ def check_same_game(new: "Affine", old: "Affine", axis: int) -> None:
             "the game's observation or actions have another shape. Only agents.resnet.ResNet "
             "can move to another board, and only with the same planes"
         )
-
-
-@jax.custom_vjp
-def _rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
-    """Of float32[..., inputs] and bfloat16[inputs, outputs]. JAX's own gradient takes float32."""
-    return _rounded_product(x, weight)
-
-
-def _product_for(weight: jax.Array) -> Callable[[jax.Array, jax.Array], jax.Array]:
-    return _rounded_product if weight.dtype == jnp.bfloat16 else jnp.matmul
-
-
-def _rounded_product(a: jax.Array, b: jax.Array) -> jax.Array:
-    rounded = a.astype(jnp.bfloat16), b.astype(jnp.bfloat16)
-    return jnp.matmul(*rounded, preferred_element_type=jnp.float32)
-
-
-def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
-    x, weight = kept
-    of_weight = _rounded_product(x.reshape(-1, x.shape[-1]).T, change.reshape(-1, change.shape[-1]))
-    return _rounded_product(change, weight.T), of_weight.astype(weight.dtype)
-
-
-_rough_product.defvjp(
-    lambda x, weight: (_rounded_product(x, weight), (x, weight)), _rough_gradients
-)
-
-
-@jax.custom_vjp
-def _column_product(weight: jax.Array, x: jax.Array) -> jax.Array:
-    """[outputs, B] from `weight` [inputs, outputs] and `x` [inputs, B].
-
-    On a CPU, XLA takes twice as long where it folds a transposition into a product's left side,
-    as it would here and in JAX's own gradient.
-    """
-    return _product_for(weight)(jax.lax.optimization_barrier(weight.T), x)
-
-
-def _column_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
-    weight, x = kept
-    product, change = _product_for(weight), change.astype(weight.dtype)
-    return product(x, change.T).astype(weight.dtype), product(weight, change)
-
-
-_column_product.defvjp(
-    lambda weight, x: (_column_product(weight, x), (weight, x.astype(weight.dtype))),
-    _column_gradients,
-)
 
 
 class Affine(pax.ParameterModule):
@@ -143,7 +95,7 @@ class Dense(Affine):
 
     def __call__(self, x: jax.Array, scale: jax.Array | float = 1.0) -> jax.Array:
         """For the input `x * scale`, where `scale` is [..., 1]. Scaling afterwards is cheaper."""
-        product = _rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
+        product = rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
         return product(x, self.weight) * scale + self.bias
 
 
@@ -154,7 +106,7 @@ class ColumnDense(Affine):
         super().__init__((inputs, outputs), gain)
 
     def __call__(self, x: jax.Array) -> jax.Array:
-        y = _column_product(self.weight, x.reshape(len(x), -1)) + jnp.reshape(self.bias, (-1, 1))
+        y = column_product(self.weight, x.reshape(len(x), -1)) + jnp.reshape(self.bias, (-1, 1))
         return y.reshape(-1, *x.shape[1:])
 
 
