@@ -35,7 +35,8 @@ _TINY_GAME = {
     "replay_size": 2048,
     "batch_size": 256,
 }
-# In a game with no grid these keep the `TrainSettings` defaults, which do better there.
+# These keep the `TrainSettings` defaults where a game with no grid has chance, scores, or other
+# than two players.
 _LEFT_ALONE_WITHOUT_A_GRID = (
     *("num_simulations", "num_considered_actions", "shallow_search"),
     *("prior_weight", "value_scale", "td_lambda"),
@@ -145,7 +146,7 @@ def settings_for(
     if is_default_for_two and is_narrow:
         settings |= {"varied_openings": True, "opening_exploration": 0.9, "prior_weight": 0.6}
         settings |= {"learning_rate": 0.006, "weight_decay": 0.08} if is_long else {}
-    left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat else ()
+    left_alone = _LEFT_ALONE_WITHOUT_A_GRID if shape.is_flat and not shape.game.is_classic else ()
     settings = {name: value for name, value in settings.items() if name not in left_alone}
     if shape.game.has_chance:
         settings.setdefault("td_lambda", 0.9)  # with the luck cancelled, a return can reach far

@@ -11,6 +11,7 @@ from brute_force import SMALL_GAMES, solve
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import TrainSettings
 from paxzero.runs import budget, pace
+from paxzero.runs.default_rule import GameShape, settings_for
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
@@ -147,3 +148,9 @@ def test_flags_come_before_the_resumed_run_and_defaults(given, inherited, wanted
     blueprint, env, agent = build(CONNECT_TWO, {}, None, {})
     settings = resolve_settings(TrainSettings(**given), inherited, blueprint, env, agent)
     assert settings.model_dump(include=set(wanted)) == wanted
+
+
+@pytest.mark.parametrize("num_legal_actions", [5, 20])
+def test_a_game_for_two_gets_the_same_settings_with_and_without_a_grid(num_legal_actions):
+    shape = GameShape(40, num_legal_actions, has_default_network=True)
+    assert settings_for(shape, 3) == settings_for(shape._replace(is_flat=True), 3)
