@@ -10,9 +10,13 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.base.game import Enviroment
+from paxzero.base.networks import StructuredNetwork
+from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, like_values, select_positions
+from paxzero.study.structure import parse_structure
 
 _LEAN_TO_EARLY_MOVES = 4  # or branches of branches would all end up in the endgame
+_LONGEST_OVER_MEAN = 3  # for the length of a game, where a study has measured the mean
 _LEAST_WEIGHT = 0.01  # of a game that is worth branching from
 
 
@@ -30,8 +34,17 @@ def no_fork(start: Positions, reward: jax.Array) -> Fork:
     return Fork(start, reward, jnp.zeros(len(reward), jnp.float32), jnp.zeros(len(reward), bool))
 
 
+def _longest_game(env: Enviroment, agent: pax.Module) -> float:
+    """In moves. A game's own cap may be far beyond any that is played."""
+    if not isinstance(agent, StructuredNetwork):
+        return env.max_num_steps()
+    usual = max(parse_structure(agent.structure_json).game_length, 1)
+    return min(env.max_num_steps(), _LONGEST_OVER_MEAN * usual)
+
+
 def consider(
     env: Enviroment,
+    agent: pax.Module,
     fork: Fork,
     positions: Positions,
     reward: jax.Array,
@@ -43,7 +56,7 @@ def consider(
     `luck` is uniform float32[B]. Each position ends up as the fork in proportion to its weight.
     """
     has_a_choice = legal_actions(positions)[:, : env.num_actions()].sum(-1) > 1
-    earliness = jnp.exp(-_LEAN_TO_EARLY_MOVES * positions.num_moves / env.max_num_steps())
+    earliness = jnp.exp(-_LEAN_TO_EARLY_MOVES * positions.num_moves / _longest_game(env, agent))
     weight = jnp.where(has_a_choice & ~fork.is_here, earliness * (1 - value**2).clip(0), 0)
     total = fork.weight + weight
     is_taken = luck * total < weight

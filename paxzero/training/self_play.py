@@ -130,7 +130,7 @@ def play_round(
         result_if_ended = like_values(ended, total) * total
         outcomes = _Outcomes(ended * step.positions.num_moves, result_if_ended, step.reward)
         fork = before.fork and branching.consider(
-            env, before.fork, positions, before.reward, result.value, noise.for_forks
+            env, agent, before.fork, positions, before.reward, result.value, noise.for_forks
         )
         after = _restart(Games(step.positions, total, fork), ended, start, noise.branches)
         return after, (moves, outcomes)

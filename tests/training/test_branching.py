@@ -6,10 +6,12 @@ import jax
 import numpy as np
 import pytest
 
+from agents.game_net import GameNet
 from games.tic_tac_toe import TicTacToeGame
 from paxzero.base.compiler import jit
 from paxzero.base.positions import start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.study.study import study_game
 from paxzero.training import branching, self_play
 from paxzero.training.state import from_arrays, new_state, to_arrays
 from toys import END, FixedAgent, TableAgent, TableGame
@@ -48,16 +50,25 @@ def test_games_branch_as_often_as_the_setting_says():
     assert (moves.observation[3] == 1).mean() == pytest.approx(0.3, abs=0.03)
 
 
-def test_a_fork_is_drawn_by_how_open_and_how_early_it_is():
+class WithAGenerousCap(TicTacToeGame):
+    def max_num_steps(self):
+        return 1000
+
+
+@pytest.mark.parametrize("kind", [TicTacToeGame, WithAGenerousCap])
+def test_a_fork_is_drawn_by_how_open_and_how_early_it_is(kind):
+    env, structure = kind(), study_game(TicTacToeGame()).structure
+    agent = GameNet(structure.board.observation_shape, 9, structure, 2, 0, 0)
     count, generator = 4000, np.random.default_rng(0)
-    start, nothing = start_positions(TicTacToeGame(), count), np.zeros(count, "f")
+    start, nothing = start_positions(env, count), np.zeros(count, "f")
     fork, values = branching.no_fork(start, nothing), [0.8, 1, 0]
-    consider = jit(functools.partial(branching.consider, TicTacToeGame()))
+    consider = jit(functools.partial(branching.consider, env, agent))
     for number, value in enumerate(values):
-        positions = start._replace(num_moves=start.num_moves + number)
+        positions = start._replace(num_moves=start.num_moves + 4 * number)
         fork = consider(fork, positions, nothing, nothing + value, generator.random(count, "f"))
-    weights = (1 - np.square(values)) * np.exp(-4 * np.arange(3) / 9)
-    shares = np.bincount(fork.positions.num_moves) / count
+    longest = 9 if kind is TicTacToeGame else 3 * structure.game_length
+    weights = (1 - np.square(values)) * np.exp(-4 * np.array([0, 4, 8]) / longest)
+    shares = np.bincount(fork.positions.num_moves // 4) / count
     np.testing.assert_allclose(shares, weights / weights.sum(), atol=0.025)
 
 
