@@ -1,13 +1,14 @@
 """Layers shared by the built-in networks."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents._products import column_product, rough_product
+from agents._products import column_product, product, rough_product, transposed
+from agents._rough_convolution import rough_convolution
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 
@@ -37,9 +38,18 @@ class BuiltInNetwork(pax.Module):
         raise NotImplementedError
 
     def _in_bfloat16(self) -> Self:
-        """Products take bfloat16, and all between them stays float32."""
-        axes = (2,) if jax.default_backend() == "cpu" else (2, 4)  # its convolutions gain nothing
-        return jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim in axes else w, self)
+        return with_rough_products(self)
+
+
+def with_rough_products(network: pax.Module) -> Any:
+    """Its products take bfloat16, and all between them stays float32."""
+
+    def rounded(part: Any) -> Any:
+        if isinstance(part, Conv3x3):
+            return part.replace(weight=part.weight.astype(jnp.bfloat16))
+        return part.astype(jnp.bfloat16) if part.ndim == 2 else part
+
+    return jax.tree.map(rounded, network, is_leaf=lambda part: isinstance(part, Conv3x3))
 
 
 def check_same_game(new: "Affine", old: "Affine", axis: int) -> None:
@@ -95,8 +105,8 @@ class Dense(Affine):
 
     def __call__(self, x: jax.Array, scale: jax.Array | float = 1.0) -> jax.Array:
         """For the input `x * scale`, where `scale` is [..., 1]. Scaling afterwards is cheaper."""
-        product = rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
-        return product(x, self.weight) * scale + self.bias
+        multiply = rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
+        return multiply(x, self.weight) * scale + self.bias
 
 
 class ColumnDense(Affine):
@@ -104,10 +114,21 @@ class ColumnDense(Affine):
 
     def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
         super().__init__((inputs, outputs), gain)
+        self.transposed_weight: jax.Array | None = None
 
     def __call__(self, x: jax.Array) -> jax.Array:
-        y = column_product(self.weight, x.reshape(len(x), -1)) + jnp.reshape(self.bias, (-1, 1))
-        return y.reshape(-1, *x.shape[1:])
+        columns = x.reshape(len(x), -1)
+        if self.transposed_weight is None:
+            y = column_product(self.weight, columns)
+        else:
+            y = product(self.transposed_weight, columns, self.weight.dtype)
+        return (y + jnp.reshape(self.bias, (-1, 1))).reshape(-1, *x.shape[1:])
+
+    def for_many_calls(self) -> Self:
+        """With its weight transposed beforehand."""
+        if self.transposed_weight is not None:
+            return self
+        return self.replace(transposed_weight=transposed(self.weight))
 
 
 class Conv3x3(Affine):
@@ -117,6 +138,8 @@ class Conv3x3(Affine):
         super().__init__((3, 3, inputs, outputs), gain)
 
     def __call__(self, x: jax.Array) -> jax.Array:
+        if self.weight.dtype == jnp.bfloat16 and jax.default_backend() == "cpu":
+            return rough_convolution(x, self.weight, self.bias)
         layout = ("NHWC", "HWIO", "NHWC")
         x = x.astype(self.weight.dtype)
         y = jax.lax.conv_general_dilated(x, self.weight, (1, 1), "SAME", dimension_numbers=layout)

@@ -1,50 +1,60 @@
-"""The matrix products of dense layers, in the forms that XLA computes fastest on a CPU."""
+"""The matrix products of dense layers, in the forms that XLA computes fastest on a CPU.
 
-from collections.abc import Callable
+There, a product takes bfloat16 only if both factors lie in memory row by row. Given a transposed
+view, XLA silently turns both into float32.
+"""
+
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 
+def transposed(matrix: jax.Array) -> jax.Array:
+    """On a CPU, a copy that lies row by row. A barrier alone would let XLA keep the old order."""
+    if jax.default_backend() != "cpu":
+        return matrix.T
+    return jax.lax.optimization_barrier(matrix.T.reshape(-1)).reshape(matrix.shape[::-1])
+
+
+def product(a: jax.Array, b: jax.Array, dtype: Any) -> jax.Array:
+    """float32 `a @ b`, with the factors rounded to `dtype`."""
+    return jnp.matmul(a.astype(dtype), b.astype(dtype), preferred_element_type=jnp.float32)
+
+
 @jax.custom_vjp
 def rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
     """Of float32[..., inputs] and bfloat16[inputs, outputs]. JAX's own gradient takes float32."""
-    return _rounded_product(x, weight)
-
-
-def _product_for(weight: jax.Array) -> Callable[[jax.Array, jax.Array], jax.Array]:
-    return _rounded_product if weight.dtype == jnp.bfloat16 else jnp.matmul
-
-
-def _rounded_product(a: jax.Array, b: jax.Array) -> jax.Array:
-    rounded = a.astype(jnp.bfloat16), b.astype(jnp.bfloat16)
-    return jnp.matmul(*rounded, preferred_element_type=jnp.float32)
+    return product(x, weight, weight.dtype)
 
 
 def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
     x, weight = kept
-    of_weight = _rounded_product(x.reshape(-1, x.shape[-1]).T, change.reshape(-1, change.shape[-1]))
-    return _rounded_product(change, weight.T), of_weight.astype(weight.dtype)
+    # On a CPU these two run in float32. Here, `transposed` copies cost as much as they save.
+    rows, changes = (array.reshape(-1, array.shape[-1]) for array in (x, change))
+    of_weight = product(rows.T, changes, weight.dtype).astype(weight.dtype)
+    return product(change, weight.T, weight.dtype), of_weight
 
 
-rough_product.defvjp(lambda x, weight: (_rounded_product(x, weight), (x, weight)), _rough_gradients)
+rough_product.defvjp(lambda x, weight: (rough_product(x, weight), (x, weight)), _rough_gradients)
 
 
 @jax.custom_vjp
 def column_product(weight: jax.Array, x: jax.Array) -> jax.Array:
     """[outputs, B] from `weight` [inputs, outputs] and `x` [inputs, B].
 
-    On a CPU, XLA takes twice as long where it folds a transposition into a product's left side,
-    as it would here and in JAX's own gradient.
+    Even in float32, XLA takes twice as long where it folds a transposition into a product's left
+    side, as it would here and in JAX's own gradient.
     """
-    return _product_for(weight)(jax.lax.optimization_barrier(weight.T), x)
+    return product(transposed(weight), x, weight.dtype)
 
 
 def _column_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
     weight, x = kept
-    product, change = _product_for(weight), change.astype(weight.dtype)
-    return product(x, change.T).astype(weight.dtype), product(weight, change)
+    change = change.astype(weight.dtype)
+    by_example = transposed(change) if weight.dtype == jnp.bfloat16 else change.T
+    of_weight = product(x, by_example, weight.dtype).astype(weight.dtype)
+    return of_weight, product(weight, change, weight.dtype)
 
 
 column_product.defvjp(

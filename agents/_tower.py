@@ -123,7 +123,8 @@ class Tower(pax.Module):
 
     def for_many_calls(self) -> Self:
         """With the filters' matrices made beforehand."""
-        return self.replace(matrices=[block.filter.matrices() for block in self.blocks])
+        matrices = self.matrices or [block.filter.matrices() for block in self.blocks]
+        return self.replace(matrices=matrices)
 
     def with_weights_of(self, old: Self) -> Self:
         """This untrained tower with the trained `old` one among its first channels and blocks."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from agents._action_rows import ActionRows, action_rows
 from agents._action_scores import ActionScorer
-from agents._layers import ColumnDense, leaky_square
+from agents._layers import ColumnDense, leaky_square, with_rough_products
 from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
 from agents._tower import Tower
 from paxzero.base.errors import UserError, check_range
@@ -181,12 +181,16 @@ class GameNet(StructuredNetwork):
         return self.replace(averages_forms=False)
 
     def for_many_calls(self) -> Self:
-        return self.replace(tower=self.tower.for_many_calls()) if self.tower else self
+        network = self.replace(tower=self.tower.for_many_calls()) if self.tower else self
+        return jax.tree.map(
+            lambda part: part.for_many_calls() if isinstance(part, ColumnDense) else part,
+            network,
+            is_leaf=lambda part: isinstance(part, ColumnDense),
+        )
 
     def _in_bfloat16(self) -> Self:
         """The MLP's products take bfloat16. The tower stays in float32."""
-        rough = jax.tree.map(lambda w: w.astype(jnp.bfloat16) if w.ndim == 2 else w, self)
-        return rough.replace(tower=self.tower)
+        return with_rough_products(self).replace(tower=self.tower)
 
     def _grown_from(self, smaller: Self) -> Self:
         """For the same game it computes the same. On another board, it keeps only the tower."""

@@ -43,13 +43,18 @@ class StructuredNetwork(pax.Module):
         raise NotImplementedError
 
     def for_many_calls(self) -> Self:
-        """This network, with the work that is the same for every position done beforehand."""
+        """This network, with the work that is the same for every position done beforehand.
+
+        The result is only for evaluating positions: never train, grow or save it.
+        """
         raise NotImplementedError
 
 
 def quickest_form(agent: pax.Module) -> pax.Module:
     """The network in evaluation mode, as self-play uses it."""
-    return (agent.without_averaging() if isinstance(agent, StructuredNetwork) else agent).eval()
+    if isinstance(agent, StructuredNetwork):
+        agent = agent.without_averaging().for_many_calls()
+    return agent.eval()
 
 
 @pax.pure

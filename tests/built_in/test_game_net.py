@@ -68,6 +68,14 @@ def examples_of(agent, positions):
 answer = jit(lambda agent, given: call_network(agent, given.observation, given.context)[1][:2])
 
 
+def test_preparing_a_network_for_many_calls_changes_no_answer():
+    _, env, agent = opinionated(ROW)
+    given = examples_of(agent, some_positions(env, 3))
+    prepared = jit(lambda agent: agent.for_many_calls().for_many_calls())(agent)
+    for ours, theirs in zip(answer(prepared, given), answer(agent, given), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
 def test_line_planes_are_what_plain_loops_give():
     boards = np.random.default_rng(0).choice([-1, 0, 0, 1], (20, 5 * 6))
     rule = Lines(length=4, directions=kit.LINE_DIRECTIONS)

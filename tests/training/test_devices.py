@@ -1,5 +1,6 @@
 """Forced CPU devices, and two real processes over loopback."""
 
+import re
 import signal
 import socket
 from contextlib import ExitStack, contextmanager
@@ -8,8 +9,10 @@ import jax
 import numpy as np
 import pytest
 
+from agents._layers import ColumnDense, Conv3x3, with_rough_products
 from helpers import CONNECT_FOUR, QUICK, ROOT, TIC_TAC_TOE, read_metrics, run_python, start_python
-from paxzero.base.compiler import jit
+from paxzero.base.compiler import bfloat16_is_faster, jit
+from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.defaults import resolve_settings
 from paxzero.storage.blueprint import build
@@ -72,6 +75,24 @@ def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
     for ours, theirs in zip(jax.tree.leaves(rough), jax.tree.leaves(exact), strict=True):
         assert ours.dtype == np.float32
         assert np.linalg.norm(ours - theirs) <= 0.15 * np.linalg.norm(theirs)
+
+
+@pytest.mark.skipif(
+    jax.default_backend() != "cpu" or not bfloat16_is_faster(), reason="needs such a processor"
+)
+@pytest.mark.parametrize("kind", [ColumnDense, Conv3x3])
+def test_xla_keeps_a_layer_s_products_in_bfloat16(kind):
+    pax.seed_rng_key(0)
+    layer, x = with_rough_products(kind(64, 64)), np.ones((64, 4, 4, 64), "f")
+
+    def with_gradients(layer, x):
+        result, pull_back = jax.vjp(lambda layer, x: layer(x), layer, x)
+        return pull_back(result)
+
+    text = jit(with_gradients, with_ynnpack=True).lower(layer, x).compile().as_text()
+    types = dict(re.findall(r"%(\S+) = (\w+)\[", text))
+    factors = re.findall(r"= f32\[\d\d+,\d+\]\S* dot\(%([^,]+),", text)
+    assert [types[name] for name in factors] == ["bf16"] * 3
 
 
 @contextmanager
