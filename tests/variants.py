@@ -70,6 +70,13 @@ class RowWithFeatures(Row):
         return kit.neighbours(self.canonical_observation() == -1).reshape(-1, 1)
 
 
+class NumberedRow(Row):
+    """Its observation is a grid of numbers, in which no side's stones can be made out."""
+
+    def canonical_observation(self):
+        return (jnp.abs(self.board) * (1 + np.arange(self.board.size))).reshape(self.shape)
+
+
 class Toggles(Row):
     """An action puts a stone on its cell, or takes away the one that is there."""
 

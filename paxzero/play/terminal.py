@@ -1,6 +1,7 @@
 """A game in progress, played in the terminal."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -70,9 +71,13 @@ def _before(game: GameInProgress) -> Board | None:
 
 def _cell_names(board: Board) -> dict[int, str]:
     """Of the legal actions, in a grid game with no notation or picture of its own."""
-    has_its_own = any(has_hook(board.env, h) for h in ("render", "format_action", "parse_action"))
-    picture = None if has_its_own else GridPicture.of(board)
+    picture = _stand_in_picture(board)
     return {a: picture.name(g) for a, g in picture.gestures.items()} if picture else {}
+
+
+def _stand_in_picture(board: Board) -> GridPicture | None:
+    has_its_own = any(has_hook(board.env, h) for h in ("render", "format_action", "parse_action"))
+    return None if has_its_own else GridPicture.of(board)
 
 
 def _cells(game: GameInProgress) -> str:
@@ -97,7 +102,14 @@ def _play_typed(game: GameInProgress, text: str) -> bool:
 
 def _typed_action(board: Board, text: str) -> int:
     by_name = {name: action for action, name in _cell_names(board).items()}
-    return by_name[text.lower()] if text.lower() in by_name else parse_move(board, text)
+    if text.lower() in by_name:
+        return by_name[text.lower()]
+    if not by_name and re.fullmatch(r"([a-z]\d+)+", text.lower()) and _stand_in_picture(board):
+        raise UserError(
+            "These moves have only numbers. To name them by their cells, give the game a "
+            f"format_action method. {list_legal_moves(board)}"
+        )
+    return parse_move(board, text)
 
 
 def _is_legal(board: Board, text: str) -> bool:

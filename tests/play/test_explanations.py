@@ -3,12 +3,16 @@
 import functools
 import math
 
+import pytest
+
 from helpers import stand_in
 from paxzero.analysis.searcher import Searcher
+from paxzero.base.errors import UserError
 from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.notation import draw_board, typed_position
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import Level
+from paxzero.play.terminal import _typed_action
 from paxzero.play.web.views import describe_game
 
 WALLS = " ".join(f"F{row} G{row}" for row in range(1, 10))
@@ -42,6 +46,12 @@ def test_moves_from_cell_to_cell_are_found_for_both_sides():
         names = [picture.name(gesture) for gesture in picture.gestures.values()]
         assert len(names) == 16 and {name[1::2] for name in names} == {rows}
         game.play(next(iter(picture.gestures)))
+
+
+def test_a_typed_cell_is_played_or_the_terminal_says_why_not():
+    assert _typed_action(after("examples.hex.Hex", "").board, "B7") == 1
+    with pytest.raises(UserError, match=r"only numbers.*format_action.*Legal moves: 0 1"):
+        _typed_action(after("variants.NumberedRow", "").board, "b1")
 
 
 def test_go_warns_before_a_pass_and_counts_the_end():
