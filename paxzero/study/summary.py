@@ -3,7 +3,7 @@
 from paxzero.study.structure import ActionCells, Structure
 from paxzero.study.study import Study
 
-_MOST_VALUES_LISTED = 5
+_MOST_VALUES_LISTED = 8
 
 
 def summarise(study: Study) -> str:
