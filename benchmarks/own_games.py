@@ -42,6 +42,7 @@ ROWS = {
     "clobber": Row("examples.clobber.Clobber", 3),
     "dots_and_boxes": Row("examples.dots_and_boxes.DotsAndBoxes", 3),
     "pentago": Row("examples.pentago.Pentago", 3),
+    "amazons": Row("examples.amazons.Amazons", 3),
 }
 BUILT_IN_ROWS = {
     **{name: Row(row.built_in, 10) for name, row in ROWS.items() if row.built_in},
