@@ -8,10 +8,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from agents._layers import Affine, ColumnDense
+from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
 
 _MOST_CELLS = 400  # for a filter with a weight for every offset
 _LONGEST_SIDE_BY_PRODUCT = 32  # a product has a faster gradient than a gather, but a cubic table
+_WIDEST_GATE = 4
 
 
 class WholeBoardFilter(Affine):
@@ -89,10 +91,10 @@ def _as_matrices(weights: jax.Array, grid: tuple[int, ...]) -> jax.Array:
 class Block(pax.Module):
     """A filter across the cells, then a layer across the channels, beside a skip connection."""
 
-    def __init__(self, grid: tuple[int, ...], channels: int) -> None:
+    def __init__(self, grid: tuple[int, ...], channels: int, gain: float = 0.7) -> None:
         super().__init__()
         self.filter = WholeBoardFilter(grid, channels)
-        self.mix = ColumnDense(channels, channels, gain=0.7)
+        self.mix = ColumnDense(channels, channels, gain)
 
     def __call__(self, x: jax.Array, matrices: list[jax.Array] | None) -> jax.Array:
         return x + jax.nn.relu(self.mix(self.filter(x, matrices)))
@@ -101,17 +103,58 @@ class Block(pax.Module):
         """Behind a ReLU, weights of exactly 0 would never learn."""
         return self.replace(mix=self.mix.replace(weight=1e-7 * self.mix.weight))
 
+    def with_weights_of(self, old: Self) -> Self:
+        """This untrained block with the trained `old` one among its first channels."""
+        return self.replace(
+            filter=self.filter.on_this_grid(old.filter), mix=self.mix.with_weights_of(old.mix)
+        )
+
+
+class GatedBlock(Block):
+    """What the filter brings to a cell is multiplied by a gate that the cell itself sets.
+
+    So one block can say "and" of a cell and its surroundings, as in "my stone, and hemmed in".
+    """
+
+    def __init__(self, grid: tuple[int, ...], channels: int, gain: float) -> None:
+        super().__init__(grid, channels, gain=1.4)
+        self.gate = ColumnDense(channels, channels, gain=0.7)
+        self.out = ColumnDense(channels, channels, gain)
+
+    def __call__(self, x: jax.Array, matrices: list[jax.Array] | None) -> jax.Array:
+        # Without a bound, each block could square the size of what it is given.
+        gate = jnp.clip(1 + self.gate(x), -_WIDEST_GATE, _WIDEST_GATE)
+        return x + self.out(gate * jax.nn.relu(self.mix(self.filter(x, matrices))))
+
+    def nearly_silent(self) -> Self:
+        return self.replace(out=self.out.silent())
+
+    def with_weights_of(self, old: Self) -> Self:
+        if not isinstance(old, GatedBlock):
+            raise UserError("its tower is not gated, so give --agent-args gated=false")
+        gate, out = self.gate.with_weights_of(old.gate), self.out.with_weights_of(old.out)
+        return super().with_weights_of(old).replace(gate=gate, out=out)
+
 
 class Tower(pax.Module):
     """From input planes to `outputs` planes, and to the channels that those were read from."""
 
     def __init__(
-        self, grid: tuple[int, ...], inputs: int, outputs: int, channels: int, num_blocks: int
+        self,
+        grid: tuple[int, ...],
+        inputs: int,
+        outputs: int,
+        channels: int,
+        num_blocks: int,
+        gated: bool = False,
     ) -> None:
         super().__init__()
         self.stem = ColumnDense(inputs, channels, gain=2.0)
         self.places = Affine((math.prod(grid), channels), gain=0.1, with_bias=False)
-        self.blocks = [Block(grid, channels) for _ in range(num_blocks)]
+        self.blocks = [
+            GatedBlock(grid, channels, 0.5 / num_blocks**0.5) if gated else Block(grid, channels)
+            for _ in range(num_blocks)
+        ]
         self.head = ColumnDense(channels, outputs, gain=0.3)
         self.matrices: list[list[jax.Array]] | None = None
 
@@ -128,12 +171,8 @@ class Tower(pax.Module):
 
     def with_weights_of(self, old: Self) -> Self:
         """This untrained tower with the trained `old` one among its first channels and blocks."""
-        blocks = [
-            new.replace(
-                filter=new.filter.on_this_grid(known.filter), mix=new.mix.with_weights_of(known.mix)
-            )
-            for new, known in zip(self.blocks, old.blocks, strict=False)
-        ]
+        pairs = zip(self.blocks, old.blocks, strict=False)
+        blocks = [new.with_weights_of(known) for new, known in pairs]
         same_cells = len(self.places.weight) == len(old.places.weight)
         return self.replace(
             stem=self.stem.with_weights_of(old.stem),

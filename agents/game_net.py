@@ -35,6 +35,8 @@ class GameNet(StructuredNetwork):
     """An MLP with `depth` layers of `width` units, and a tower with `num_blocks` of `channels`.
 
     With 0 channels there is no tower. With `cell_actions`, an action is scored on its cells.
+    `gated` blocks are slower, and can learn more. With `tower_only`, the MLP sees only the tower's
+    outputs, which suits a board with many planes.
     """
 
     def __init__(
@@ -47,6 +49,8 @@ class GameNet(StructuredNetwork):
         channels: int = 16,
         num_blocks: int = 2,
         cell_actions: bool = True,
+        gated: bool = False,
+        tower_only: bool = False,
     ) -> None:
         super().__init__()
         check_range("width", width, 1, 4096)
@@ -66,10 +70,13 @@ class GameNet(StructuredNetwork):
         outputs = _scorer(self.structure_json).num_planes + 1 + _PLANES_FOR_THE_MLP
         has_tower = grid and channels
         self.tower = (
-            Tower(grid, len(inputs.planes), outputs, channels, num_blocks) if has_tower else None
+            Tower(grid, len(inputs.planes), outputs, channels, num_blocks, gated)
+            if has_tower
+            else None
         )
-        self.of_inputs = ColumnDense(len(inputs.flat), width, gain=1.5)
-        self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5)
+        is_direct = not (tower_only and has_tower)
+        self.of_inputs = ColumnDense(len(inputs.flat), width, gain=1.5) if is_direct else None
+        self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5) if is_direct else None
         seen = _PLANES_FOR_THE_MLP * num_cells + channels + bool(structure.forecast)
         self.of_tower = ColumnDense(seen, width) if has_tower else None
         self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
@@ -134,7 +141,9 @@ class GameNet(StructuredNetwork):
             legal = jnp.take(context.legal, actions, 1, mode="clip") & (actions < len(rows))
             context = context._replace(legal=legal)
         inputs = network_inputs(structure, observations, context)
-        x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
+        x: Any = 0
+        if self.of_inputs and self.of_colours:
+            x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
         scores, cells = None, jnp.zeros((1, len(observations)))
         if self.tower and self.of_tower:
             planes, channels = self.tower(inputs.planes)
@@ -253,7 +262,7 @@ def _same_inputs(a: GameNet, b: GameNet) -> bool:
     first, second = (
         (
             *(structure.board.grid, structure.forecast, structure.met_actions),
-            *(len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
+            *(layer and len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
             net.head.weight.shape[1],
         )
         for net in (a, b)

@@ -12,11 +12,12 @@ import pytest
 import paxzero
 from agents._line_planes import line_inputs
 from agents._structured_inputs import _of_the_board, network_inputs
-from agents._tower import WholeBoardFilter, _reach
+from agents._tower import GatedBlock, WholeBoardFilter, _reach
 from agents.game_net import GameNet
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
 from paxzero import kit
 from paxzero.base.compiler import jit
+from paxzero.base.errors import UserError
 from paxzero.base.networks import Context, call_network
 from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
 from paxzero.base.settings import TrainSettings
@@ -36,9 +37,9 @@ TINY = {"width": 8, "depth": 1, "channels": 4, "num_blocks": 1}
 
 
 @functools.cache
-def opinionated(game, **game_args):
+def opinionated(game, **agent_args):
     """A small network whose every weight matters."""
-    blueprint, env, agent = build(game, json.loads(json.dumps(game_args)), None, TINY)
+    blueprint, env, agent = build(game, {}, None, TINY | agent_args)
     generator = np.random.default_rng(0)
     noisy = jax.tree.map(
         lambda w: np.array(w) + generator.normal(0, 0.2, w.shape).astype("f"), agent.parameters()
@@ -184,22 +185,46 @@ def test_with_shared_outputs_for_unmet_actions_the_others_get_the_same_answers()
         assert len(np.unique(ours[0, unmet])) == len(unmet)  # in case they are legal after all
 
 
-def grown(game, **changes):
-    blueprint, env, small = opinionated(game)
+def grown(game, options=(), **changes):
+    blueprint, env, small = opinionated(game, **dict.fromkeys(options, True))
     record = ExportRecord(**blueprint.model_dump(), iteration=1)
     stored = StoredModel(named_leaves(small), record, "old", 1)
     return env, small, warm_start(TrainSettings(game=game, **changes), stored)[0][2].eval()
 
 
 @pytest.mark.parametrize(
-    "game", ["variants.RowWithFeatures", "variants.CountedNim", "variants.Converts"]
+    ("game", "options"),
+    [
+        ("variants.RowWithFeatures", ()),
+        ("variants.CountedNim", ()),
+        ("variants.Converts", ()),
+        ("variants.Converts", ("gated", "tower_only")),
+    ],
 )
-def test_a_larger_network_computes_the_same(game):
+def test_a_larger_network_computes_the_same(game, options):
     sizes = {"width": 13, "depth": 2, "channels": 6, "num_blocks": 2}
-    env, small, large = grown(game, agent_args=sizes)
+    env, small, large = grown(game, options, agent_args=sizes)
     given = examples_of(small, some_positions(env, 3))
     for ours, theirs in zip(answer(large, given), answer(small, given), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_a_trained_tower_cannot_become_gated():
+    with pytest.raises(UserError, match="its tower is not gated"):
+        grown(ROW, agent_args={"gated": True})
+
+
+def test_a_gated_block_s_output_grows_no_faster_than_its_input():
+    block, x = GatedBlock((3, 3), 4, 1), np.random.default_rng(0).normal(size=(4, 9, 16))
+    large, larger = (np.abs(jit(lambda x: block(x, None))(size * x)).mean() for size in (1e3, 1e4))
+    assert larger / large == pytest.approx(10, rel=0.05)
+
+
+def test_with_tower_only_the_value_rests_on_the_tower_alone():
+    _, env, agent = opinionated("variants.Converts", gated=True, tower_only=True)
+    given = examples_of(agent, some_positions(env, 3))
+    deaf = agent.replace(of_tower=agent.of_tower.silent())
+    assert np.ptp(answer(deaf, given)[1]) < 1e-6 < 1e-3 < np.ptp(answer(agent, given)[1])
 
 
 def test_a_network_without_a_tower_answers_and_can_get_one():

@@ -22,6 +22,7 @@ RESNET = ["--agent", "agents.resnet.ResNet", "--agent-args", "channels=8,num_blo
         ),
         ("games.hex.HexGame", ["--game-args", "size=5"], 0.9),
         ("variants.Converts", [], 0.65),
+        ("variants.Converts", ["--agent-args", "gated=true,tower_only=true"], 0.65),
         ("games.kalah.KalahGame", [], 0.75),
         ("games.go.GoGame", ["--game-args", "size=4,komi=0.5", *RESNET], 0.65),
     ],

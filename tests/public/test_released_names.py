@@ -112,7 +112,7 @@ CLASSES = {
     "agents.othello_net.OthelloNet": "input_dims num_actions width depth",
     # It takes the arguments of both networks that it has replaced as the default.
     "agents.game_net.GameNet": """input_dims num_actions structure width depth channels num_blocks
-        cell_actions""",
+        cell_actions gated tower_only""",
     "paxzero.kit.InARowGame": "num_rows num_cols line_length",
 }
 METHODS = """reset step is_terminated observation canonical_observation num_actions max_num_steps
