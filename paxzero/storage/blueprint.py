@@ -56,11 +56,13 @@ def build(
     agent_args: Mapping[str, Any],
     seed: int = 0,
     structure_of: StructureSource | None = None,
+    is_recorded: bool = False,
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """A new game and an untrained agent for it, the game's default one if `agent` is None.
 
     A network that needs the game's structure gets it from `structure_of`, or from a new study.
-    The blueprint spells out default arguments too, so that it outlives a change of defaults.
+    The blueprint spells out default arguments too, so that it outlives a change of defaults. If
+    `agent_args` are from one that `is_recorded`, the game's present choices do not add to them.
     """
     rules, env = checked_game(game, game_args)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
@@ -68,7 +70,7 @@ def build(
     defaults = game_defaults(env)
     default_agent = defaults.agent or DEFAULT_AGENT
     agent = agent or default_agent
-    if agent == default_agent:
+    if agent == default_agent and not is_recorded:
         agent_args = {**defaults.agent_args, **agent_args}
     agent_class = _agent_class(agent)
     reserved = _AGENT_SHAPE_ARGUMENTS + ("structure",) * issubclass(agent_class, StructuredNetwork)

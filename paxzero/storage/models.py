@@ -112,6 +112,7 @@ def _build_untrained(
         agreed_class("agent", recorded.agent, named.agent, source),
         _agreed_arguments("agent", recorded.agent_args, named.agent_args, source),
         structure_of=structure_of,
+        is_recorded=True,
     )
 
 

@@ -29,16 +29,20 @@ def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, di
     if named.agent:
         return named.agent, named.agent_args
     defaults = game_defaults(checked_game(str(named.game), named.game_args)[1])
-    arguments = defaults.agent_args | named.agent_args
+
+    def arguments_for(agent: str) -> dict[str, Any]:
+        """The game's own are for the network that it names, or for any if it names none."""
+        return (defaults.agent_args if defaults.agent in (None, agent) else {}) | named.agent_args
+
     if WEIGHT_NAME in weights:
-        return DEFAULT_AGENT, named.agent_args if defaults.agent else arguments
-    candidates = [defaults.agent] * bool(defaults.agent) + list(_EARLIER_DEFAULTS)
-    for agent in map(str, candidates):
+        return DEFAULT_AGENT, arguments_for(DEFAULT_AGENT)
+    candidates = [a for a in (defaults.agent, *_EARLIER_DEFAULTS) if a and a != DEFAULT_AGENT]
+    for agent in candidates:
         with suppress(UserError):
-            network = build(str(named.game), named.game_args, agent, arguments)[2]
+            network = build(str(named.game), named.game_args, agent, arguments_for(agent))[2]
             if not find_misfit(named_leaves(network), weights, describe_weight):
-                return agent, arguments
-    return str(candidates[0]), named.agent_args  # whose loading will say what does not fit
+                return agent, arguments_for(agent)
+    return candidates[0], named.agent_args  # whose loading will say what does not fit
 
 
 def read_structure(weights: Leaves, source: Path, env: Enviroment) -> Structure:

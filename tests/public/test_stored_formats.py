@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import paxzero
+from agents.resnet import ResNet
 from helpers import ROOT, read_metrics
 from paxzero.storage.run_folder import RunFolder
 from paxzero.training.policies import Packed, unpack
@@ -77,6 +78,18 @@ def test_a_bare_pickle_opens_though_its_game_s_default_network_has_changed(tmp_p
     save_model(model.agent, tmp_path, 1)
     bare = paxzero.open_model(tmp_path, **model.blueprint.model_dump(exclude={"agent"}))
     assert bare.blueprint == model.blueprint
+
+
+def test_a_bare_pickle_of_go_s_earlier_network_opens_without_the_new_one_s_arguments(tmp_path):
+    save_model(ResNet((7, 7, 16), 50), tmp_path, 1)
+    assert isinstance(paxzero.open_model(tmp_path, game="games.go.Go7x7").agent, ResNet)
+
+
+def test_a_game_s_new_choice_of_arguments_leaves_its_stored_models_alone(monkeypatch):
+    choice = {"agent_args": {"gated": True, "tower_only": True}}
+    monkeypatch.setattr("examples.hex.Hex.default_settings", lambda _: choice)
+    model = paxzero.open_model(FIXTURES / "game_net_hex_v1.safetensors", game="examples.hex.Hex")
+    assert not model.blueprint.agent_args["gated"]
 
 
 GAMES = ["connect_four.Connect4Game", "go.Go5x5", "gomoku.GomokuGame", "hex.HexGame"]
