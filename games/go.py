@@ -36,6 +36,19 @@ _WITH_CONVOLUTIONS = {
     "exploration_sharpness": 0.3,
     "branching": 0,
 }
+# On larger boards, filters that reach across the whole board save less over convolutions.
+_UP_TO_7X7 = _WITH_CONVOLUTIONS | {
+    "agent": "agents.game_net.GameNet",
+    "agent_args": {
+        "channels": 32,
+        "num_blocks": 4,
+        "gated": True,
+        "tower_only": True,
+        "width": 32,
+        "depth": 1,
+    },
+    "learning_rate": 0.012,
+}
 # Good play soon settles who wins on a small board, and would then meet nothing new.
 _UP_TO_5X5 = {
     "agent": "agents.mlp.ResidualMLP",
@@ -267,7 +280,8 @@ class GoGame(GridGame):
         return remarks | ({stones.size: warning} if warning else {})
 
     def default_settings(self) -> dict[str, Any]:
-        return _UP_TO_5X5 if self.shape[0] <= 5 else _WITH_CONVOLUTIONS
+        size = self.shape[0]
+        return _UP_TO_5X5 if size <= 5 else _UP_TO_7X7 if size <= 7 else _WITH_CONVOLUTIONS
 
 
 @jax.jit
