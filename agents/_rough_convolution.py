@@ -40,7 +40,8 @@ def _gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[ja
     of_matrix = _product(inputs.reshape(len(matrix), -1), changes)
     of_weight = of_matrix.reshape(3, -1, 3, outputs).swapaxes(1, 2).astype(jnp.bfloat16)
     # XLA takes a sum far faster as a product.
-    return of_boards, of_weight, np.ones(len(changes), np.float32) @ change.reshape(-1, outputs)
+    of_bias = jnp.matmul(np.ones(len(changes), np.float32), change.reshape(-1, outputs))
+    return of_boards, of_weight, of_bias
 
 
 rough_convolution.defvjp(_convolve, _gradients)
