@@ -16,17 +16,19 @@ from paxzero.plain.rules import Rules
 from paxzero.plain.trial import Line, random_line
 
 _POSITIONS_A_GAME = 4  # at which every method is tried against every other
+_REPLAYS_WITH_DICE = 20  # since one may come out alike by luck
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding]:
     """Stops at the first fault, since it would make the later checks meaningless."""
-    rules = host.rules
+    rules, uses_global_dice = host.rules, False
     for game in range(num_games):
         before, line = _global_dice(), random_line(rules, seed + game)
+        uses_global_dice |= _global_dice() != before
         try:
             finding = (
-                _check_chance(rules, line, uses_global_dice=_global_dice() != before)
+                _check_chance(rules, line, uses_global_dice)
                 or _check_side_effects(host, line)
                 or _check_copy(rules, line)
             )
@@ -35,6 +37,9 @@ def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding
         if finding:
             yield finding
             return
+    if uses_global_dice:  # a warning, so it waits until no fault has turned up
+        detail = f"The rules call random or numpy.random. {HOW_TO_DECLARE_CHANCE}"
+        yield Finding(Rule.NO_CHANCE, detail, severity="warning")
 
 
 def _global_dice() -> bytes:
@@ -49,16 +54,15 @@ def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding |
             f"beforehand. {HOW_TO_DECLARE_CHANCE}"
         )
         return Finding(Rule.NO_CHANCE, detail)
-    for ply, description in enumerate(line.descriptions):
-        if rules.describe(game) != description:
-            cause = ", and the rules call random or numpy.random" * uses_global_dice
-            detail = f"The same moves lead to different positions{cause}. {HOW_TO_DECLARE_CHANCE}"
-            return Finding(Rule.NO_CHANCE, detail, tuple(line.actions[:ply]))
-        if ply < len(line.actions):
-            game.play(line.actions[ply])
-    if uses_global_dice:
-        detail = f"The rules call random or numpy.random. {HOW_TO_DECLARE_CHANCE}"
-        return Finding(Rule.NO_CHANCE, detail, severity="warning")
+    cause = ", and the rules call random or numpy.random" * uses_global_dice
+    detail = f"The same moves lead to different positions{cause}. {HOW_TO_DECLARE_CHANCE}"
+    for _ in range(_REPLAYS_WITH_DICE if uses_global_dice else 1):
+        game = rules.new_game()
+        for ply, description in enumerate(line.descriptions):
+            if rules.describe(game) != description:
+                return Finding(Rule.NO_CHANCE, detail, tuple(line.actions[:ply]))
+            if ply < len(line.actions):
+                game.play(line.actions[ply])
     return None
 
 

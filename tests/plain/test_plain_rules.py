@@ -1,5 +1,6 @@
 """Rules in plain Python, in every command."""
 
+import random
 import re
 import shutil
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import paxzero
 from examples.plain_connect_four import ConnectFour
 from helpers import MLP, ROOT, SMALL, assert_same_arrays, play_out, run_python, save_stand_in
+from paxzero.checker.plain_checks import check_plain_rules
 from paxzero.plain import copying, pool, positions
 from paxzero.plain.errors import RulesError
 from paxzero.plain.host import Host
@@ -92,6 +94,14 @@ def test_a_game_that_cannot_be_pickled_is_copied_in_another_way():
 def test_the_checker_names_the_fault(cli, game, cause):
     result = cli("check-game", f"plain_games.{game}")
     assert cause in result.out + result.refusal()
+
+
+def test_hidden_dice_are_found_however_they_fall():
+    host = checked_game("plain_games.Dicey", {})[1].host
+    for seed in range(50):
+        random.seed(seed)
+        (finding,) = check_plain_rules(host, 1, 0)
+        assert "The same moves lead to different positions" in finding.detail
 
 
 def test_an_exception_shows_the_user_s_lines_and_the_moves(cli):
