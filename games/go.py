@@ -36,7 +36,7 @@ _WITH_CONVOLUTIONS = {
     "exploration_sharpness": 0.3,
     "branching": 0,
 }
-# On larger boards, filters that reach across the whole board save less over convolutions.
+# On these boards a gated tower is far quicker than the ResNet, and learns as well.
 _UP_TO_7X7 = _WITH_CONVOLUTIONS | {
     "agent": "agents.game_net.GameNet",
     "agent_args": {
