@@ -5,9 +5,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import jax
+
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, even_result, game_type
-from paxzero.base.lanes import Lanes
+from paxzero.base.lanes import NARROWEST_LANE, Lanes
 from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.pax_bridge import pax
 from paxzero.boards.notation import format_move
@@ -19,6 +21,8 @@ from paxzero.search.result import SearchResult
 from paxzero.storage.models import Model
 
 _LARGEST_BATCH = 256
+_LONG_SEARCH = 256  # simulations, with which padding costs more than compiling a second program
+_SMALL_BATCH, _NARROW_LANE = 16, 4  # for a long search
 TREE_BUDGET_BYTES = 256 * 2**20
 
 
@@ -81,18 +85,29 @@ def batch_size_for(env: Enviroment, num_simulations: int, num_positions: int) ->
 def search_boards(
     agent: pax.Module, boards: Sequence[Board], num_simulations: int, batch_size: int
 ) -> Iterator[SearchResult]:
-    """One result for each board, in order, as NumPy arrays with no batch axis."""
-    search = _search(num_simulations, batch_size)
-    for first in range(0, len(boards), batch_size):
-        batch = boards[first : first + batch_size]
-        rows: Any = zip(*search(agent, stack(batch, batch_size)), strict=True)
+    """One result for each board, in order, as NumPy arrays with no batch axis.
+
+    A batch is padded to its size. In a long search on a CPU, boards that would leave half of one
+    empty go in small batches.
+    """
+    first, padding_is_dear = 0, num_simulations >= _LONG_SEARCH and jax.default_backend() == "cpu"
+    while left := len(boards) - first:
+        are_few = max(left, _SMALL_BATCH) <= batch_size / 2
+        size = _SMALL_BATCH if are_few and padding_is_dear else batch_size
+        batch = boards[first : first + size]
+        rows: Any = zip(*_search(num_simulations, size)(agent, stack(batch, size)), strict=True)
         yield from map(SearchResult._make, itertools.islice(rows, len(batch)))
+        first += len(batch)
 
 
 @functools.lru_cache(maxsize=16)
 def _search(num_simulations: int, batch_size: int) -> Lanes:
     """Networks of one shape share a compiled program."""
-    return Lanes(lambda agent, batch: puct_search(agent.eval(), batch, num_simulations), batch_size)
+    return Lanes(
+        lambda agent, batch: puct_search(agent.eval(), batch, num_simulations),
+        batch_size,
+        _NARROW_LANE if num_simulations >= _LONG_SEARCH else NARROWEST_LANE,
+    )
 
 
 class Analyst:

@@ -10,7 +10,7 @@ import numpy as np
 from paxzero.base.compiler import jit
 from paxzero.base.processes import usable_cores
 
-_NARROWEST_LANE = 32
+NARROWEST_LANE = 32  # of a short program, where a thread's own cost counts
 
 
 class Lanes:
@@ -20,9 +20,11 @@ class Lanes:
     have a thread are nearly twice as fast on two cores. An accelerator gets the batch whole.
     """
 
-    def __init__(self, function: Callable[[Any, Any], Any], batch_size: int) -> None:
+    def __init__(
+        self, function: Callable[[Any, Any], Any], batch_size: int, narrowest: int = NARROWEST_LANE
+    ) -> None:
         most = (
-            min(len(usable_cores()), batch_size // _NARROWEST_LANE)
+            min(len(usable_cores()), batch_size // narrowest)
             if jax.default_backend() == "cpu"
             else 1
         )

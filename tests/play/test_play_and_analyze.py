@@ -14,6 +14,7 @@ from paxzero.analysis.analyst import Analyst
 from paxzero.analysis.searcher import Searcher, SearchLimit, _programs
 from paxzero.base.settings import ModelOptions
 from paxzero.boards.notation import WrittenPosition, set_up
+from paxzero.boards.referee import stack
 from paxzero.play.colour import paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
@@ -83,6 +84,18 @@ def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):
     out = play(cli, reference_run, "hint\n", "--human-first")
     rows = [line.split() for line in out[out.index("expected line") :].splitlines()[1:3]]
     assert rows[0][1:4] == ["wins", "in", "3"] and rows[0][5] == rows[0][0] and len(rows[0]) == 8
+
+
+def test_a_long_search_of_few_boards_is_not_padded_to_the_whole_batch(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        "paxzero.analysis.analyst.stack", lambda rows, n: sizes.append(n) or stack(rows, n)
+    )
+    analyst = Analyst(stand_in(CONNECT_TWO), 256, 64)
+    boards = set_up(analyst.referee, [WrittenPosition([str(n % 4)], "") for n in range(84)])
+    found = [(each.action, each.value) for each in analyst.analyze(boards)]
+    assert sizes == [64, 16, 16]
+    assert found == found[:4] * 21 and len(set(found)) == 4
 
 
 def test_thinking_in_slices_is_the_same_search_as_in_one_piece():
