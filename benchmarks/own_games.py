@@ -116,7 +116,8 @@ def _folder(game: str, minutes: float, parent: Path, baseline: Path | None) -> P
     return parent / f"{'baseline' if baseline else 'ours'}-{game}-{minutes:g}"
 
 
-def _positions_played(model: Model) -> int:
+def positions_played(model: Model) -> int:
+    """By the run that it comes from."""
     return RunFolder(model.source.parent).read_metrics()[-1]["positions"]
 
 
@@ -148,8 +149,8 @@ def main() -> None:
         theirs = trained(their_game, minutes, parent, options.baseline)
         result = match(ours, theirs, options.num_games, options.num_simulations)
         counts = {
-            "positions": _positions_played(ours),
-            "baseline_positions": _positions_played(theirs),
+            "positions": positions_played(ours),
+            "baseline_positions": positions_played(theirs),
         }
         results.append({"game": name, "minutes": minutes, **result, **counts})
     show(results, options.json)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 _THIS_CHECKOUT = Path(__file__).resolve().parents[1]
+_SCRIPT = "train_agent.py"
 
 
 class Cost(NamedTuple):
@@ -21,11 +22,11 @@ class Cost(NamedTuple):
 
 
 def start_training(
-    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT
+    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT, script: str = _SCRIPT
 ) -> subprocess.Popen[bytes]:
     """Its log goes to standard error."""
-    script = checkout.resolve() / "train_agent.py"
-    command = [sys.executable, script, "--game", game, "--save-path", folder.resolve(), *flags]
+    program = checkout.resolve() / script
+    command = [sys.executable, program, "--game", game, "--save-path", folder.resolve(), *flags]
     words = [str(word) for word in command]
     if checkout == _THIS_CHECKOUT:
         return subprocess.Popen(words, stdout=sys.stderr)
@@ -34,12 +35,15 @@ def start_training(
     return subprocess.Popen(words, stdout=sys.stderr, cwd=checkout, env=variables)
 
 
-def train(game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT) -> Cost:
-    """Train a new run in `folder`, with the code of `checkout`."""
+def train(
+    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT, script: str = _SCRIPT
+) -> Cost:
+    """Train a new run in `folder`, with that `script` of `checkout`."""
     if folder.exists():
         raise SystemExit(f"{folder} exists, and a resumed run would not be a fair measure.")
     began = time.monotonic()
-    _, status, usage = os.wait4(start_training(game, folder, *flags, checkout=checkout).pid, 0)
+    process = start_training(game, folder, *flags, checkout=checkout, script=script)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit("Training failed.")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
