@@ -6,19 +6,27 @@ import numpy as np
 import pyspiel
 import pytest
 
+import othello_endgames
+import othello_solver
 import own_games
+import repeats
 import time_ratio
 from brute_force import SMALL_GAMES, solve
 from examples.breakthrough import Breakthrough
 from games.connect_four import Connect4Game
+from games.othello import OthelloGame
 from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in, stand_in
 from outside_opponents import ROWS, measure
+from parts import CHANGES
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
+from paxzero.boards.referee import Referee
 from paxzero.storage.models import open_model
+from paxzero.storage.run_folder import RunFolder
 from paxzero.study.playouts import GameRunner
 from solved_positions import SolvedPosition, read_positions, write_positions
 from strength import mistakes
+from training_run import train
 from utils import import_class
 
 
@@ -59,6 +67,46 @@ def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tm
     options = Namespace(simulations=0, levels=[300], games=6, match_seed=0, katago_network=None)
     (result,) = measure(ROWS["kalah"], model, options)
     assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)
+
+
+def best_return(state):
+    """Black's, by minimax over OpenSpiel's rules."""
+    if state.is_terminal():
+        return state.returns()[0]
+    choose = min if state.current_player() else max
+    return choose(best_return(state.child(action)) for action in state.legal_actions())
+
+
+def test_the_othello_solver_agrees_with_minimax():
+    referee, generator, found = Referee(OthelloGame(), 80), np.random.default_rng(0), []
+    states = [pyspiel.load_game("othello").new_initial_state() for _ in range(80)]
+    boards = [referee.start] * 80
+    for _ in range(54):
+        actions = [int(generator.choice(state.legal_actions())) for state in states]
+        states = list(map(pyspiel.State.child, states, actions))
+        boards = referee.play(boards, actions)
+    for state, board in zip(states, boards, strict=True):
+        found.append(othello_solver.outcome(*othello_endgames.discs(board)))
+        assert found[-1] == best_return(state) * (1 - 2 * board.player)
+    assert set(found) == {-1, 0, 1}
+
+
+def test_muon_trains_in_place_of_soap(tmp_path):
+    train(CONNECT_TWO, tmp_path / "run", "--num-iterations", 3, script=CHANGES["muon"].script)
+    first, *_, last = RunFolder(tmp_path / "run").read_metrics()
+    assert last["value_loss"] < first["value_loss"] / 2
+
+
+def test_a_repeat_counts_for_the_nearest_place_where_it_was_seen():
+    first, second = [[1, 2], [3, None]], [[3, 1], [3, None], [4, 5], [4, 4]]
+    found = repeats.shares([first, second])
+    assert found == {
+        "over": 12.5,
+        "same_search": 25,
+        "last_search": 12.5,
+        "same_round": 25,
+        "new": 25,
+    }
 
 
 def test_the_time_ratio_is_where_the_scores_cross_a_half():
