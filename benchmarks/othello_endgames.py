@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engines import OpenSpielPlayer, Setup
+from greedy_othello import GreedyPlayer, discs
 from othello_solver import outcome
 from paxzero.arena.matches import Game, play_games
 from paxzero.arena.players import Player, SearchPlayer
@@ -28,13 +29,6 @@ class Choice(NamedTuple):
     board: Board
     before: int
     after: int
-
-
-def discs(board: Board) -> tuple[int, int]:
-    """The mover's and the other's, as the solver takes them."""
-    cells = np.asarray(board.env.canonical_observation())[..., 0].ravel()
-    mine, theirs = (sum(1 << n for n in np.flatnonzero(cells == s).tolist()) for s in (1, -1))
-    return mine, theirs
 
 
 def empty_cells(board: Board) -> int:
@@ -62,6 +56,8 @@ def verdict(game: Game, choices: list[Choice]) -> str:
 def by_empty_cells(player: SearchPlayer, choices: list[Choice]) -> list[dict[str, Any]]:
     """For the positions that are not lost: how many the search proves, and its mistakes."""
     choices = [choice for choice in choices if choice.before >= 0]
+    if not choices:
+        return []
     results = player.search([[choice.board] for choice in choices], np.random.default_rng(0))
     counts: dict[int, Counter[str]] = {}
     for choice, result in zip(choices, results, strict=True):
@@ -76,7 +72,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("model", type=Path)
     parser.add_argument("--simulations", type=int, default=64)
-    parser.add_argument("--rollouts", type=int, help="OpenSpiel's; else the model plays itself")
+    other = parser.add_mutually_exclusive_group()
+    other.add_argument("--rollouts", type=int, help="play OpenSpiel's MCTS, and not itself")
+    other.add_argument("--greedy", action="store_true", help="play one who grabs discs")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--empty", type=int, default=12, help="cells, from which on it is checked")
     parser.add_argument("--json", action="store_true")
@@ -84,7 +82,7 @@ def main() -> None:
     model = open_model(options.model, ModelOptions(game=_GAME))
     player = SearchPlayer("model", model.agent, options.simulations)
     with contextlib.ExitStack() as running:
-        opponent: Player = player
+        opponent: Player = GreedyPlayer() if options.greedy else player
         if options.rollouts:
             opponent = OpenSpielPlayer("othello", Setup(model.env, options.rollouts, running))
         games = list(play_games(model.env, [player, opponent], options.games, seed=0))

@@ -18,8 +18,8 @@ def _ray(cell: int, down: int, right: int) -> list[int]:
 _RAYS = {1 << cell: [_ray(cell, *way) for way in _WAYS] for cell in range(64)}
 
 
-def _after_each_move(mine: int, theirs: int) -> Iterator[tuple[int, int]]:
-    """The next mover's discs first."""
+def after_each_move(mine: int, theirs: int) -> Iterator[tuple[int, int]]:
+    """Both sides' discs, the next mover's first."""
     empty = _FULL & ~(mine | theirs)
     while disc := empty & -empty:
         empty ^= disc
@@ -38,11 +38,11 @@ def _after_each_move(mine: int, theirs: int) -> Iterator[tuple[int, int]]:
 @functools.lru_cache(maxsize=2**20)
 def _leads_by(lead: int, mine: int, theirs: int) -> bool:
     """Can the mover end with at least `lead` discs more?"""
-    later = list(_after_each_move(mine, theirs))
-    if not later and not any(_after_each_move(theirs, mine)):
+    later = list(after_each_move(mine, theirs))
+    if not later and not any(after_each_move(theirs, mine)):
         return mine.bit_count() - theirs.bit_count() >= lead
     if (mine | theirs).bit_count() < 58:  # moves that leave few replies are settled soonest
-        later.sort(key=lambda discs: len(list(_after_each_move(*discs))))
+        later.sort(key=lambda discs: len(list(after_each_move(*discs))))
     return not all(_leads_by(1 - lead, *discs) for discs in later or [(theirs, mine)])
 
 
