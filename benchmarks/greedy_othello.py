@@ -42,5 +42,5 @@ class GreedyPlayer(Player):
         later, depth = list(after_each_move(mine, theirs)), 2 * (theirs.bit_count() < _FEW_DISCS)
         if not later:
             return _PASS
-        best = min(later, key=lambda position: _lead(*position, depth) + generator.random())
+        best = min(later, key=lambda after: _lead(after[0], after[1], depth) + generator.random())
         return (sum(best) - mine - theirs).bit_length() - 1

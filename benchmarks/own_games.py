@@ -21,7 +21,7 @@ from paxzero.boards.referee import Board, Referee
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show
-from training_run import start_training, train
+from training_run import THIS_CHECKOUT, start_training, train
 
 
 class Row(NamedTuple):
@@ -94,7 +94,7 @@ def trained(game: str, minutes: float, parent: Path, baseline: Path | None = Non
     """By this checkout or by the `baseline`, unless that run is in the folder `parent` already."""
     folder = _folder(game, minutes, parent, baseline)
     if not folder.exists():
-        train(game, folder, "--minutes", minutes, **({"checkout": baseline} if baseline else {}))
+        train(game, folder, "--minutes", minutes, checkout=baseline or THIS_CHECKOUT)
     return open_model(folder, ModelOptions())
 
 
@@ -105,8 +105,8 @@ def train_at_once(games: tuple[str, str], minutes: float, parent: Path, baseline
         raise SystemExit("--at-once needs two cores.")
     for game, checkout, core in zip(games, (None, baseline), cores, strict=True):
         if not (folder := _folder(game, minutes, parent, checkout)).exists():
-            other = {"checkout": checkout} if checkout else {}
-            processes.append(start_training(game, folder, "--minutes", minutes, **other))
+            code = checkout or THIS_CHECKOUT
+            processes.append(start_training(game, folder, "--minutes", minutes, checkout=code))
             psutil.Process(processes[-1].pid).cpu_affinity([core])
     if any([process.wait() for process in processes]):
         raise SystemExit("Training failed.")

@@ -43,7 +43,8 @@ def calls_in_a_round(run: Path) -> list[list[Call]]:
     with mock.patch("paxzero.search.moves.predict", noting):
         for number in range(_MOVES_TO_WARM_UP // settings.moves_per_round + 1):
             calls.clear()
-            games = jax.block_until_ready(play(model.agent, games, np.uint32([0, number]))[0])
+            key = np.array([0, number], np.uint32)
+            games = jax.block_until_ready(play(model.agent, games, key)[0])
             jax.effects_barrier()
     size = len(calls) // settings.moves_per_round
     return [calls[first : first + size] for first in range(0, len(calls), size)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 # A benchmark and its training process share a GPU, so neither may claim it whole.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
-_THIS_CHECKOUT = Path(__file__).resolve().parents[1]
+THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 _SCRIPT = "train_agent.py"
 
 
@@ -22,21 +22,21 @@ class Cost(NamedTuple):
 
 
 def start_training(
-    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT, script: str = _SCRIPT
+    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = _SCRIPT
 ) -> subprocess.Popen[bytes]:
     """Its log goes to standard error."""
     program = checkout.resolve() / script
     command = [sys.executable, program, "--game", game, "--save-path", folder.resolve(), *flags]
     words = [str(word) for word in command]
-    if checkout == _THIS_CHECKOUT:
+    if checkout == THIS_CHECKOUT:
         return subprocess.Popen(words, stdout=sys.stderr)
     # The other checkout's own games and networks come first, and the examples from this one.
-    variables = os.environ | {"PYTHONPATH": str(_THIS_CHECKOUT)}
+    variables = os.environ | {"PYTHONPATH": str(THIS_CHECKOUT)}
     return subprocess.Popen(words, stdout=sys.stderr, cwd=checkout, env=variables)
 
 
 def train(
-    game: str, folder: Path, *flags: object, checkout: Path = _THIS_CHECKOUT, script: str = _SCRIPT
+    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = _SCRIPT
 ) -> Cost:
     """Train a new run in `folder`, with that `script` of `checkout`."""
     if folder.exists():
