@@ -1,6 +1,5 @@
 """The page in headless Chromium."""
 
-import re
 import shutil
 import threading
 
@@ -258,8 +257,7 @@ def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_relo
     site.browser.get(f"http://127.0.0.1:{site.server.port}/")
     site.take_up("3 3 3 3 3 3 0 1 0 0 0 0 0 1 6 6 6 5 6 5 6 6 5 1 5 1")
     verdict = site.one("#verdict").text
-    assert re.match(r"Your move \d+ \(\d\) lost the game", verdict)
-    assert len(site.all(".marked")) == 4
+    assert verdict.startswith("Your move 13 (0) lost the game") and len(site.all(".marked")) == 4
     site.all("#moves button")[5].click()
     site.one("#hint").click()
     site.browser.refresh()
