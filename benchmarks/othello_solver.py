@@ -47,5 +47,5 @@ def _leads_by(lead: int, mine: int, theirs: int) -> bool:
 
 
 def outcome(mine: int, theirs: int) -> int:
-    """1, 0 or -1 for the mover. Twelve empty cells take about a second."""
+    """1, 0 or -1 for the mover."""
     return 1 if _leads_by(1, mine, theirs) else 0 if _leads_by(0, mine, theirs) else -1

@@ -93,8 +93,13 @@ def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> d
 def trained(game: str, minutes: float, parent: Path, baseline: Path | None = None) -> Model:
     """By this checkout or by the `baseline`, unless that run is in the folder `parent` already."""
     folder = _folder(game, minutes, parent, baseline)
+    return trained_in(folder, game, "--minutes", minutes, checkout=baseline or THIS_CHECKOUT)
+
+
+def trained_in(folder: Path, game: str, *flags: object, **how: Any) -> Model:
+    """The run in `folder`. If there is none, `train` makes it with these arguments."""
     if not folder.exists():
-        train(game, folder, "--minutes", minutes, checkout=baseline or THIS_CHECKOUT)
+        train(game, folder, *flags, **how)
     return open_model(folder, ModelOptions())
 
 

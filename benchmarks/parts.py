@@ -7,20 +7,19 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from own_games import match, positions_played, trained
-from paxzero.base.settings import ModelOptions
-from paxzero.storage.models import Model, open_model
+from own_games import match, positions_played, trained, trained_in
+from paxzero.storage.models import Model
 from side_by_side import show
 from solved_positions import read_positions
 from strength import GAME, mistakes
-from training_run import train
+from training_run import SCRIPT
 
 
 class Change(NamedTuple):
     """How a run differs from the default."""
 
     flags: str = ""
-    script: str = "train_agent.py"
+    script: str = SCRIPT
 
 
 CHANGES = {
@@ -37,9 +36,7 @@ CHANGES = {
 def trained_with(name: str, game: str, minutes: float, parent: Path) -> Model:
     """The run with the change of this `name`."""
     folder, (flags, script) = parent / f"{name}-{game}-{minutes:g}", CHANGES[name]
-    if not folder.exists():
-        train(game, folder, "--minutes", minutes, *flags.split(), script=script)
-    return open_model(folder, ModelOptions())
+    return trained_in(folder, game, "--minutes", minutes, *flags.split(), script=script)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 THIS_CHECKOUT = Path(__file__).resolve().parents[1]
-_SCRIPT = "train_agent.py"
+SCRIPT = "train_agent.py"
 
 
 class Cost(NamedTuple):
@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 
 def start_training(
-    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = _SCRIPT
+    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = SCRIPT
 ) -> subprocess.Popen[bytes]:
     """Its log goes to standard error."""
     program = checkout.resolve() / script
@@ -36,7 +36,7 @@ def start_training(
 
 
 def train(
-    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = _SCRIPT
+    game: str, folder: Path, *flags: object, checkout: Path = THIS_CHECKOUT, script: str = SCRIPT
 ) -> Cost:
     """Train a new run in `folder`, with that `script` of `checkout`."""
     if folder.exists():
