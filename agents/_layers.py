@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents._products import column_product, product, rough_product, transposed
+from agents._products import add_to_columns, column_product, product, rough_product, transposed
 from agents._rough_convolution import rough_convolution
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
@@ -122,7 +122,7 @@ class ColumnDense(Affine):
             y = column_product(self.weight, columns)
         else:
             y = product(self.transposed_weight, columns, self.weight.dtype)
-        return (y + jnp.reshape(self.bias, (-1, 1))).reshape(-1, *x.shape[1:])
+        return add_to_columns(y, self.bias).reshape(-1, *x.shape[1:])
 
     def for_many_calls(self) -> Self:
         """With its weight transposed beforehand."""

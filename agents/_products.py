@@ -61,3 +61,15 @@ column_product.defvjp(
     lambda weight, x: (column_product(weight, x), (weight, x.astype(weight.dtype))),
     _column_gradients,
 )
+
+
+@jax.custom_vjp
+def add_to_columns(x: jax.Array, bias: jax.Array) -> jax.Array:
+    """`x` [outputs, B] plus `bias` [outputs]. Its gradient sums by a product, which is faster."""
+    return x + bias[:, None]
+
+
+add_to_columns.defvjp(
+    lambda x, bias: (add_to_columns(x, bias), None),
+    lambda _, change: (change, change @ jnp.ones(change.shape[1], change.dtype)),
+)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from agents._connect_four_inputs import describe
+from agents._layers import ColumnDense
 from agents.connect_four_net import ConnectFourNet
 from agents.gomoku_net import GomokuNet
 from agents.mlp import ResidualMLP
@@ -98,3 +99,19 @@ def test_connect_four_s_inputs_are_what_plain_loops_give(shape):
     for index, board in enumerate(boards):
         wanted = [plain_inputs(board), plain_inputs(board[:, ::-1])]
         np.testing.assert_allclose(views[..., index], wanted, atol=1e-5)
+
+
+def test_a_column_layer_has_the_gradients_of_its_formula():
+    generator = np.random.default_rng(0)
+    layer = ColumnDense(3, 4).replace(bias=jax.device_put(generator.random(4, np.float32)))
+    x = generator.random((3, 5, 2), np.float32)
+
+    def formula(layer, x):
+        return jax.numpy.einsum("io,icb->ocb", layer.weight, x) + layer.bias[:, None, None]
+
+    ours, plain = (
+        jit(jax.grad(lambda layer, x, f=f: (f(layer, x) ** 2).sum(), (0, 1)))(layer, x)
+        for f in (ColumnDense.__call__, formula)
+    )
+    for a, b in zip(jax.tree.leaves(ours), jax.tree.leaves(plain), strict=True):
+        np.testing.assert_allclose(a, b, rtol=1e-4, atol=1e-5)
