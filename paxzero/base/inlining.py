@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 from jax.core import ShapedArray, Tracer
-from jax.extend.core import ClosedJaxpr, JaxprEqn, Literal
+from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Literal
 
 Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
 """From an operation and its operands, which are NumPy arrays where they are constant: results."""
@@ -47,7 +47,7 @@ def walk(program: ClosedJaxpr, inputs: Sequence[Any], convert: Convert) -> list[
             return np.asarray(atom.val, type_of(atom).dtype)
         return values[atom]
 
-    for operation in _needed(program):
+    for operation in needed(program.jaxpr):
         operands, name = list(map(read, operation.invars)), operation.primitive.name
         if name in _CALLS:
             inner = operation.params.get("jaxpr") or operation.params["call_jaxpr"]
@@ -84,10 +84,10 @@ def _is_key(value: Any) -> bool:
     return isinstance(value, jax.Array) and jax.dtypes.issubdtype(value.dtype, jax.dtypes.prng_key)
 
 
-def _needed(program: ClosedJaxpr) -> list[JaxprEqn]:
+def needed(program: Jaxpr) -> list[JaxprEqn]:
     """The operations that some output depends on."""
-    wanted, kept = set(map(id, program.jaxpr.outvars)), []
-    for operation in reversed(program.jaxpr.eqns):
+    wanted, kept = set(map(id, program.outvars)), []
+    for operation in reversed(program.eqns):
         if wanted.intersection(map(id, operation.outvars)):
             wanted.update(map(id, operation.invars))
             kept.append(operation)
