@@ -75,7 +75,7 @@ class Searcher:
 
     def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[[], SearchReport]]:
         """The same search. Between its slices, it offers a function that reports on it so far."""
-        end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 1
+        end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 2
         size = self._size if end > _FEW_NODES else min(self._size, _FEW_NODES)
         if size not in self._compiled_sizes:
             self._compiled_sizes.add(size)
@@ -89,7 +89,7 @@ class Searcher:
             result, is_solved = jax.device_get((result, is_solved))
             seconds, left = time.monotonic() - began, deadline - time.monotonic()
             yield functools.partial(_report, board, result, growth.tree, upto)
-            if is_solved or (left < 0 and upto > 1):
+            if is_solved or left < 0:
                 break
             affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
             done, count = upto, max(round(affordable), 1)

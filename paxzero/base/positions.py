@@ -207,6 +207,12 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
     return jax.lax.optimization_barrier(jax.vmap(move)(positions, actions))
 
 
+def wins_at_once(env: Enviroment, action: jax.Array) -> jax.Array:
+    """In one game for two: does the legal `action` end it with the mover's win?"""
+    after, reward = _step(env, action)
+    return jnp.logical_and(after.is_terminated(), jnp.reshape(reward, ()) >= 1).reshape(())
+
+
 def _remember(past: Past, after: Enviroment, last_action: jax.Array) -> Past:
     """Unless the game names the player, a turn lasts until the chance after its action is over."""
     game, turn = game_type(after), past.turn

@@ -20,11 +20,12 @@ class Style:
     prior_power: float = 1.0  # below 1, PUCT also looks at moves that the network dislikes
     greed: float = 0.0  # a move counts exp(greed * its value) times in its node's value
     doubt: float = 0.0  # if above 0, play the move with the best value - doubt / sqrt(visits)
+    spots_wins: bool = False  # ask the rules at each new node whether a move wins at once
 
 
 PLAIN = Style()
 # Self-play leaves the policy too sure of itself for a longer search.
-FOR_PLAY = Style(prior_power=0.45, greed=3.0, doubt=0.7)
+FOR_PLAY = Style(prior_power=0.45, greed=3.0, doubt=0.7, spots_wins=True)
 
 
 class Edges(NamedTuple):

@@ -21,6 +21,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import expectation, slots
 from paxzero.search.expectation import Evaluation, next_outcome
+from paxzero.search.instant_wins import with_wins_first
 from paxzero.search.layout import (
     Origin,
     Record,
@@ -83,7 +84,7 @@ def grow_trees(
     """
     growth = plant(positions, num_simulations + 1, memo, style)
     if not num_simulations:
-        return _add_node(agent, growth.tree, jnp.int32(0), growth.leaf, rank), memo
+        return _add_node(agent, growth.tree, jnp.int32(0), growth.leaf, rank, False), memo
     tree, _, memo = add_nodes(agent, growth, 0, num_simulations + 1, choose, rank)
     return tree, memo
 
@@ -124,12 +125,15 @@ def add_nodes(
     choose: Choose[Any],
     rank: Rank = by_logit,
 ) -> Growth:
-    """Those from `first` up to `end`, which may be traced."""
+    """Those from `first` up to `end`, which may be traced.
+
+    With an `end` of 1 there is no search, and the root has the network's own opinion.
+    """
     if isinstance(agent, StructuredNetwork):
         agent = agent.for_many_calls()
 
     def add(index: jax.Array, growth: Growth) -> Growth:
-        tree = _add_node(agent, growth.tree, index, growth.leaf, rank)
+        tree = _add_node(agent, growth.tree, index, growth.leaf, rank, end > 1)
         root_action, memo = choose(tree.root, index, growth.memo)
         if (by_chance := tree.root.evaluation.is_chance) is not None:
             root_action = jnp.where(by_chance, next_outcome(tree.root.edges), root_action)
@@ -154,10 +158,16 @@ def _next_leaf(tree: Tree, root_action: jax.Array, has_room: jax.Array) -> _Leaf
     return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
 
 
-def _add_node(agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank: Rank) -> Tree:
+def _add_node(
+    agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank: Rank, is_searching: Any
+) -> Tree:
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
     legal, game = legal_actions(leaf.positions), tree.root.game
     logits, evaluation = evaluate(agent, leaf.positions, legal)
+    if tree.root.style.spots_wins:
+        logits, evaluation = with_wins_first(
+            leaf.positions, legal, logits, evaluation, is_searching
+        )
     node, origin = (
         jnp.full_like(leaf.root_action, index),
         leaf.origin._replace(evaluation=evaluation),

@@ -15,6 +15,7 @@ from paxzero.base.compiler import jit
 from paxzero.base.positions import Positions, start_positions
 from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.boards.referee import Referee, stack
+from paxzero.search import instant_wins
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.gumbel import GumbelSettings, gumbel_search, halving_schedule
 from paxzero.search.puct import puct_search
@@ -164,6 +165,35 @@ def test_play_takes_the_move_that_proved_better_over_the_most_visited():
     results = [search("puct", None, agent, n, env=TableGame(table, cap=99)) for n in (2, 12)]
     assert [result.action for result in results] == [0, 1]
     assert results[1].visits.argmax() == 0 and results[1].policy.argmax() == 1
+
+
+def test_play_takes_a_win_at_once_however_the_network_dislikes_it():
+    table = {0: (0, {0: (1, 0), 2: (END, 1)}), 1: (1, {0: (1, 0)})}
+    result = search("puct", table, TableAgent([40, 0, 0], values=-0.9), simulations=2)
+    assert result.action == 2 and moves_to_end(result.lower, result.upper) == 1
+
+
+def test_play_avoids_a_move_that_allows_such_a_win():
+    # By the network, move 0 leaves the other player lost, and that player would never play move 2.
+    table = {0: (0, {0: (1, 0), 1: (2, 0)}), 1: (1, {0: (1, 0), 2: (END, 1)}), 2: (1, {0: (2, 0)})}
+    logits = np.pad([[1, 0, 0], [40, 0, 0]], ((0, 126), (0, 0)))
+    agent = TableAgent(logits, np.pad([0, -0.9], (0, 126)))
+    assert search("puct", table, agent, simulations=6).action == 1
+
+
+@pytest.mark.parametrize(("reward", "ends"), [(1, False), (0.5, True), (-1, True)])
+def test_only_a_whole_win_that_ends_the_game_comes_first(reward, ends):
+    table = {0: (0, {0: (1, 0), 2: (END if ends else 1, reward)}), 1: (1, {0: (1, 0)})}
+    result = search("puct", table, TableAgent([40, 0, 0], values=0.1), simulations=2)
+    assert result.visits.tolist() == [2, 0, 0] and result.network_value == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(("affordable", "action"), [(0, 0), (1, 0), (2, 2)])
+def test_costly_rules_are_asked_only_about_the_likeliest_moves(monkeypatch, affordable, action):
+    monkeypatch.setattr(instant_wins, "_MOST_MOVES", affordable)
+    env = TableGame({0: (0, {0: (1, 0), 1: (1, 0), 2: (END, 1)}), 1: (1, {0: (1, 0)})})
+    run = jit(lambda agent: puct_search(agent, start_positions(env, 1), 2))
+    assert run(TableAgent([40, 0, 1])).action[0] == action
 
 
 def test_no_simulations_is_the_network_s_own_choice():

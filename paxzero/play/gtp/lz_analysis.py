@@ -15,7 +15,7 @@ def info_lines(
     """One every `interval` seconds, and one when the search ends or `should_stop`."""
     priors = searcher.search(board, SearchLimit(0)).analysis.policy
     slices, due = searcher.in_slices(board, SearchLimit()), time.monotonic() + interval
-    report = next(slices)  # which has no move yet
+    report = next(slices)  # of one simulation, too little to show
     for report in slices:
         if should_stop():
             break
