@@ -54,7 +54,10 @@ def resolve_settings(
     own = game_defaults(env)
     fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
-    values = _for_the_devices(_merged(values, own.model_dump(exclude_unset=True)), fitting)
+    # The cross-entropy needs a value that comes from a tanh, which another network's may not.
+    unsuited = {"value_loss"} if own.agent not in (None, blueprint.agent) else set()
+    of_the_game = own.model_dump(exclude_unset=True, exclude=unsuited)
+    values = _for_the_devices(_merged(values, of_the_game), fitting)
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
     method_before = inherited.get("method", own.method)
     method = flags.get("method", method_before)

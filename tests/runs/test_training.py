@@ -150,6 +150,15 @@ def test_flags_come_before_the_resumed_run_and_defaults(given, inherited, wanted
     assert settings.model_dump(include=set(wanted)) == wanted
 
 
+@pytest.mark.parametrize(
+    ("agent", "loss"), [(None, "cross_entropy"), ("toys.BatchNormAgent", "squared")]
+)
+def test_a_game_s_value_loss_is_for_its_own_network(agent, loss):
+    built = build("games.connect_four.Connect4Game", {}, agent, {})
+    settings = resolve_settings(TrainSettings(), {}, *built)
+    assert (settings.value_loss, settings.td_lambda) == (loss, 0.85)
+
+
 @pytest.mark.parametrize("num_legal_actions", [5, 20])
 def test_a_game_for_two_gets_the_same_settings_with_and_without_a_grid(num_legal_actions):
     shape = GameShape(40, num_legal_actions, has_default_network=True)
