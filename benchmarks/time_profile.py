@@ -16,6 +16,8 @@ import numpy as np
 
 from paxzero.base.compiler import jit
 from paxzero.base.functional import batched_policy
+from paxzero.base.networks import quickest_form
+from paxzero.base.operations import count_operations
 from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.reports import Metrics, Progress, Report, Started
@@ -70,10 +72,10 @@ def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
         return after, observe(after)
 
     def call_network(agent: Any, observation: jax.Array) -> Any:
-        return batched_policy(agent.eval(), observation)[1]
+        return batched_policy(agent, observation)[1]
 
     def call_in_turn(agent: Any, observations: jax.Array) -> Any:
-        as_in_self_play = at_its_precision(settings, agent)
+        as_in_self_play = quickest_form(at_its_precision(settings, agent))
         return jax.lax.map(lambda x: call_network(as_in_self_play, x), observations)
 
     rules = jit(lambda games: jax.lax.scan(play_rules, games, length=calls))
@@ -88,7 +90,7 @@ def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
     steps = range(65, 129)  # with one renewal of the optimiser's bases
     learning = best_time(lambda: [trainer.learn(_KEY, 0, step) for step in steps])
     seconds["learner"] = learning * trainer.steps_per_round / len(steps)
-    flops = calls * jit(call_network).lower(agent, observations[0]).cost_analysis()["flops"]
+    flops = 2 * count_operations(call_in_turn, agent, observations).products
     return seconds, flops / seconds["network"] / 1e9
 
 
