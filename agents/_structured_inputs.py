@@ -102,8 +102,13 @@ def _of_the_board(
     plane_of = board.mark_ranges()[0]
     by_cell = [marks[~is_uniform[plane_of]], amounts[is_varied & ~is_uniform]]
     once = [marks[:, 0][is_uniform[plane_of]], amounts[:, 0][is_uniform]]
-    is_a_count = is_uniform & (num_values > _MOST_KINDS)
-    return by_cell + once, [marks[~is_a_count[plane_of]], amounts]
+    return by_cell + once, [marks[marks_for_the_tower(board)], amounts]
+
+
+def marks_for_the_tower(board: Board) -> np.ndarray:
+    """bool[K]: all but the marks of counts."""
+    is_a_count = np.array([p.is_uniform and len(p.values) > _MOST_KINDS for p in board.planes])
+    return ~is_a_count[board.mark_ranges()[0]]
 
 
 def _more_about_the_turn(structure: Structure, context: Context, count: int) -> list[jax.Array]:

@@ -16,6 +16,7 @@ import numpy as np
 from agents._action_rows import ActionRows, action_rows
 from agents._action_scores import ActionScorer
 from agents._layers import ColumnDense, leaky_square, with_rough_products
+from agents._other_board import tower_for_board
 from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
 from agents._tower import Tower
 from paxzero.base.errors import UserError, check_range
@@ -203,14 +204,13 @@ class GameNet(StructuredNetwork):
 
     def _grown_from(self, smaller: Self) -> Self:
         """For the same game it computes the same. On another board, it keeps only the tower."""
-        tower, old_tower = self.tower, smaller.tower
-        keeps_tower = tower and old_tower and _same_planes(tower, old_tower)
-        if tower and old_tower and keeps_tower:
-            tower = tower.with_weights_of(old_tower)
+        tower, kept_tower = self.tower, _tower_for(self, smaller)
+        if tower and kept_tower:
+            tower = tower.with_weights_of(kept_tower)
         elif tower:
             tower = tower.replace(head=tower.head.silent())
-        if not _same_inputs(self, smaller) or (old_tower and not keeps_tower):
-            if not keeps_tower:
+        if not _same_inputs(self, smaller) or (smaller.tower and not kept_tower):
+            if not kept_tower:
                 raise UserError(
                     "only the network's tower can move to another board, and it has none or the "
                     "game's observation or actions are of another kind"
@@ -250,11 +250,14 @@ def _values(structure: Structure, outputs: jax.Array, side: jax.Array) -> jax.Ar
     return mean + deviation * raw * (1 + jnp.abs(raw))
 
 
-def _same_planes(a: Tower, b: Tower) -> bool:
-    return (len(a.stem.weight), a.head.weight.shape[1]) == (
-        len(b.stem.weight),
-        b.head.weight.shape[1],
-    )
+def _tower_for(new: GameNet, old: GameNet) -> Tower | None:
+    """The `old` network's tower, made to read the `new` one's inputs, if they are of one kind."""
+    board, old_board = (parse_structure(net.structure_json).board for net in (new, old))
+    if not (new.tower and old.tower and len(board.planes) == len(old_board.planes)):
+        return None
+    tower = tower_for_board(old.tower, old_board, board)
+    sizes = {(len(each.stem.weight), each.head.weight.shape[1]) for each in (tower, new.tower)}
+    return tower if len(sizes) == 1 else None
 
 
 def _same_inputs(a: GameNet, b: GameNet) -> bool:

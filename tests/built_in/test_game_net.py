@@ -11,11 +11,15 @@ import pytest
 
 import paxzero
 from agents._line_planes import line_inputs
+from agents._other_board import tower_for_board
 from agents._structured_inputs import _of_the_board, network_inputs
-from agents._tower import GatedBlock, WholeBoardFilter, _reach
+from agents._tower import GatedBlock, Tower, WholeBoardFilter, _reach
 from agents.game_net import GameNet
+from games.go import Go9x9
+from games.othello import OthelloGame
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
 from paxzero import kit
+from paxzero.analysis.effort import affordable_simulations
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.networks import Context, call_network
@@ -23,7 +27,7 @@ from paxzero.base.positions import advance, context_for, legal_actions, observe,
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage.blueprint import DEFAULT_AGENT, build
-from paxzero.storage.model_files import StoredModel
+from paxzero.storage.model_files import StoredModel, read_model
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import named_leaves
 from paxzero.study.structure import Board, Lines, Plane, parse_structure
@@ -247,6 +251,45 @@ def test_the_shared_layers_move_to_a_larger_board():
     assert_same_arrays(small.tower.stem, large.tower.stem)
     before, after = (net.tower.blocks[0].filter.weight for net in (small, large))
     np.testing.assert_array_equal(after.reshape(9, 13, 4)[1:-1, 2:-2], before.reshape(7, 9, 4))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [([-2, -1, 0, 1, 2], [-1, 0, 2]), ([-1, 1], [0]), ([0], [-0.5, 0.5]), ([0, 1], [0, 1, 2, 3])],
+)
+def test_a_tower_makes_the_same_of_a_plane_in_which_the_study_met_other_values(old, new):
+    def board(values):
+        blank = 0 if 0 in values else values[0]
+        plane = Plane(values=values, blank=blank, scale=np.ptp(values) or 1)
+        planes = [plane, Plane(values=[0, 1], blank=0, scale=1)]
+        return Board(observation_shape=(2, 2, 2), grid=(2, 2), planes_first=True, planes=planes)
+
+    def inputs(board):
+        values = np.array([np.resize(new, 4), [0, 0, 1, 1]], "f")[..., None]
+        amounts = [(v - p.blank) / p.scale for v, p in zip(values, board.planes, strict=True)]
+        planes = _of_the_board(board, board.to_marks(values), np.array(amounts))[1]
+        return np.concatenate([*planes, np.ones((1, 4, 1))], dtype="f")
+
+    tower = Tower((2, 2), len(inputs(board(old))), 2, 4, 0)
+    moved = tower_for_board(tower, board(old), board(new))
+    wanted = tower.stem(inputs(board(old)))
+    np.testing.assert_allclose(moved.stem(inputs(board(new))), wanted, atol=1e-5)
+
+
+@pytest.mark.slow
+def test_the_shipped_go_model_s_tower_moves_to_another_board_and_komi():
+    stored = read_model(Go9x9().shipped_model())
+    given = TrainSettings(game="games.go.GoGame", game_args={"size": 4, "komi": 0})
+    tower = warm_start(given, stored)[0][2].tower
+    assert len(tower.stem.weight) != len(stored.weights["tower.stem.weight"])
+    np.testing.assert_array_equal(tower.head.weight, stored.weights["tower.head.weight"])
+
+
+def test_hints_search_less_where_the_tower_s_weights_are_used_at_every_cell():
+    model = paxzero.open_model(OthelloGame().shipped_model())
+    weights = sum(w.size for w in jax.tree.leaves(model.agent.parameters()))
+    forms = len(parse_structure(model.agent.structure_json).symmetries)
+    assert 64 < affordable_simulations(model) < 2**30 / (2 * weights * forms)
 
 
 def test_a_long_row_is_filtered_without_a_large_table():
