@@ -10,9 +10,6 @@ import jax
 
 # LLVM's higher levels double the time to compile a search and make it no faster.
 _ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}
-# glibc would map a block of over 64 MB anew for every call from XLA's threads, whatever
-# `training/allocator.py` tells it.
-_SCRATCH_MEMORY_IN_PIECES = {"xla_multiheap_size_constraint_per_heap": 60 * 2**20}
 _X86 = {
     # The first hands half of a small operation to another core, which costs more than it saves.
     # The second, in JAX 0.10, removes `optimization_barrier` before it can stop any fusion.
@@ -60,8 +57,6 @@ def _options(with_ynnpack: bool) -> dict[str, Any]:
         return {}
     is_quick = jax.config.read("jax_disable_most_optimizations")
     options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
-    if not jax.config.jax_compilation_cache_dir:  # which cannot store such a program
-        options = options | _SCRATCH_MEMORY_IN_PIECES
     if platform.machine().lower() in ("x86_64", "amd64"):
         options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
     if _are_known(options):

@@ -14,8 +14,6 @@ from paxzero.search.layout import node_bytes
 from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes
 
-_THREADS_THAT_LEARN = 4  # XLA runs a learning step on any one of about this many
-
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
     """Bytes for the largest parts of a run on all devices, by the flags that size them."""
@@ -30,8 +28,7 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
     activations = sum(w.shape[-1] * (cells if w.ndim > 2 else 1) for w in weights if w.ndim > 1)
     if isinstance(agent, StructuredNetwork):  # its tower's layers have outputs for every cell too
         cells = parse_structure(agent.structure_json).board.num_cells
-        of_tower = jax.tree.leaves(getattr(agent, "tower", None))
-        activations += cells * sum(w.shape[-1] for w in of_tower if w.ndim > 1)
+        activations += cells * sum(w.shape[-1] for w in weights if w.ndim > 1 and w.shape[-1] < 64)
     return {
         "--replay-size": 2 * one_position * rows.moves.carry.size,
         "--num-games or --moves-per-round": round_bytes,
@@ -43,13 +40,6 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         * sum(w.nbytes for w in weights)
         * jax.device_count(),
     }
-
-
-def has_memory_to_spare(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> bool:
-    """Is there room for each thread that takes learning steps to keep its scratch memory?"""
-    parts = estimate_memory(settings, env, agent)
-    kept = _THREADS_THAT_LEARN * parts["--batch-size"]
-    return BASE_BYTES + sum(parts.values()) + kept < memory_limit() / 2
 
 
 def check_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> None:

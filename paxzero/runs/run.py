@@ -16,7 +16,7 @@ from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.runs.from_records import learn_from, read_lessons
 from paxzero.runs.loop import Loop
-from paxzero.runs.memory import check_memory, has_memory_to_spare
+from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
 from paxzero.runs.preflight import check_before_training, explained_by_the_checker
 from paxzero.runs.reports import Listener, Note, Outcome, ShouldStop, Started
@@ -78,10 +78,9 @@ def train(
         if cluster.is_leader():
             report = held.enter_context(tracked(settings, folder, report))
         loop = Loop(settings, counters, trainer, folder, report)
-        if has_memory_to_spare(settings, start.env, start.agent):
-            held.enter_context(reusing_freed_memory())
         del start, resumed, lessons  # with the saved state, which the devices hold by now
-        finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
+        with reusing_freed_memory():
+            finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
         return _outcome(settings, folder, finished)
 
 
