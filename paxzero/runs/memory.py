@@ -28,7 +28,8 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
     activations = sum(w.shape[-1] * (cells if w.ndim > 2 else 1) for w in weights if w.ndim > 1)
     if isinstance(agent, StructuredNetwork):  # its tower's layers have outputs for every cell too
         cells = parse_structure(agent.structure_json).board.num_cells
-        activations += cells * sum(w.shape[-1] for w in weights if w.ndim > 1 and w.shape[-1] < 64)
+        of_tower = jax.tree.leaves(getattr(agent, "tower", None))
+        activations += cells * sum(w.shape[-1] for w in of_tower if w.ndim > 1)
     return {
         "--replay-size": 2 * one_position * rows.moves.carry.size,
         "--num-games or --moves-per-round": round_bytes,

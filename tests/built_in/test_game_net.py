@@ -25,6 +25,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.networks import Context, call_network
 from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.runs.memory import estimate_memory
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.model_files import StoredModel, read_model
@@ -290,6 +291,20 @@ def test_hints_search_less_where_the_tower_s_weights_are_used_at_every_cell():
     weights = sum(w.size for w in jax.tree.leaves(model.agent.parameters()))
     forms = len(parse_structure(model.agent.structure_json).symmetries)
     assert 64 < affordable_simulations(model) < 2**30 / (2 * weights * forms)
+
+
+def test_the_memory_of_a_learning_step_grows_with_a_wide_tower():
+    _, env, agent = opinionated(ROW)
+    structure = parse_structure(agent.structure_json)
+    narrow, wide = (
+        estimate_memory(
+            TrainSettings(),
+            env,
+            GameNet(structure.board.observation_shape, env.num_actions(), structure, channels=n),
+        )["--batch-size"]
+        for n in (48, 96)
+    )
+    assert wide / narrow == pytest.approx(2, rel=0.15)
 
 
 def test_a_long_row_is_filtered_without_a_large_table():
