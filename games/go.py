@@ -14,7 +14,7 @@ from paxzero.kit import Forms, GridGame, View, check_range, grid_symmetries
 from paxzero.kit.bitboards import Cells, Shape, choose, difference, no_cells, stack, union, unstack
 
 # The network is the whole cost, so few simulations a move buy many games.
-_WITH_CONVOLUTIONS = {
+_ON_A_LARGE_BOARD = {
     "agent": "agents.resnet.ResNet",
     "num_games": 64,
     "moves_per_round": 8,
@@ -36,19 +36,14 @@ _WITH_CONVOLUTIONS = {
     "exploration_sharpness": 0.3,
     "branching": 0,
 }
-# On these boards a gated tower is far quicker than the ResNet, and learns as well.
-_UP_TO_7X7 = _WITH_CONVOLUTIONS | {
+# Up to 9x9, a gated tower learns more in a minute than the ResNet does.
+_GATED_TOWER = {"channels": 32, "gated": True, "tower_only": True, "width": 32, "depth": 1}
+_UP_TO_7X7 = _ON_A_LARGE_BOARD | {
     "agent": "agents.game_net.GameNet",
-    "agent_args": {
-        "channels": 32,
-        "num_blocks": 4,
-        "gated": True,
-        "tower_only": True,
-        "width": 32,
-        "depth": 1,
-    },
+    "agent_args": _GATED_TOWER | {"num_blocks": 4},
     "learning_rate": 0.012,
 }
+_UP_TO_9X9 = _UP_TO_7X7 | {"agent_args": _GATED_TOWER | {"num_blocks": 6}, "learning_rate": 0.008}
 # Good play soon settles who wins on a small board, and would then meet nothing new.
 _UP_TO_5X5 = {
     "agent": "agents.mlp.ResidualMLP",
@@ -280,8 +275,8 @@ class GoGame(GridGame):
         return remarks | ({stones.size: warning} if warning else {})
 
     def default_settings(self) -> dict[str, Any]:
-        size = self.shape[0]
-        return _UP_TO_5X5 if size <= 5 else _UP_TO_7X7 if size <= 7 else _WITH_CONVOLUTIONS
+        by_size = {5: _UP_TO_5X5, 7: _UP_TO_7X7, 9: _UP_TO_9X9}
+        return next((s for size, s in by_size.items() if self.shape[0] <= size), _ON_A_LARGE_BOARD)
 
 
 @jax.jit

@@ -8,6 +8,7 @@ import onnxruntime
 import pytest
 
 import paxzero
+from games.go import Go9x9
 from helpers import CONNECT_FOUR, ROOT, TIC_TAC_TOE, run_python, stand_in
 from paxzero.base.errors import UserError
 from paxzero.base.pax_bridge import pax
@@ -40,6 +41,15 @@ def test_onnx_s_runtime_gives_the_network_s_outputs(game, arguments, agent):
         [expected.value] * 3, abs=1e-4
     )
     assert jax.nn.softmax(logits[2], where=legal) == pytest.approx(expected.policy, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_the_shipped_go_model_converts():
+    model = paxzero.open_model(Go9x9().shipped_model())
+    session = onnxruntime.InferenceSession(onnx_file.dump(model))
+    given = {"observation": [model.env.canonical_observation()], "seat": [0]}
+    (value,) = session.run(["value"], {name: np.array(x, "f") for name, x in given.items()})
+    assert value == pytest.approx([paxzero.analyze(model, "", 0).value], abs=1e-4)
 
 
 def test_the_manual_s_program_takes_a_win_without_jax(cli):
