@@ -1,5 +1,6 @@
 """How far hints and reviews search. It never depends on a clock, so they are always the same."""
 
+from functools import partial
 from typing import Any
 
 from paxzero.base.game import Enviroment
@@ -15,10 +16,14 @@ _FEWEST, _MOST, _MOST_FOR_PLAIN_RULES = 64, 4096, 512
 def affordable_simulations(model: Model) -> int:
     """For one position in a fraction of a second: the larger the network, the fewer."""
 
-    def evaluate(agent: pax.Module, env: Enviroment) -> Any:
-        start = start_positions(env, 1)
+    def evaluate(count: int, agent: pax.Module, env: Enviroment) -> Any:
+        start = start_positions(env, count)
         return predict(agent.eval(), start, legal_actions(start))
 
-    products = count_operations(evaluate, model.agent, model.env).products
+    # The difference leaves out what a search works out only once, such as a tower's filters.
+    for_one, for_two = (
+        count_operations(partial(evaluate, count), model.agent, model.env).products
+        for count in (1, 2)
+    )
     most = _MOST_FOR_PLAIN_RULES if model.env.RULES_RUN_ON_THE_HOST else _MOST
-    return min(max(_PRODUCTS_A_POSITION // max(products, 1), _FEWEST), most)
+    return min(max(_PRODUCTS_A_POSITION // max(for_two - for_one, 1), _FEWEST), most)
