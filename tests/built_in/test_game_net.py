@@ -282,8 +282,8 @@ def test_the_shipped_go_model_s_tower_moves_to_another_board_and_komi():
     stored = read_model(Go9x9().shipped_model())
     given = TrainSettings(game="games.go.GoGame", game_args={"size": 4, "komi": 0})
     tower = warm_start(given, stored)[0][2].tower
-    assert len(tower.stem.weight) != len(stored.weights["tower.stem.weight"])
-    np.testing.assert_array_equal(tower.head.weight, stored.weights["tower.head.weight"])
+    assert len(tower.stem.weight) != len(stored.weights["tower/stem/weight"])
+    np.testing.assert_array_equal(tower.head.weight, stored.weights["tower/head/weight"])
 
 
 def test_hints_search_less_where_the_tower_s_weights_are_used_at_every_cell():
