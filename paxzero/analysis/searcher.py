@@ -13,6 +13,7 @@ import numpy as np
 from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
 from paxzero.base.compiler import jit
 from paxzero.base.game import even_result
+from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import risky_actions
 from paxzero.boards.referee import Board, Referee, stack
@@ -26,6 +27,7 @@ from paxzero.storage.models import Model
 
 _USUAL_NODES = 2**18
 _FEW_NODES = 2**14  # clearing a tree of the usual size takes longer than a short search
+_TOO_MANY_FOR_A_CLOCK = 10_000  # simulations
 _SECONDS_A_SLICE = 0.03  # between looks at the clock
 _WIDTHS = (5, 3, 2, *[1] * 9)  # how many moves are read off at each depth
 
@@ -35,6 +37,11 @@ class SearchLimit(NamedTuple):
 
     num_simulations: float = math.inf
     seconds: float = math.inf
+
+    def is_a_race(self) -> bool:
+        """Will time end the search, so that a quicker network gets more simulations?"""
+        has_a_clock = self.seconds < math.inf or self.num_simulations == math.inf
+        return has_a_clock and self.num_simulations >= _TOO_MANY_FOR_A_CLOCK
 
 
 class Branch(NamedTuple):
@@ -60,14 +67,14 @@ class SearchReport(NamedTuple):
 
 
 class Searcher:
-    """Searches one position at a time. Short searches share one program, and long ones another."""
+    """Searches one position at a time. Searches with similar limits share a compiled program."""
 
     def __init__(self, model: Model, most_simulations: int = 0) -> None:
         check_tree_fits(model.env, most_simulations)
         self.model, self.referee = model, Referee(model.env, 1)
         self.most_simulations, each = most_simulations, node_bytes(model.env, _USUAL_NODES)
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
-        self._compiled_sizes: set[int] = set()
+        self._compiled: set[tuple[int, bool]] = set()
 
     def search(self, board: Board, limit: SearchLimit) -> SearchReport:
         """Search the board. Compiling does not count towards the limit's seconds."""
@@ -75,24 +82,33 @@ class Searcher:
 
     def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[[], SearchReport]]:
         """The same search. Between its slices, it offers a function that reports on it so far."""
-        end, done, count = int(min(limit.num_simulations + 1, self._size)), 0, 2
+        end, agent = int(min(limit.num_simulations + 1, self._size)), self.model.agent
         size = self._size if end > _FEW_NODES else min(self._size, _FEW_NODES)
-        if size not in self._compiled_sizes:
-            self._compiled_sizes.add(size)
-            self.search(board, limit._replace(seconds=0))
-        deadline = time.monotonic() + limit.seconds
-        new_tree, grow = _programs()
-        growth = new_tree(stack([board], 1), size, None, FOR_PLAY)
-        while done < end:
-            began, upto = time.monotonic(), min(done + count, end)
-            growth, result, is_solved = grow(self.model.agent, growth, done, upto)
-            result, is_solved = jax.device_get((result, is_solved))
-            seconds, left = time.monotonic() - began, deadline - time.monotonic()
-            yield functools.partial(_report, board, result, growth.tree, upto)
-            if is_solved or left < 0:
-                break
-            affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
-            done, count = upto, max(round(affordable), 1)
+        if limit.is_a_race() and isinstance(agent, StructuredNetwork):
+            agent = agent.without_averaging()  # more simulations are worth more
+        if (program := (size, agent is self.model.agent)) not in self._compiled:
+            self._compiled.add(program)
+            next(_slices(agent, board, size, end, 0))
+        yield from _slices(agent, board, size, end, limit.seconds)
+
+
+def _slices(
+    agent: pax.Module, board: Board, size: int, end: int, most_seconds: float
+) -> Iterator[Callable[[], SearchReport]]:
+    """Grow a tree with room for `size` nodes up to `end` of them."""
+    deadline, done, count = time.monotonic() + most_seconds, 0, 2
+    new_tree, grow = _programs()
+    growth = new_tree(stack([board], 1), size, None, FOR_PLAY)
+    while done < end:
+        began, upto = time.monotonic(), min(done + count, end)
+        growth, result, is_solved = grow(agent, growth, done, upto)
+        result, is_solved = jax.device_get((result, is_solved))
+        seconds, left = time.monotonic() - began, deadline - time.monotonic()
+        yield functools.partial(_report, board, result, growth.tree, upto)
+        if is_solved or left < 0:
+            break
+        affordable = (upto - done) * min(_SECONDS_A_SLICE, left) / seconds
+        done, count = upto, max(round(affordable), 1)
 
 
 def _report(board: Board, result: SearchResult, tree: Tree, size: int) -> SearchReport:

@@ -16,10 +16,12 @@ from agents._structured_inputs import _of_the_board, network_inputs
 from agents._tower import GatedBlock, Tower, WholeBoardFilter, _reach
 from agents.game_net import GameNet
 from games.go import Go9x9
+from games.hex import HexGame
 from games.othello import OthelloGame
 from helpers import SMALL, assert_same_arrays, play_out, read_metrics
 from paxzero import kit
 from paxzero.analysis.effort import affordable_simulations
+from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.networks import Context, call_network
@@ -291,6 +293,20 @@ def test_hints_search_less_where_the_tower_s_weights_are_used_at_every_cell():
     weights = sum(w.size for w in jax.tree.leaves(model.agent.parameters()))
     forms = len(parse_structure(model.agent.structure_json).symmetries)
     assert 64 < affordable_simulations(model) < 2**30 / (2 * weights * forms)
+
+
+def test_a_search_against_the_clock_looks_at_one_form():
+    model = paxzero.open_model(HexGame().shipped_model())
+    averaged = Searcher(model)
+    plain = Searcher(model._replace(agent=model.agent.without_averaging()))
+    (board,) = averaged.referee.play([averaged.referee.start], [9])
+
+    def value(searcher, *limit):
+        return searcher.search(board, SearchLimit(*limit)).analysis.value
+
+    # With no time at all, a search has one simulation.
+    assert value(averaged, 10_000, 0) == value(plain, 1)
+    assert value(averaged, 100, 0) == value(averaged, 1) != value(plain, 1)
 
 
 def test_the_memory_of_a_learning_step_grows_with_a_wide_tower():
