@@ -51,7 +51,7 @@ def seeded_weights():
 @pytest.fixture(autouse=True)
 def quick_reviews(monkeypatch):
     """Hints and reviews search a little, unless a test undoes this."""
-    monkeypatch.setattr("paxzero.play.game_in_progress.affordable_simulations", lambda _: 64)
+    monkeypatch.setattr("paxzero.analysis.searcher.affordable_simulations", lambda _: 64)
 
 
 @pytest.fixture(autouse=True)

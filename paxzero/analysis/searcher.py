@@ -11,6 +11,7 @@ import jax
 import numpy as np
 
 from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
+from paxzero.analysis.effort import affordable_simulations
 from paxzero.base.compiler import jit
 from paxzero.base.game import even_result
 from paxzero.base.networks import StructuredNetwork
@@ -75,6 +76,11 @@ class Searcher:
         self.most_simulations, each = most_simulations, node_bytes(model.env, _USUAL_NODES)
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
         self._compiled: set[tuple[int, bool]] = set()
+
+    @functools.cached_property
+    def simulations_for_advice(self) -> int:
+        """For a hint or a review. Finding the count traces the network, so games share it."""
+        return affordable_simulations(self.model)
 
     def search(self, board: Board, limit: SearchLimit) -> SearchReport:
         """Search the board. Compiling does not count towards the limit's seconds."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from paxzero.analysis.analyst import Analysis
-from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
 from paxzero.boards import position_files
@@ -46,7 +45,7 @@ class GameInProgress:
         self._reports: dict[int, SearchReport] = {}  # by index in the history
         is_asked_for = level not in LEVELS.values() and level.num_simulations < math.inf
         self._advice = SearchLimit(  # for hints and reviews
-            level.num_simulations if is_asked_for else affordable_simulations(searcher.model)
+            level.num_simulations if is_asked_for else searcher.simulations_for_advice
         )
         self._generator = np.random.default_rng(seed)
 
