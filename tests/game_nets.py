@@ -1,0 +1,49 @@
+"""Small default networks and their inputs, for tests."""
+
+import functools
+
+import jax
+import numpy as np
+
+from paxzero.base.compiler import jit
+from paxzero.base.networks import call_network
+from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
+from paxzero.storage.blueprint import build
+from paxzero.training.replay import Examples
+
+ROW, HEX = "variants.Row", "examples.hex.Hex"
+BREAKTHROUGH = "examples.breakthrough.Breakthrough"
+TINY = {"width": 8, "depth": 1, "channels": 4, "num_blocks": 1}
+
+
+@functools.cache
+def opinionated(game, **agent_args):
+    """A small network whose every weight matters."""
+    blueprint, env, agent = build(game, {}, None, TINY | agent_args)
+    generator = np.random.default_rng(0)
+    noisy = jax.tree.map(
+        lambda w: np.array(w) + generator.normal(0, 0.2, w.shape).astype("f"), agent.parameters()
+    )
+    return blueprint, env, agent.update_parameters(noisy).eval()
+
+
+step = jit(lambda p, luck: advance(p, (legal_actions(p) * luck).argmax(1)).positions)
+answer_alone = jit(lambda agent, observation: agent(observation))
+
+
+def some_positions(env, num_moves):
+    positions, generator = start_positions(env, 8), np.random.default_rng(0)
+    for _ in range(num_moves):
+        positions = step(positions, generator.random((8, env.num_actions())))
+    return positions
+
+
+@jit
+def examples_of(agent, positions):
+    legal = legal_actions(positions)
+    return Examples(
+        observe(positions), legal, None, None, None, context_for(agent, positions, legal)
+    )
+
+
+answer = jit(lambda agent, given: call_network(agent, given.observation, given.context)[1][:2])
