@@ -5,8 +5,11 @@ import jax
 import paxzero
 from games.hex import HexGame
 from games.othello import OthelloGame
+from helpers import CONNECT_TWO, stand_in
 from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit
+from paxzero.play.game_in_progress import GameInProgress
+from paxzero.play.levels import LEVELS
 from paxzero.study.structure import parse_structure
 
 
@@ -29,3 +32,19 @@ def test_a_search_against_the_clock_looks_at_one_form():
     # With no time at all, a search has one simulation.
     assert value(averaged, 10_000, 0) == value(plain, 1)
     assert value(averaged, 100, 0) == value(averaged, 1) != value(plain, 1)
+
+
+def test_the_two_highest_levels_race_the_clock():
+    races = [name for name, level in LEVELS.items() if SearchLimit(*level[:2]).is_a_race()]
+    assert races == ["strong", "full"]
+
+
+def test_games_with_one_searcher_size_their_hints_once(monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        "paxzero.analysis.searcher.affordable_simulations", lambda model: asked.append(model) or 8
+    )
+    searcher = Searcher(stand_in(CONNECT_TWO))
+    for seat in range(2):
+        GameInProgress(searcher, LEVELS["easy"], seat)
+    assert len(asked) == 1
