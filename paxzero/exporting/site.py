@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.analysis.analyst import search_boards
+from paxzero.analysis.effort import affordable_simulations
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.positions import (
@@ -150,7 +151,7 @@ def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, An
         "num_actions": model.env.num_actions(),
         "names": _names([board for game in games for board in game]),
         "levels": _SIMULATIONS,
-        "level": _USUAL_SIMULATIONS,
+        "level": _first_level(model),
         # As it loads, the page checks that it gets the same from the rules and the network.
         "samples": [
             [[b.last_action, np.flatnonzero(b.legal).sum(), b.player, *b.totals] for b in game]
@@ -158,6 +159,12 @@ def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, An
         ],
         "start_value": _start_value(model, start),
     }
+
+
+def _first_level(model: Model) -> int:
+    """Simulations for a hint, and for a move until a visitor chooses. A large network has fewer."""
+    most = min(_USUAL_SIMULATIONS, affordable_simulations(model))
+    return max(count for count in _SIMULATIONS if count <= most)
 
 
 def _start_value(model: Model, start: Board) -> float:

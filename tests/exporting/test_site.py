@@ -122,6 +122,11 @@ def test_a_whole_game_on_a_phone(browser, cli):
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
+def test_a_large_network_begins_at_a_lower_level():
+    models = [paxzero.open_model(path) for path in (SHIPPED, ROOT / "games/_go_9x9.safetensors")]
+    assert list(map(site._first_level, models)) == [200, 50]
+
+
 def test_a_user_s_game_with_no_board_is_played_by_buttons(browser, cli):
     Path("nim.py").write_text(NIM)
     cli("export", save_stand_in("nim.pkl", "nim.Nim"), "site", "--format", "web").success()
