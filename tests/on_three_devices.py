@@ -42,7 +42,7 @@ def update_both_ways(agent):
     sharded = learn(agent, optimizer, devices.place(buffer, LAYOUT.replay), KEY, RATE)
     for leaf in jax.tree.leaves(sharded):
         assert_same_arrays(*(leaf.addressable_data(device) for device in (0, 2)))
-    batch = replay.sample(buffer, np.tile(np.arange(6, dtype=np.uint32), (2, 1)))
+    batch = replay.sample(buffer, 0, 6, 1)
     return sharded, jit(lambda: learner.learn_step(settings, agent, optimizer, batch, RATE))()
 
 

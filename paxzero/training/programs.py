@@ -61,9 +61,9 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         key: jax.Array,
         rate: jax.Array,
     ) -> tuple[pax.Module, OptimizerState, learner.Losses]:
-        rows, size = 2 * settings.replay_candidates + 1, settings.batch_size // devices.count
-        bits = hashing.bits_from_key(own_key(key), rows * size).reshape(rows, size)
-        examples = augment(replay.sample(buffer, bits[:-1]), bits[-1])
+        size = settings.batch_size // devices.count
+        examples = replay.sample(buffer, optimizer.num_steps, size, settings.replay_candidates)
+        examples = augment(examples, hashing.bits_from_key(own_key(key), size))
         examples = learner.with_legal_moves_shown(env, examples)
         with product_precision(settings):
             return learner.learn_step(

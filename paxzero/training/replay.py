@@ -13,9 +13,8 @@ from paxzero.base.positions import context_for, counted_from, like_values, obser
 from paxzero.base.settings import TrainSettings
 from paxzero.training import policies
 from paxzero.training.cell_targets import CellMoves, newest_targets, num_cells
+from paxzero.training.sampling import choose_positions
 from paxzero.training.self_play import Moves
-
-_LEAST_SURPRISE = 0.03  # so that what the network knows already is not forgotten
 
 
 class Replay(NamedTuple):
@@ -124,19 +123,10 @@ def value_targets(offset: jax.Array, carry: jax.Array, last_value: jax.Array) ->
     return jnp.concatenate([earlier, last[None]])
 
 
-def sample(replay: Replay, bits: jax.Array) -> Examples:
-    """One stored position for each column of the random uint32[2 * candidates, S] `bits`.
-
-    Each is picked among its candidates, with a chance that grows with their surprise.
-    """
-    (num_rows, num_games), moves = replay.value_target.shape[:2], replay.moves
-    for_rows, for_games = jnp.split(bits, 2)
-    rows = for_rows % jnp.minimum(replay.num_written, num_rows).astype(jnp.uint32)
-    games = for_games % num_games
-    totals = jnp.cumsum(moves.surprise[rows, games] + _LEAST_SURPRISE, axis=0)
-    luck = (for_games[0] >> 22) / 2**10  # the high bits, which hardly decide the game
-    picked = (totals[:-1] <= luck * totals[-1]).sum(0, keepdims=True)
-    row, game = (jnp.take_along_axis(a, picked, 0, mode="clip")[0] for a in (rows, games))
+def sample(replay: Replay, step: jax.Array, size: int, num_candidates: int) -> Examples:
+    """The `size` positions that learning step number `step` learns from."""
+    moves = replay.moves
+    row, game = choose_positions(moves.surprise, replay.num_written, step, size, num_candidates)
     targets = (moves.policy, replay.value_target, replay.cell_target)
     everything = Examples(moves.observation, moves.legal, *targets, moves.context)
     examples = jax.tree.map(lambda leaf: leaf[row, game], everything)

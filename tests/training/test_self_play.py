@@ -133,7 +133,8 @@ def test_varied_openings_stop_exploring_after_every_length():
     assert explored.sum(0).tolist() == [3, 2, 1]
 
 
-store, sample = jit(lambda buffer, moves: replay.store(buffer, moves, 10)), jit(replay.sample)
+store = jit(lambda buffer, moves: replay.store(buffer, moves, 10))
+sample = jit(lambda buffer: replay.sample(buffer, 0, 24, 1))
 
 
 @given(st.integers(1, 11))
@@ -143,20 +144,9 @@ def test_the_replay_offers_exactly_its_newest_positions(num_rounds):
     for numbers in np.arange(1, 6 * num_rounds + 1, dtype=np.int32).reshape(-1, 3, 2):
         values = numbers.astype(np.float32)
         buffer = store(buffer, blank._replace(observation=numbers, offset=values))
-    examples = sample(buffer, np.random.default_rng(0).integers(2**32, size=(2, 500), dtype="u4"))
+    examples = sample(buffer)
     assert set(examples.observation.tolist()) == set(range(1, 6 * num_rounds + 1)[-24:])
     np.testing.assert_array_equal(examples.value, examples.observation)
-
-
-def test_surprising_positions_are_learned_from_more_often():
-    buffer = replay.empty_replay(SETTINGS, TableGame({}), TableAgent())
-    numbers = np.tile(np.array([0, 1], np.int32), (3, 1))
-    blank = jax.tree.map(lambda leaf: np.asarray(leaf)[:3], buffer.moves)
-    buffer = store(buffer, blank._replace(observation=numbers, surprise=0.09 * np.float32(numbers)))
-    bits = np.random.default_rng(0).integers(2**32, size=(4, 20_000), dtype="u4")
-    # Of two candidates, both are surprising 1 time in 4, and one is half of the time, at 4 to 1.
-    assert sample(buffer, bits).observation.mean() == pytest.approx(0.25 + 0.5 * 0.8, abs=0.01)
-    assert sample(buffer, bits[:2]).observation.mean() == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize(("num_games", "size", "newest"), [(3, 36, 12), (2, 8, 4), (1, 99, 12)])

@@ -1,0 +1,54 @@
+"""Which stored positions the learning steps take."""
+
+import jax
+import numpy as np
+import pytest
+
+from paxzero.training.sampling import choose_positions
+
+
+def times_taken(surprise, num_written, steps, size, num_candidates=1):
+    """int[R, B] over these steps."""
+    rows, games = jax.vmap(
+        lambda step: choose_positions(
+            jax.device_put(surprise), num_written, step, size, num_candidates
+        )
+    )(np.array(steps))
+    counts = np.zeros(surprise.shape, int)
+    np.add.at(counts, (np.asarray(rows), np.asarray(games)), 1)
+    return counts
+
+
+@pytest.mark.parametrize(
+    ("num_rows", "num_written", "num_games", "size"),
+    [(1, 5, 3, 6), (64, 24, 5, 8), (105, 1000, 4, 6), (7919, 7919, 2, 2), (1024, 2000, 256, 1024)],
+)
+def test_every_stored_position_is_taken_equally_often(num_rows, num_written, num_games, size):
+    filled = min(num_rows, num_written)
+    two_laps = 123 + np.arange(2 * filled * num_games // size)
+    counts = times_taken(np.zeros((num_rows, num_games), "f"), num_written, two_laps, size)
+    assert (counts[:filled] == 2).all() and not counts[filled:].any()
+
+
+@pytest.mark.parametrize("num_rows", [64, 128, 256, 512, 1024])
+def test_a_batch_has_old_and_new_moves_and_none_that_follow_each_other(num_rows):
+    counts = times_taken(np.zeros((num_rows, 256), "f"), num_rows, [7], 1024)
+    assert not (counts * np.roll(counts, 1, axis=0)).any()
+    assert counts.reshape(4, -1).sum(1) == pytest.approx([256] * 4, rel=0.15)
+
+
+def test_a_position_is_taken_in_proportion_to_its_surprise():
+    # With the least surprise of 0.03, these weigh 1, 2, 4 and 9.
+    surprise = np.tile(np.float32([0, 0.03, 0.09, 0.24]), (32, 32))
+    counts = times_taken(surprise, 32, range(4 * 16), size=256, num_candidates=4)
+    by_kind = counts.reshape(-1, 4).T
+    assert by_kind.mean(1) == pytest.approx([1, 2, 4, 9], rel=0.03)
+    # Independent draws would give variances of 0.9 to 3.9.
+    assert (by_kind.var(1) < 0.6).all()
+
+
+def test_a_huge_surprise_does_not_fill_the_batch():
+    surprise = np.zeros((8, 8), "f")
+    surprise[3, 5] = 1000
+    counts = times_taken(surprise, 8, [0], size=16, num_candidates=4)
+    assert counts[3, 5] == counts.max() == 1
