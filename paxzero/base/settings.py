@@ -168,6 +168,8 @@ class TrainSettings(ModelOptions):
     """How far a difference of 1 in searched value moves the policy target, in logits."""
     prior_weight: float = Field(default=0.7, gt=0, le=1)
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
+    hindsight: float = Field(default=0, ge=0, le=1)
+    """How far the next move's search corrects the played move's value in the policy target."""
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
     varied_openings: bool = False
@@ -202,7 +204,7 @@ class TrainSettings(ModelOptions):
     sample_reuse: float = Field(default=2.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
     replay_candidates: Whole = Field(default=4, ge=1, le=64)
-    """Each example is picked among this many, likelier the more it surprised the network."""
+    """Learning takes one in this many of the positions it passes, likelier a surprising one."""
     learning_rate: float = Field(default=0.01, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)

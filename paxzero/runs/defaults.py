@@ -26,6 +26,7 @@ _IN_EARLIER_RUNS = {
     "varied_openings": False,
     "branching": 0,
     "value_loss": "squared",
+    "hindsight": 0,
 }
 _TEXTBOOK = {
     "num_simulations": 48,
@@ -33,6 +34,7 @@ _TEXTBOOK = {
     "cell_weight": 0,
     "replay_candidates": 1,
     "branching": 0,
+    "hindsight": 0,
     "value_loss": "squared",
     "varied_openings": False,
     "opening_exploration": 1,

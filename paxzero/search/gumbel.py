@@ -97,6 +97,7 @@ def gumbel_search(
         surprise=measure_surprise(root, policy, value),
         by_player=jnp.zeros((len(value), 0)),
         network_value=root.network_value,
+        move_values=values.T,
     )
     return with_expected_values(result, grown, follows_policy=True)
 

@@ -113,6 +113,7 @@ def conclude(
         surprise=measure_surprise(grown, policy, value),
         by_player=jnp.zeros((len(value), 0)),
         network_value=grown.network_value,
+        move_values=jnp.zeros((len(value), 0)),
     )
     return with_expected_values(result, tree.root, follows_policy=False)
 

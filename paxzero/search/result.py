@@ -24,6 +24,7 @@ class SearchResult(NamedTuple):
     surprise: jax.Array  # float32[B]: how far the search has moved from the network's opinion
     by_player: jax.Array  # float32[B, P] for three or more players, else [B, 0]
     network_value: jax.Array  # float32[B] before any search, or [B, P] for three or more players
+    move_values: jax.Array  # float32[B, A] behind the policy of a Gumbel search, else [B, 0]
 
 
 def measure_surprise(root: Root, policy: jax.Array, value: jax.Array) -> jax.Array:

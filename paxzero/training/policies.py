@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 _MOST_ACTIONS = 512  # for a policy that is kept whole
 _KEPT = 128
+_LARGEST_SHIFT = 8  # of a logit, or rounding errors in the other shares would count
 
 
 class Packed(NamedTuple):
@@ -41,3 +42,14 @@ def unpack(stored: Stored, legal: jax.Array) -> jax.Array:
     others = legal & (kept == 0) & (stored.shares[:, -1:] > 0)
     rest = jnp.maximum(1 - stored.shares.sum(1, keepdims=True), 0)
     return kept + others * rest / jnp.maximum(others.sum(1, keepdims=True), 1)
+
+
+def shifted(stored: Stored, action: jax.Array, shift: jax.Array) -> Stored:
+    """Policies [..., A] in which the logit of each one's `action` [...] has moved by `shift`."""
+    is_packed = isinstance(stored, Packed)
+    actions, shares = stored if is_packed else (jnp.arange(stored.shape[-1]), stored)
+    factor = jnp.exp(shift.clip(-_LARGEST_SHIFT, _LARGEST_SHIFT))
+    scaled = shares * jnp.where(actions == action[..., None], factor[..., None], 1)
+    rest = jnp.maximum(1 - shares.sum(-1, keepdims=True), 0)
+    scaled /= scaled.sum(-1, keepdims=True) + rest
+    return Packed(actions, scaled) if is_packed else scaled

@@ -30,7 +30,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.training import branching, cell_targets, policies
+from paxzero.training import branching, cell_targets, hindsight, policies
 
 
 class Games(NamedTuple):
@@ -113,6 +113,7 @@ def play_round(
         start_positions(env, count, in_self_play=True),
         game_type(env).num_players == 2,
     )
+    looks_back = settings.hindsight and settings.method == "gumbel" and game_type(env).is_classic
 
     def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
         positions, beginner = before.positions, beginner_to_move(env, before.positions)
@@ -133,10 +134,15 @@ def play_round(
             env, agent, before.fork, positions, before.reward, result.value, noise.for_forks
         )
         after = _restart(Games(step.positions, total, fork), ended, start, noise.branches)
-        return after, (moves, outcomes)
+        played = hindsight.note(result, action, step, ended) if looks_back else None
+        return after, (moves, outcomes, played)
 
     noise = _draw_noise(settings, count, env.num_actions() + num_outcomes(env), key)
-    games, (moves, outcomes) = jax.lax.scan(play_move, games, noise)
+    games, (moves, outcomes, played) = jax.lax.scan(play_move, games, noise)
+    if played is not None:
+        scale = settings.hindsight * settings.value_scale
+        policy = hindsight.corrected(moves.policy, played, moves.search_value, scale)
+        moves = moves._replace(policy=policy)
     if moves.cells is not None:
         moves, outcomes, settled = _leave_settled_games(
             settings, env, agent, games, moves, outcomes

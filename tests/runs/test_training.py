@@ -159,6 +159,15 @@ def test_a_game_s_value_loss_is_for_its_own_network(agent, loss):
     assert (settings.value_loss, settings.td_lambda) == (loss, 0.85)
 
 
+@pytest.mark.parametrize(
+    ("game", "method", "hindsight"),
+    [(CONNECT_FOUR, "gumbel", 0.5), (CONNECT_FOUR, "textbook", 0), (CONNECT_TWO, "gumbel", 0)],
+)
+def test_hindsight_is_for_the_gumbel_search_in_larger_games(game, method, hindsight):
+    settings = resolve_settings(TrainSettings(method=method), {}, *build(game, {}, MLP, {}))
+    assert settings.hindsight == hindsight
+
+
 @pytest.mark.parametrize("num_legal_actions", [5, 20])
 def test_a_game_for_two_gets_the_same_settings_with_and_without_a_grid(num_legal_actions):
     shape = GameShape(40, num_legal_actions, has_default_network=True)
