@@ -112,6 +112,23 @@ def test_mouse_keyboard_hint_and_undo(site):
     assert "share of the search's visits" in site.one("#legend").text
 
 
+def test_a_row_of_the_tree_holds_its_visits_at_every_width(site):
+    site.open(CONNECT_FOUR)
+    for control in ("summary", "#hint"):
+        site.one(control).click()
+    counts = [count for count in site.all("#tree .visits") if count.is_displayed()]
+    overhangs = site.browser.execute_script(
+        """const bottom = (element) => element.getBoundingClientRect().bottom;
+        return arguments[1].flatMap((width) => {
+          document.getElementById("tree").style.width = `${width}px`;
+          return arguments[0].map((count) => bottom(count) - bottom(count.parentElement));
+        });""",
+        counts,
+        list(range(240, 420, 10)),
+    )
+    assert max(overhangs) <= 0
+
+
 def test_review_and_variations_leave_the_game_alone(site):
     site.open(CONNECT_FOUR)
     for column in "16":

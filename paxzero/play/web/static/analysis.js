@@ -74,7 +74,7 @@ function branch(line, { move, player, is_chance, visits, outlook, win_chance, re
     html("b", {}, is_chance ? `if ${move}` : move),
     html("meter", { value: win_chance, "aria-hidden": true }),
     `${nameOf(line, player)}: ${outlook}`,
-    html("span", { class: "visits" }, `${visits.toLocaleString("en")} visits`),
+    html("span", { class: "visits" }, `${visits.toLocaleString("en")} ${visits === 1 ? "visit" : "visits"}`),
   ];
   if (!replies.length) return html("div", { class: "leaf" }, ...parts);
   const below = replies.map((reply) => branch(line, reply, false));
