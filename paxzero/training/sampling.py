@@ -1,8 +1,11 @@
 """Which stored positions each learning step takes.
 
-A position is learned from only about twice. Random draws would then miss one in seven, and take as
-many four times or more. So the steps go round the buffer in laps, in a scattered order.
+A position is learned from only about twice. Independent draws would then miss one in seven. So the
+steps go round a full buffer in laps, in a scattered order, and positions that are equally
+surprising are taken about equally often.
 """
+
+import math
 
 import jax
 import jax.numpy as jnp
@@ -11,9 +14,8 @@ import numpy as np
 from paxzero.base import hashing
 
 _LEAST_SURPRISE = 0.03  # so that what the network knows already is not forgotten
-# A prime, so as a stride it reaches every row. It is near 2**32 / the golden ratio, so its
-# multiples also spread evenly over uint32.
-_GOLDEN_PRIME = np.uint32(2654435761)
+_GOLDEN_SHARE = (math.sqrt(5) - 1) / 2  # steps of this share of a circle spread most evenly
+_GOLDEN_BITS = np.uint32(_GOLDEN_SHARE * 2**32)
 
 
 def choose_positions(
@@ -21,18 +23,42 @@ def choose_positions(
 ) -> tuple[jax.Array, jax.Array]:
     """Rows and games, uint32[size], in a ring whose positions have this float32[R, B] `surprise`.
 
-    A step passes `size * num_candidates` positions, and takes each with a chance in proportion to
-    its surprise, up to 1. That is priority sampling (Duffield, Lund and Thorup, 2007).
+    A step looks at `size * num_candidates` positions, and takes each with a chance in proportion
+    to its surprise, up to 1. That is priority sampling (Duffield, Lund and Thorup, 2007).
     """
-    (num_rows, num_games), count = surprise.shape, size * num_candidates
-    filled = jnp.minimum(num_written, num_rows).astype(jnp.uint32)
-    passed = jnp.uint32(step) * np.uint32(count) + jnp.arange(count, dtype=jnp.uint32)
-    turn, games = jnp.divmod(passed, np.uint32(num_games))
-    lap, place = jnp.divmod(turn, filled)
-    rows = (place * (_GOLDEN_PRIME % filled) + hashing.scramble(games) % filled) % filled
+    count = size * num_candidates
+    numbers = jnp.uint32(step) * np.uint32(count) + jnp.arange(count, dtype=jnp.uint32)
+    # A ring that is still growing moves the end of the lap as fast as the steps near it.
+    rows, games, luck = jnp.where(
+        num_written >= len(surprise),
+        _in_laps(numbers, *surprise.shape),
+        _independently(numbers, jnp.uint32(num_written), surprise.shape[1]),
+    )
     if num_candidates == 1:
         return rows, games
-    # A position's luck evens out from lap to lap.
-    luck = hashing.uniform(hashing.scramble(rows * num_games + games + 1) + lap * _GOLDEN_PRIME)
-    _, taken = jax.lax.top_k((surprise[rows, games] + _LEAST_SURPRISE) / luck, size)
+    priority = (surprise[rows, games] + _LEAST_SURPRISE) / hashing.uniform(luck)
+    _, taken = jax.lax.top_k(priority, size)
     return rows[taken], games[taken]
+
+
+def _in_laps(numbers: jax.Array, num_rows: int, num_games: int) -> jax.Array:
+    """uint32[3, N]: a row, a game and random bits for each of the run's draws of these numbers."""
+    turn, games = jnp.divmod(numbers, np.uint32(num_games))
+    lap, place = jnp.divmod(turn, np.uint32(num_rows))
+    first_row = hashing.scramble(games) % num_rows
+    rows = (place * np.uint32(_stride(num_rows)) % num_rows + first_row) % num_rows
+    # A position's luck evens out from lap to lap.
+    luck = hashing.scramble(rows * num_games + games + 1) + lap * _GOLDEN_BITS
+    return jnp.stack([rows, games, luck])
+
+
+def _independently(numbers: jax.Array, num_rows: jax.Array, num_games: int) -> jax.Array:
+    """As `_in_laps`."""
+    for_rows, luck = hashing.bits_for_each(hashing.scramble(numbers), 2).T
+    return jnp.stack([for_rows % num_rows, numbers % num_games, luck])
+
+
+def _stride(num_rows: int) -> int:
+    """One that reaches every row, and whose product with a row fits in uint32."""
+    largest = min(round(_GOLDEN_SHARE * num_rows), 2**32 // num_rows)
+    return next(stride for stride in range(largest, 0, -1) if math.gcd(stride, num_rows) == 1)

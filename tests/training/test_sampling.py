@@ -21,16 +21,38 @@ def times_taken(surprise, num_written, steps, size, num_candidates=1):
 
 @pytest.mark.parametrize(
     ("num_rows", "num_written", "num_games", "size"),
-    [(1, 5, 3, 6), (64, 24, 5, 8), (105, 1000, 4, 6), (7919, 7919, 2, 2), (1024, 2000, 256, 1024)],
+    [
+        (1, 5, 3, 6),
+        (24, 24, 5, 8),
+        (105, 1000, 4, 6),
+        (7919, 7919, 2, 2),
+        (1024, 2000, 256, 1024),
+        (250_000, 250_000, 1, 500),
+    ],
 )
-def test_every_stored_position_is_taken_equally_often(num_rows, num_written, num_games, size):
-    filled = min(num_rows, num_written)
-    two_laps = 123 + np.arange(2 * filled * num_games // size)
+def test_a_full_ring_s_positions_are_taken_equally_often(num_rows, num_written, num_games, size):
+    two_laps = 123 + np.arange(2 * num_rows * num_games // size)
     counts = times_taken(np.zeros((num_rows, num_games), "f"), num_written, two_laps, size)
-    assert (counts[:filled] == 2).all() and not counts[filled:].any()
+    assert (counts == 2).all()
 
 
-@pytest.mark.parametrize("num_rows", [64, 128, 256, 512, 1024])
+@pytest.mark.parametrize("num_candidates", [1, 4])
+def test_a_growing_ring_s_positions_have_the_chances_of_independent_draws(num_candidates):
+    """Each round stores 8 rows of 256 games, and then takes twice as many positions."""
+    surprise, counts, expected = jax.numpy.zeros((256, 256)), np.zeros((256, 256)), np.zeros(256)
+    choose = jax.jit(choose_positions, static_argnums=(3, 4))
+    for step in range(31 * 8):
+        num_written = 8 * (step // 8 + 1)
+        np.add.at(
+            counts, jax.device_get(choose(surprise, num_written, step, 512, num_candidates)), 1
+        )
+        expected[:num_written] += 2 / num_written
+    assert not counts[248:].any()
+    assert counts.mean(1) == pytest.approx(expected, rel=0.2, abs=0.2)
+    assert (counts == 0)[:64].mean() == pytest.approx(np.exp(-expected[:64]).mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("num_rows", [64, 128, 240, 256, 512, 1024])
 def test_a_batch_has_old_and_new_moves_and_none_that_follow_each_other(num_rows):
     counts = times_taken(np.zeros((num_rows, 256), "f"), num_rows, [7], 1024)
     assert not (counts * np.roll(counts, 1, axis=0)).any()
@@ -40,7 +62,7 @@ def test_a_batch_has_old_and_new_moves_and_none_that_follow_each_other(num_rows)
 def test_a_position_is_taken_in_proportion_to_its_surprise():
     # With the least surprise of 0.03, these weigh 1, 2, 4 and 9.
     surprise = np.tile(np.float32([0, 0.03, 0.09, 0.24]), (32, 32))
-    counts = times_taken(surprise, 32, range(4 * 16), size=256, num_candidates=4)
+    counts = times_taken(surprise, 32, range(2 * 16), size=512, num_candidates=4)
     by_kind = counts.reshape(-1, 4).T
     assert by_kind.mean(1) == pytest.approx([1, 2, 4, 9], rel=0.03)
     # Independent draws would give variances of 0.9 to 3.9.

@@ -134,7 +134,7 @@ def test_varied_openings_stop_exploring_after_every_length():
 
 
 store = jit(lambda buffer, moves: replay.store(buffer, moves, 10))
-sample = jit(lambda buffer: replay.sample(buffer, 0, 24, 1))
+sample = jit(lambda buffer: replay.sample(buffer, 0, 500, 1))
 
 
 @given(st.integers(1, 11))
