@@ -169,7 +169,7 @@ class TrainSettings(ModelOptions):
     prior_weight: float = Field(default=0.7, gt=0, le=1)
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
     hindsight: float = Field(default=0, ge=0, le=1)
-    """How far the next move's search corrects the played move's value in the policy target."""
+    """How far the next search corrects a policy target: gumbel, two players, no dice or scores."""
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
     varied_openings: bool = False
@@ -204,7 +204,7 @@ class TrainSettings(ModelOptions):
     sample_reuse: float = Field(default=2.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
     replay_candidates: Whole = Field(default=4, ge=1, le=64)
-    """Learning takes one in this many of the positions it passes, likelier a surprising one."""
+    """A step looks at this many batches and keeps one, favouring what surprised the network."""
     learning_rate: float = Field(default=0.01, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)

@@ -31,9 +31,9 @@ def note(result: SearchResult, action: jax.Array, step: Transition, ended: jax.A
 def corrected(
     policy: policies.Stored, played: Played, search_value: jax.Array, scale: float
 ) -> policies.Stored:
-    """A round's policies [T, B, ...]. A move's logit shifts by `scale` times the news of its value.
+    """A round's policies [T, B, ...]. A move's logit shifts by `scale` times its change in value.
 
     The round's last moves stay as they are, since their next search is still to come.
     """
-    news = played.sign * jnp.roll(search_value, -1, axis=0) - played.expected
-    return policies.shifted(policy, played.action, scale * news.at[-1].set(0))
+    change = played.sign * jnp.roll(search_value, -1, axis=0) - played.expected
+    return policies.shifted(policy, played.action, scale * change.at[-1].set(0))
