@@ -46,10 +46,11 @@ def unpack(stored: Stored, legal: jax.Array) -> jax.Array:
 
 def shifted(stored: Stored, action: jax.Array, shift: jax.Array) -> Stored:
     """Policies [..., A] in which the logit of each one's `action` [...] has moved by `shift`."""
-    is_packed = isinstance(stored, Packed)
-    actions, shares = stored if is_packed else (jnp.arange(stored.shape[-1]), stored)
+    actions, shares = (
+        stored if isinstance(stored, Packed) else (jnp.arange(stored.shape[-1]), stored)
+    )
     factor = jnp.exp(shift.clip(-_LARGEST_SHIFT, _LARGEST_SHIFT))
     scaled = shares * jnp.where(actions == action[..., None], factor[..., None], 1)
     rest = jnp.maximum(1 - shares.sum(-1, keepdims=True), 0)
     scaled /= scaled.sum(-1, keepdims=True) + rest
-    return Packed(actions, scaled) if is_packed else scaled
+    return Packed(actions, scaled) if isinstance(stored, Packed) else scaled
