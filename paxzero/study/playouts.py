@@ -11,7 +11,6 @@ import numpy as np
 
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment, game_type, num_outcomes
-from paxzero.base.operations import count_operations
 from paxzero.base.positions import (
     Positions,
     advance,
@@ -125,9 +124,10 @@ class GameRunner:
         return positions, Facts(*map(np.asarray, facts))
 
     def operations_per_move(self) -> float:
-        """Unlike a time, this count is the same in every run and on every device."""
+        """By XLA's count, which unlike a time is the same in every run."""
         arguments = np.zeros(self.num_games, np.int32), np.zeros(self.num_games, bool)
-        return sum(count_operations(_step, self._start, *arguments)) / self.num_games
+        cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
+        return cost.get("flops", 0) / self.num_games
 
     def seconds_per_move(self) -> float:
         """In a batch, on one core."""
