@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.base.networks import StructuredNetwork
 from paxzero.boards.notation import format_move
@@ -32,8 +33,8 @@ def study_first_moves(model: Model) -> tuple[list[FirstMove], str | None]:
 
     There are no moves if chance begins.
     """
-    searcher = Searcher(model)
-    start, effort = searcher.referee.start, searcher.simulations_for_advice
+    searcher, effort = Searcher(model), affordable_simulations(model)
+    start = searcher.referee.start
     if start.is_chance:
         return [], None
     root, groups, moves = (
