@@ -28,7 +28,7 @@ def choose_positions(
     """
     count = size * num_candidates
     numbers = jnp.uint32(step) * np.uint32(count) + jnp.arange(count, dtype=jnp.uint32)
-    # A ring that is still growing moves the end of the lap as fast as the steps near it.
+    # Laps need a fixed length. While the ring grows, they would repeat the same positions.
     rows, games, luck = jnp.where(
         num_written >= len(surprise),
         _in_laps(numbers, *surprise.shape),
@@ -53,7 +53,7 @@ def _in_laps(numbers: jax.Array, num_rows: int, num_games: int) -> jax.Array:
 
 
 def _independently(numbers: jax.Array, num_rows: jax.Array, num_games: int) -> jax.Array:
-    """As `_in_laps`."""
+    """The same three arrays as `_in_laps` gives, with each row and its bits drawn at random."""
     for_rows, luck = hashing.bits_for_each(hashing.scramble(numbers), 2).T
     return jnp.stack([for_rows % num_rows, numbers % num_games, luck])
 
