@@ -40,8 +40,7 @@ def unpack(stored: Stored, legal: jax.Array) -> jax.Array:
     rows = jnp.arange(len(legal))[:, None]
     kept = jnp.zeros(legal.shape).at[rows, stored.actions].set(stored.shares)
     others = legal & (kept == 0) & (stored.shares[:, -1:] > 0)
-    rest = jnp.maximum(1 - stored.shares.sum(1, keepdims=True), 0)
-    return kept + others * rest / jnp.maximum(others.sum(1, keepdims=True), 1)
+    return kept + others * _left_by(stored.shares) / jnp.maximum(others.sum(1, keepdims=True), 1)
 
 
 def shifted(stored: Stored, action: jax.Array, shift: jax.Array) -> Stored:
@@ -51,6 +50,10 @@ def shifted(stored: Stored, action: jax.Array, shift: jax.Array) -> Stored:
     )
     factor = jnp.exp(shift.clip(-_LARGEST_SHIFT, _LARGEST_SHIFT))
     scaled = shares * jnp.where(actions == action[..., None], factor[..., None], 1)
-    rest = jnp.maximum(1 - shares.sum(-1, keepdims=True), 0)
-    scaled /= scaled.sum(-1, keepdims=True) + rest
+    scaled /= scaled.sum(-1, keepdims=True) + _left_by(shares)
     return Packed(actions, scaled) if isinstance(stored, Packed) else scaled
+
+
+def _left_by(shares: jax.Array) -> jax.Array:
+    """[..., 1]: the share of all the moves that are not among these."""
+    return jnp.maximum(1 - shares.sum(-1, keepdims=True), 0)
