@@ -251,6 +251,7 @@ def test_tic_tac_toe_is_won_quickly_and_lost_slowly_without_a_network():
     )
 
 
+@pytest.mark.skipif(jax.default_backend() != "cpu", reason="a GPU gets the batch whole")
 @pytest.mark.parametrize(("cores", "batch", "count"), [(4, 128, 4), (4, 99, 3), (4, 40, 1)])
 def test_lanes_give_what_the_whole_batch_would(monkeypatch, cores, batch, count):
     monkeypatch.setattr(lanes, "usable_cores", lambda: range(cores))

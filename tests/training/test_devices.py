@@ -23,7 +23,12 @@ from small_games import count_mistakes
 def test_a_run_moves_to_three_devices_and_back_with_all_its_state(cli, run, tmp_path):
     resume = ["train", "--save-path", "run", "--num-iterations"]
     status, output = run_python(
-        ROOT / "tests/on_three_devices.py", *resume, 5, cwd=tmp_path, JAX_NUM_CPU_DEVICES="3"
+        ROOT / "tests/on_three_devices.py",
+        *resume,
+        5,
+        cwd=tmp_path,
+        JAX_NUM_CPU_DEVICES="3",
+        JAX_PLATFORMS="cpu",
     )
     assert status == 0 and "3 x cpu" in output and "--num-games changes from 8 to 9" in output, (
         output
@@ -103,7 +108,9 @@ def two_processes(folder, *flags, only_second=()):
     with ExitStack() as running:
         processes = []
         for number, own in enumerate([(), only_second]):
-            process = start_python(*command, *own, "--process-id", number, cwd=folder)
+            process = start_python(
+                *command, *own, "--process-id", number, cwd=folder, JAX_PLATFORMS="cpu"
+            )
             running.callback(running.enter_context(process).kill)
             processes.append(process)
         yield processes
