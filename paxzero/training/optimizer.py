@@ -86,11 +86,21 @@ def needs_new_bases(num_steps: int) -> bool:
 
 def with_new_bases(state: OptimizerState) -> OptimizerState:
     """The state in the eigenbases of its present covariances."""
-    return state._replace(moments=[_rebase(moments) for moments in state.moments])
+    covariances, structure = jax.tree.flatten([moments.covariances for moments in state.moments])
+    bases = jax.tree.unflatten(structure, _eigenvectors(covariances))
+    return state._replace(moments=list(map(_rebase, state.moments, bases)))
 
 
-def _rebase(old: Moments) -> Moments:
-    bases = jax.tree.map(lambda c: jnp.linalg.eigh(c, symmetrize_input=False)[1], old.covariances)
+def _eigenvectors(matrices: list[jax.Array]) -> list[jax.Array]:
+    """Those of one size are found together, which a GPU does in little more time than one."""
+    found = {}
+    for size in sorted({len(matrix) for matrix in matrices}):
+        alike = jnp.stack([matrix for matrix in matrices if len(matrix) == size])
+        found[size] = iter(jnp.linalg.eigh(alike, symmetrize_input=False)[1])
+    return [next(found[len(matrix)]) for matrix in matrices]
+
+
+def _rebase(old: Moments, bases: Axes) -> Moments:
     change = jax.tree.map(lambda before, after: before.T @ after, old.bases, bases)
     # A variance along a new axis is a weighted mean of those along the old ones.
     mean_square = _rotate(old.mean_square, jax.tree.map(jnp.square, change))
