@@ -87,9 +87,9 @@ def profile_round(settings: TrainSettings) -> tuple[dict[str, float], float]:
     }
     playing = best_time(lambda: trainer.start_playing(_KEY).result())
     seconds["tree"] = playing - sum(seconds.values())
-    steps = range(65, 129)  # with one renewal of the optimiser's bases
-    learning = best_time(lambda: [trainer.learn(_KEY, 0, step) for step in steps])
-    seconds["learner"] = learning * trainer.steps_per_round / len(steps)
+    rates = [0.0] * 64  # with one renewal of the optimiser's bases
+    learning = best_time(lambda: trainer.learn(np.random.default_rng(0), rates, steps_before=64))
+    seconds["learner"] = learning * trainer.steps_per_round / len(rates)
     flops = 2 * count_operations(call_in_turn, agent, observations).products
     return seconds, flops / seconds["network"] / 1e9
 

@@ -39,11 +39,13 @@ def update_both_ways(agent):
     buffer = buffer._replace(num_written=np.int32(1))
 
     learn = programs.learning(devices, settings, env, agent)
-    sharded = learn(agent, optimizer, devices.place(buffer, LAYOUT.replay), KEY, RATE)
+    steps = programs.Steps.of(KEY[None], [RATE])
+    sharded = learn(agent, optimizer, devices.place(buffer, LAYOUT.replay), steps)
     for leaf in jax.tree.leaves(sharded):
         assert_same_arrays(*(leaf.addressable_data(device) for device in (0, 2)))
     batch = replay.sample(buffer, 0, 6, 1)
-    return sharded, jit(lambda: learner.learn_step(settings, agent, optimizer, batch, RATE))()
+    *alone, losses = jit(lambda: learner.learn_step(settings, agent, optimizer, batch, RATE))()
+    return sharded, (*alone, np.array([losses]))
 
 
 def assert_close(a, b):

@@ -64,9 +64,7 @@ def learn_from(
         trainer.store_moves(
             as_round(local_copy(trainer.agent), chosen, trainer.programs.shapes_of_a_round[0])
         )
-        for _ in range(trainer.steps_per_round):
-            rate = learner.learning_rate(settings, counters.num_steps, progress=0)
-            counters.num_steps += 1
-            trainer.learn(
-                generator.integers(2**32, size=2, dtype=np.uint32), rate, counters.num_steps
-            )
+        steps = range(counters.num_steps, counters.num_steps + trainer.steps_per_round)
+        rates = [learner.learning_rate(settings, step, progress=0) for step in steps]
+        trainer.learn(generator, rates, counters.num_steps)
+        counters.num_steps += len(steps)

@@ -1,6 +1,5 @@
 """The training loop: play, learn, store, evaluate, save."""
 
-import jax
 import numpy as np
 
 from paxzero.base.game import game_type
@@ -60,16 +59,14 @@ class Loop:
         with pace.not_timed():
             trainer.programs.wait_until_it_can_learn()
         tally = None if trainer.has_positions() else trainer.store(playing)
-        losses = []
-        for _ in range(trainer.steps_per_round):
-            rate = learner.learning_rate(self.settings, counters.num_steps, progress)
-            counters.num_steps += 1
-            losses.append(trainer.learn(_key(generator), rate, counters.num_steps))
-        losses = jax.device_get(losses)
+        steps = range(counters.num_steps, counters.num_steps + trainer.steps_per_round)
+        rates = [learner.learning_rate(self.settings, step, progress) for step in steps]
+        losses = trainer.learn(generator, rates, counters.num_steps)
+        counters.num_steps += len(steps)
         tally = tally or trainer.store(playing)
         counters.num_games += int(tally.num_ended)
         counters.num_positions += trainer.positions_per_round
-        self.log.add(tally, losses, rate)
+        self.log.add(tally, losses, rates[-1])
 
     def _evaluate_and_save(self, pace: Pace, generator: np.random.Generator) -> None:
         trainer, counters = self.trainer, self.counters

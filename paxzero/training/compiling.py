@@ -37,13 +37,14 @@ class CompiledPrograms:
         self._threads = ThreadPoolExecutor(max_workers=5)
         self._first: list[Future[Any]] = []
         self._is_abandoned = False
-        key, rate = np.zeros(2, np.uint32), np.float32(0)
+        key = np.zeros(2, np.uint32)
 
         play = programs.playing(devices, settings, env, agent)
         self.play = self._compile(play, agent, opponent, state.games, key)
         self._first = [self.play]
         learn = programs.learning(devices, settings, env, agent)
-        self.learn = self._compile(learn, agent, state.optimizer, state.replay, key, rate)
+        steps = programs.Steps.of(key[None], [0])
+        self.learn = self._compile(learn, agent, state.optimizer, state.replay, steps)
         self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
         _, moves, tally = play.eval_shape(agent, opponent, state.games, key)

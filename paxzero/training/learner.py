@@ -54,7 +54,7 @@ def learn_step(
     average: Callable[[Any], Any] = lambda tree: tree,
     game: GameType = _FOR_TWO,
 ) -> tuple[pax.Module, OptimizerState, Losses]:
-    """One update. Call it from Python: on a CPU, a convolution's gradient crawls inside a loop.
+    """One update.
 
     `average` combines what this device has found with what the others have.
     """

@@ -1,6 +1,7 @@
 """Playing, storing and learning, each as one program over all the devices."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +18,8 @@ from paxzero.training.precision import at_its_precision, product_precision, suit
 from paxzero.training.self_play import Games, Moves, Tally, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
+
+_STEPS_PER_CALL_ON_A_GPU = 64
 
 
 def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
@@ -47,14 +50,35 @@ def storing(devices: Devices, env: Enviroment) -> Any:
     return devices.jit(store, (LAYOUT.replay, COPIED), donate_argnums=0)
 
 
+class Steps(NamedTuple):
+    """Room for the S learning steps that one call can take."""
+
+    keys: Any  # uint32[S, 2]
+    rates: Any  # float32[S]
+    num_taken: Any  # int32: the first so many are taken
+
+    @classmethod
+    def of(cls, keys: np.ndarray, rates: Sequence[float]) -> Self:
+        """With as much room as `steps_per_call` gives."""
+        room = steps_per_call()
+        return cls(
+            np.resize(keys, (room, 2)), np.resize(rates, room).astype("f"), np.int32(len(keys))
+        )
+
+
+def steps_per_call() -> int:
+    """A GPU would wait for Python between steps. On a CPU, gradients are slower inside a loop."""
+    return 1 if jax.default_backend() == "cpu" else _STEPS_PER_CALL_ON_A_GPU
+
+
 def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
-    """(agent, optimizer, replay, key, rate) to the agent, the optimiser and the losses.
+    """(agent, optimizer, replay, steps) to the agent, the optimiser and losses float32[S, 3].
 
     Each device draws its share of the batch from its own games.
     """
     augment, game = make_augment(env, like), game_type(env)
 
-    def learn(
+    def take_step(
         agent: pax.Module,
         optimizer: OptimizerState,
         buffer: replay.Replay,
@@ -70,5 +94,25 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
                 settings, agent, optimizer, examples, rate, devices.average, game
             )
 
-    on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED, COPIED), COPIED)
+    def learn(
+        agent: pax.Module, optimizer: OptimizerState, buffer: replay.Replay, steps: Steps
+    ) -> tuple[pax.Module, OptimizerState, jax.Array]:
+        # The loop carries bare leaves, since JAX cannot compare the structures of all modules.
+        leaves, structure = jax.tree.flatten((agent, optimizer))
+
+        def advance(index: Any, before: tuple[Any, jax.Array]) -> tuple[Any, jax.Array]:
+            agent, optimizer = jax.tree.unflatten(structure, before[0])
+            key, rate = steps.keys[index], steps.rates[index]
+            *after, losses = take_step(agent, optimizer, buffer, key, rate)
+            return jax.tree.leaves(after), before[1].at[index].set(jnp.stack(losses))
+
+        start = leaves, jnp.zeros((len(steps.rates), len(learner.Losses._fields)))
+        if len(steps.rates) == 1:
+            leaves, losses = advance(0, start)
+        else:
+            leaves, losses = jax.lax.fori_loop(0, steps.num_taken, advance, start)
+        agent, optimizer = jax.tree.unflatten(structure, leaves)
+        return agent, optimizer, losses
+
+    on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED), COPIED)
     return devices.jit(on_each, COPIED, with_ynnpack=suits_ynnpack(settings, like, learning=True))

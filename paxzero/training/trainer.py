@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import jax
@@ -19,6 +19,7 @@ from paxzero.training.cluster import is_unanimous
 from paxzero.training.compiling import CompiledPrograms
 from paxzero.training.devices import BY_COLUMN, BY_GAME, Devices
 from paxzero.training.optimizer import needs_new_bases
+from paxzero.training.programs import Steps, steps_per_call
 from paxzero.training.self_play import Games, Moves, Tally
 from paxzero.training.state import LAYOUT, State
 
@@ -101,12 +102,23 @@ class Trainer:
             replay=self.programs.store.result()(self.state.replay, *placed)[0]
         )
 
-    def learn(self, key: np.ndarray, rate: float, step: int) -> learner.Losses:
-        """Take the run's `step`th step, counted from 1, on a batch from the replay buffer."""
-        self.agent, optimizer, losses = self.programs.learn.result()(
-            self.agent, self.state.optimizer, self.state.replay, key, np.float32(rate)
-        )
-        if needs_new_bases(step):
-            optimizer = self.programs.renew_bases(optimizer)
-        self.state = self.state._replace(optimizer=optimizer)
-        return losses
+    def learn(
+        self, generator: np.random.Generator, rates: Sequence[float], steps_before: int
+    ) -> list[learner.Losses]:
+        """Take a step at each of the `rates`, on batches from the replay buffer."""
+        keys = generator.integers(2**32, size=(len(rates), 2), dtype=np.uint32)
+        first, calls = 0, []
+        for end in range(1, len(rates) + 1):
+            renews = needs_new_bases(steps_before + end)
+            if renews or end == len(rates) or end - first == steps_per_call():
+                steps = Steps.of(keys[first:end], rates[first:end])
+                self.agent, optimizer, losses = self.programs.learn.result()(
+                    self.agent, self.state.optimizer, self.state.replay, steps
+                )
+                optimizer = self.programs.renew_bases(optimizer) if renews else optimizer
+                self.state = self.state._replace(optimizer=optimizer)
+                calls.append((losses, end - first))
+                first = end
+        return [
+            learner.Losses(*row) for rows, count in jax.device_get(calls) for row in rows[:count]
+        ]

@@ -230,7 +230,7 @@ def test_only_learning_changes_batch_statistics():
     trainer = Trainer(SETTINGS, Connect2Game(), agent, new_state(SETTINGS, Connect2Game(), agent))
     trainer.store(trainer.start_playing(KEY))
     assert_same_arrays(trainer.agent, agent)
-    trainer.learn(KEY, 0.0, step=1)
+    trainer.learn(np.random.default_rng(0), [0.0], steps_before=0)
     assert_same_arrays(trainer.agent.parameters(), agent.parameters())
     assert not np.array_equal(trainer.agent.norm.ema_mean.averages, agent.norm.ema_mean.averages)
 
