@@ -12,17 +12,21 @@ from paxzero.arena import quick_match
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
+from paxzero.base.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.training import programs
 from paxzero.training.devices import COPIED, Devices, local_copy
 from paxzero.training.optimizer import OptimizerState, with_new_bases
 from paxzero.training.state import State
 
+_CORES_TO_COMPILE_AT_ONCE = 8
+
 
 class CompiledPrograms:
     """`play`, `store`, `learn` and `match` are futures, each of a function that is ready to call.
 
-    XLA compiles one program while Python traces the next. Self-play has XLA to itself at first.
+    XLA compiles one program while Python traces the next. With few cores, self-play has XLA to
+    itself at first.
     """
 
     def __init__(
@@ -75,7 +79,8 @@ class CompiledPrograms:
     def _compile(self, program: Any, *arguments: Any) -> Future[Any]:
         # `program` then finds the result in JAX's cache. Calling the compiled object itself
         # would fail on modules that keep arrays and plain values in one container.
-        lowered, first = program.lower(*arguments), self._first
+        lowered = program.lower(*arguments)
+        first = self._first if len(usable_cores()) < _CORES_TO_COMPILE_AT_ONCE else []
 
         def compile_in_turn() -> Any:
             wait(first)
