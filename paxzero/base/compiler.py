@@ -3,6 +3,7 @@
 import functools
 import platform
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ _QUICK_TO_COMPILE: dict[str, Any] = {
     "xla_cpu_use_fusion_emitters": False,
     "xla_cpu_parallel_codegen_split_count": 1,
 }
+# XLA would compile and time dozens of Triton kernels for each product. cuBLAS's are as fast.
+_GPU: dict[str, Any] = {"xla_gpu_enable_triton_gemm": False}
 
 
 def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:
@@ -37,7 +40,27 @@ def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any
 
     Without its fusion pass XLA would compile sooner, but compute wrong results for some rules.
     """
-    return jax.jit(function, compiler_options=_options(with_ynnpack), **options)
+    return jax.jit(function, compiler_options=_options(_is_for_a_cpu(), with_ynnpack), **options)
+
+
+def on_the_cpu() -> AbstractContextManager[Any]:
+    """Programs are made and run on the CPU inside this, unless JAX_PLATFORMS leaves it out."""
+    if jax.default_backend() == "cpu":
+        return nullcontext()
+    try:
+        return jax.default_device(jax.local_devices(backend="cpu")[0])
+    except RuntimeError:
+        return nullcontext()
+
+
+def true_float32() -> AbstractContextManager[Any]:
+    """For tracing. Left alone, a GPU rounds the float32 factors of a product to 10 bits."""
+    return nullcontext() if _is_for_a_cpu() else jax.default_matmul_precision("float32")
+
+
+def _is_for_a_cpu() -> bool:
+    chosen = jax.default_device.value or jax.default_backend()
+    return getattr(chosen, "platform", chosen) == "cpu"
 
 
 @functools.cache
@@ -52,12 +75,11 @@ def bfloat16_is_faster() -> bool:
 
 
 @functools.cache
-def _options(with_ynnpack: bool) -> dict[str, Any]:
-    if jax.default_backend() != "cpu":
-        return {}
+def _options(is_for_a_cpu: bool, with_ynnpack: bool) -> dict[str, Any]:
     is_quick = jax.config.read("jax_disable_most_optimizations")
-    options = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
-    if platform.machine().lower() in ("x86_64", "amd64"):
+    of_a_cpu = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
+    options = of_a_cpu if is_for_a_cpu else _GPU
+    if is_for_a_cpu and platform.machine().lower() in ("x86_64", "amd64"):
         options = options | _X86 | (_X86_WITH_YNNPACK if with_ynnpack else {})
     if _are_known(options):
         return options

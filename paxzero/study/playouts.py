@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.base.compiler import jit, on_the_cpu
 from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.base.positions import (
     Positions,
@@ -94,7 +94,10 @@ class Playouts(NamedTuple):
 
 
 class GameRunner:
-    """Plays `num_games` games at a time. All runners of a game share one compiled step."""
+    """Plays `num_games` games at a time. All runners of a game share one compiled step.
+
+    It runs on the CPU, which compiles rules sooner than a GPU does and need not wait for one.
+    """
 
     def __init__(self, env: Enviroment, in_self_play: bool = False, num_games: int = 0) -> None:
         """Without `num_games`, as many as fit in a modest batch."""
@@ -110,7 +113,8 @@ class GameRunner:
         self.most_moves = min(self.max_num_steps, _LONGEST_GAME)
         fitting = _BATCH_BYTES // (self.move_bytes * self.most_moves)
         self.num_games = num_games or int(np.clip(fitting, 4, 128))
-        self._start = start_positions(env, self.num_games, in_self_play)
+        with on_the_cpu():
+            self._start = start_positions(env, self.num_games, in_self_play)
 
     def start(self) -> tuple[Positions, Facts]:
         """New games."""
@@ -120,13 +124,15 @@ class GameRunner:
         self, positions: Positions, actions: np.ndarray, moving: np.ndarray
     ) -> tuple[Positions, Facts]:
         """Play int[G] `actions` in the games that are `moving`."""
-        positions, facts = _compiled_step()(positions, actions.astype(np.int32), moving)
+        with on_the_cpu():
+            positions, facts = _compiled_step()(positions, actions.astype(np.int32), moving)
         return positions, Facts(*map(np.asarray, facts))
 
     def operations_per_move(self) -> float:
         """By XLA's count, which unlike a time is the same in every run."""
         arguments = np.zeros(self.num_games, np.int32), np.zeros(self.num_games, bool)
-        cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
+        with on_the_cpu():
+            cost = _compiled_step().lower(self._start, *arguments).cost_analysis() or {}
         return cost.get("flops", 0) / self.num_games
 
     def seconds_per_move(self) -> float:
