@@ -3,11 +3,14 @@
 A game has A actions and O outcomes of chance. Here both are *moves*, and outcome n is move A + n.
 """
 
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import jax
 import jax.numpy as jnp
 
+from paxzero.base.compiler import true_float32
 from paxzero.base.functional import env_step, replicate, reset_env, select_tree
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import Context, StructuredNetwork, call_network
@@ -17,6 +20,20 @@ from paxzero.base.shifts import for_many_shifts
 MASKED = -1e30  # the logit of an action that is not allowed
 
 _step = for_many_shifts(env_step)
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def _exactly(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For what calls a game's rules, which must give on a GPU what they give on a CPU."""
+
+    @functools.wraps(function)
+    def exact(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        with true_float32():
+            return function(*arguments, **named)
+
+    return exact
 
 
 class Past(NamedTuple):
@@ -42,6 +59,7 @@ class Transition(NamedTuple):
     sign: jax.Array  # float32[B]: -1 if the turn has passed between two players, else 1
 
 
+@_exactly
 def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> Positions:
     """`count` new games."""
     env = reset_env(env)
@@ -71,6 +89,7 @@ def _chances(env: Enviroment) -> jax.Array:
     return jnp.asarray(env.chance_probabilities(), jnp.float32)
 
 
+@_exactly
 def outcome_chances(positions: Positions) -> jax.Array:
     """float32[B, O]."""
     if not game_type(positions.env).has_chance:
@@ -78,6 +97,7 @@ def outcome_chances(positions: Positions) -> jax.Array:
     return jax.vmap(_chances)(positions.env)
 
 
+@_exactly
 @for_many_shifts
 def allowed_moves(env: Enviroment) -> jax.Array:
     """bool[A + O] in one game, whether or not it is over."""
@@ -104,6 +124,7 @@ def draw_outcomes(positions: Positions, gumbel: jax.Array, otherwise: jax.Array)
     return jnp.where((chances > 0).any(-1), drawn, otherwise)
 
 
+@_exactly
 def legal_actions(positions: Positions) -> jax.Array:
     """bool[B, A + O]. A game is over exactly when its row is all false."""
 
@@ -114,6 +135,7 @@ def legal_actions(positions: Positions) -> jax.Array:
     return jax.vmap(legal)(positions.env, positions.num_moves)
 
 
+@_exactly
 def risky_actions(positions: Positions) -> jax.Array | None:
     """bool[B, A + O], if the game names any."""
     if not has_hook(positions.env, "risky_actions"):
@@ -122,6 +144,7 @@ def risky_actions(positions: Positions) -> jax.Array | None:
     return jnp.concatenate([risky, jnp.zeros_like(outcome_chances(positions), bool)], -1)
 
 
+@_exactly
 def observe(positions: Positions) -> jax.Array:
     """The agent's input, [B, ...]."""
     return jax.vmap(lambda env: env.canonical_observation())(positions.env)
@@ -132,6 +155,7 @@ def has_extra_turns(env: Enviroment) -> bool:
     return has_hook(env, "current_player")
 
 
+@_exactly
 def seats(positions: Positions) -> jax.Array:
     """int8[B]: the player to move."""
     if positions.past is not None:
@@ -141,6 +165,7 @@ def seats(positions: Positions) -> jax.Array:
     return jax.vmap(lambda env: env.current_player())(positions.env).astype(jnp.int8)
 
 
+@_exactly
 def own_features(positions: Positions) -> tuple[jax.Array | None, jax.Array | None]:
     """The game's float32[B, cells * features] and float32[B, A, features], or None for either."""
 
@@ -180,6 +205,7 @@ def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
     return seats(positions) == _named_player(env, jnp.int8(0))
 
 
+@_exactly
 def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over.
 
@@ -207,6 +233,7 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
     return jax.lax.optimization_barrier(jax.vmap(move)(positions, actions))
 
 
+@_exactly
 def wins_at_once(env: Enviroment, action: jax.Array) -> jax.Array:
     """In one game for two: does the legal `action` end it with the mover's win?"""
     after, reward = _step(env, action)

@@ -5,7 +5,7 @@ from typing import Any
 
 import jax
 
-from paxzero.base.compiler import bfloat16_is_faster
+from paxzero.base.compiler import bfloat16_is_faster, true_float32
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
@@ -28,9 +28,8 @@ def suits_ynnpack(settings: TrainSettings, agent: pax.Module, learning: bool = F
 
 
 def product_precision(settings: TrainSettings) -> AbstractContextManager[Any]:
-    """For tracing a program. Left alone, a GPU rounds float32 factors to TF32's 10 bits."""
-    is_exact = settings.precision == "float32" and jax.default_backend() != "cpu"
-    return jax.default_matmul_precision("float32") if is_exact else nullcontext()
+    """For tracing a program."""
+    return true_float32() if settings.precision == "float32" else nullcontext()
 
 
 def at_its_precision(settings: TrainSettings, agent: pax.Module) -> pax.Module:
