@@ -12,12 +12,10 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs.default_rule import measure_shape, settings_for
+from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
 from paxzero.storage.blueprint import Blueprint, game_defaults
 from paxzero.training.replay import position_bytes
 
-_REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
-_GROWING = ("num_games", "batch_size", "replay_size")
-_CPUS_A_GPU_IS_WORTH = 8
 _USUAL_STEP_SECONDS = 50e-6
 # What a run did before these settings existed
 _IN_EARLIER_RUNS = {
@@ -52,14 +50,18 @@ def resolve_settings(
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
     inherited = {**_IN_EARLIER_RUNS, **inherited} if inherited else {}
-    values = settings_for(measure_shape(env, agent), given.minutes, _step_seconds(given, env))
+    shape, bytes_each = measure_shape(env, agent), position_bytes(env, agent)
+    values = settings_for(shape, given.minutes, _step_seconds(given, env))
     own = game_defaults(env)
-    fitting = max(_REPLAY_BYTES // position_bytes(env, agent), 1)
+    fitting = max(REPLAY_BYTES // bytes_each, 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
     # The cross-entropy needs a value that comes from a tanh, which another network's may not.
     unsuited = {"value_loss"} if own.agent not in (None, blueprint.agent) else set()
     of_the_game = own.model_dump(exclude_unset=True, exclude=unsuited)
-    values = _for_the_devices(_merged(values, of_the_game), fitting)
+    values = _merged(values, of_the_game)
+    values |= sizes_for_the_devices(
+        TrainSettings.parse(values), env, shape.length, bytes_each, bool(given.minutes)
+    )
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
     method_before = inherited.get("method", own.method)
     method = flags.get("method", method_before)
@@ -78,7 +80,8 @@ def resolve_settings(
         raise UserError("--keep-every needs checkpoints, but --save-interval 0 saves none.")
     if settings.opponent and game_type(env).num_players == 1:
         raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
-    even = {name: count * math.ceil(getattr(settings, name) / count) for name in _GROWING[:2]}
+    shared = ("num_games", "batch_size")
+    even = {name: count * math.ceil(getattr(settings, name) / count) for name in shared}
     return settings.model_copy(update=even)
 
 
@@ -98,12 +101,3 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
             values.update(minutes=None, num_iterations=None)
         values.update(layer)
     return values
-
-
-def _for_the_devices(values: Mapping[str, Any], most_positions: int) -> dict[str, Any]:
-    """Each device gets as much work as one alone would, but the buffer grows only so far."""
-    factor = jax.device_count() * (1 if jax.default_backend() == "cpu" else _CPUS_A_GPU_IS_WORTH)
-    settings = TrainSettings.parse(values)
-    grown = {name: factor * getattr(settings, name) for name in _GROWING}
-    grown["replay_size"] = min(grown["replay_size"], max(most_positions, settings.replay_size))
-    return {**values, **grown}

@@ -49,7 +49,7 @@ def test_defaults_grow_with_the_devices_and_flags_do_not(monkeypatch):
     monkeypatch.setattr(jax, "device_count", lambda: 2)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     settings = resolve_settings(TrainSettings(batch_size=99), {}, blueprint, env, agent)
-    assert (settings.num_games, settings.batch_size) == (16 * 256, 100)
+    assert (settings.num_games, settings.batch_size) == (2 * 32 * 256, 100)
 
 
 @pytest.mark.parametrize(

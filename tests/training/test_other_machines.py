@@ -7,13 +7,14 @@ from types import SimpleNamespace
 import jax
 import pytest
 
-from helpers import stand_in
+from helpers import CONNECT_FOUR, stand_in
 from paxzero.analysis import analyst
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.base import memory_limit
 from paxzero.base.compiler import bfloat16_is_faster
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
+from paxzero.runs.default_rule import measure_shape
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.workers import tells_of_lost_contact
 from paxzero.training.launchers import place_from_launcher
@@ -46,12 +47,26 @@ def test_open_mpi_5_across_hosts_needs_the_coordinator():
     assert place_from_launcher(given, variables).coordinator == "head:7000"
 
 
-def test_a_gpu_s_larger_defaults_keep_the_replay_cap(monkeypatch):
+@pytest.mark.parametrize(("num_gpus", "num_games"), [(1, 32 * 64), (8, 8 * 4 * 64)])
+def test_a_gpu_s_replay_buffer_holds_whole_games_within_its_cap(monkeypatch, num_gpus, num_games):
     blueprint, env, agent, *_ = stand_in("games.go.Go9x9")
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(jax, "device_count", lambda: num_gpus)
     settings = resolve_settings(TrainSettings(), {}, blueprint, env, agent)
-    assert settings.num_games == 8 * 64
-    assert settings.replay_size * position_bytes(env, agent) <= 128 * 2**20
+    assert settings.num_games == num_games
+    assert settings.replay_size // num_games > measure_shape(env, agent).length
+    assert settings.replay_size * position_bytes(env, agent) <= 2**30
+
+
+def test_a_gpu_keeps_a_small_buffer_for_short_games_and_saves_less_often(monkeypatch):
+    blueprint, env, agent, *_ = stand_in(CONNECT_FOUR)
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    timed, untimed = (
+        resolve_settings(TrainSettings(minutes=minutes), {}, blueprint, env, agent)
+        for minutes in (1, None)
+    )
+    assert timed.replay_size == 128 * 2**20 // position_bytes(env, agent)
+    assert timed.rounds_per_iteration == 8 * untimed.rounds_per_iteration
 
 
 @pytest.mark.parametrize(("capability", "is_faster"), [("7.5", False), ("9.0", True)])
