@@ -1,6 +1,6 @@
 """Playing, storing and learning, each as one program over all the devices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import jax
@@ -55,7 +55,7 @@ class Steps(NamedTuple):
 
     keys: Any  # uint32[S, 2]
     rates: Any  # float32[S]
-    num_taken: Any  # int32: the first so many are taken
+    num_taken: Any  # int32; the keys and rates beyond that many are padding
 
     @classmethod
     def of(cls, keys: np.ndarray, rates: Sequence[float]) -> Self:
@@ -110,9 +110,20 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         if len(steps.rates) == 1:
             leaves, losses = advance(0, start)
         else:
-            leaves, losses = jax.lax.fori_loop(0, steps.num_taken, advance, start)
+            leaves, losses = _loop(advance, steps.num_taken, start)
         agent, optimizer = jax.tree.unflatten(structure, leaves)
         return agent, optimizer, losses
 
     on_each = devices.on_each(learn, (COPIED, COPIED, LAYOUT.replay, COPIED), COPIED)
     return devices.jit(on_each, COPIED, with_ynnpack=suits_ynnpack(settings, like, learning=True))
+
+
+def _loop(advance: Callable[[Any, Any], Any], count: jax.Array, start: Any) -> Any:
+    """A `fori_loop`. A user's `jnp.array(0)` may get another dtype or shape in its first step."""
+    advance, zero = jax.jit(advance), jnp.int32(0)  # so that it is traced only once
+    start = jax.tree.map(
+        lambda leaf, after: jnp.broadcast_to(leaf, after.shape).astype(after.dtype),
+        start,
+        jax.eval_shape(advance, zero, start),
+    )
+    return jax.lax.fori_loop(zero, count, advance, start)

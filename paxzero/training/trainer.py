@@ -105,7 +105,10 @@ class Trainer:
     def learn(
         self, generator: np.random.Generator, rates: Sequence[float], steps_before: int
     ) -> list[learner.Losses]:
-        """Take a step at each of the `rates`, on batches from the replay buffer."""
+        """Take a step at each of the `rates`, after the run's `steps_before`.
+
+        A call to the devices ends where the optimiser's bases are due to be renewed.
+        """
         keys = generator.integers(2**32, size=(len(rates), 2), dtype=np.uint32)
         first, calls = 0, []
         for end in range(1, len(rates) + 1):

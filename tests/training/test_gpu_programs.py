@@ -18,11 +18,24 @@ SETTINGS = TrainSettings(
 )
 
 
+class WithALooseMean(BatchNormAgent):
+    """Its `mean` begins as one integer, and becomes a row of floats."""
+
+    def __init__(self, input_dims, num_actions):
+        super().__init__(input_dims, num_actions)
+        self.mean = jnp.array(0)
+
+    def __call__(self, observation, batched=False):
+        if self.training:
+            self.mean = 0.9 * self.mean + 0.1 * observation.mean(0)
+        return super().__call__(observation, batched)
+
+
 def learn_in_calls_of(monkeypatch, steps):
     for module in ("programs", "trainer"):
         monkeypatch.setattr(f"paxzero.training.{module}.steps_per_call", lambda: steps)
     pax.seed_rng_key(0)
-    env, agent = Connect2Game(), BatchNormAgent((4,), 4)
+    env, agent = Connect2Game(), WithALooseMean((4,), 4)
     run = trainer.Trainer(SETTINGS, env, agent, new_state(SETTINGS, env, agent))
     run.store(run.start_playing(np.array([1, 2], np.uint32)))
     # Steps 57 to 70: full calls, a short one up to the new bases at 64, and a short last one
@@ -32,6 +45,7 @@ def learn_in_calls_of(monkeypatch, steps):
 
 def test_steps_in_one_call_learn_what_single_steps_do(monkeypatch):
     (single, losses), (looped, looped_losses) = (learn_in_calls_of(monkeypatch, n) for n in (1, 5))
+    assert looped.agent.mean.shape == (4,)
     assert losses.shape == (14, 3) and looped.state.optimizer.num_steps == 14
     np.testing.assert_allclose(looped_losses, losses, atol=1e-4)
     for ours, theirs in zip(*(jax.tree.leaves(run.agent) for run in (looped, single)), strict=True):
