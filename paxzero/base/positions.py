@@ -76,6 +76,7 @@ def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> 
     return replicate(Positions(env, jnp.zeros((), jnp.int32), past), count)
 
 
+@_exactly
 def _named_player(env: Enviroment, otherwise: jax.Array) -> jax.Array:
     """During chance and after the end, `current_player` need not name anyone."""
     if not has_extra_turns(env):
@@ -163,6 +164,12 @@ def seats(positions: Positions) -> jax.Array:
     if not has_extra_turns(positions.env):
         return (positions.num_moves % 2).astype(jnp.int8)
     return jax.vmap(lambda env: env.current_player())(positions.env).astype(jnp.int8)
+
+
+@_exactly
+def own_cell_targets(env: Enviroment) -> jax.Array:
+    """[B, C]: the `cell_targets` of B games."""
+    return jax.vmap(lambda game: game.cell_targets().reshape(-1))(env)
 
 
 @_exactly

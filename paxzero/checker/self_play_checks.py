@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-import jax
 import numpy as np
 
 from paxzero.base.compiler import jit
 from paxzero.base.game import Enviroment
+from paxzero.base.positions import own_cell_targets
 from paxzero.checker.findings import Finding, Rule
 from paxzero.study.playouts import Playouts
 
 
 def check_cell_targets(games: Playouts) -> Iterator[Finding]:
     """At the end of each of the `games`."""
-    targets = np.asarray(jit(jax.vmap(lambda env: env.cell_targets().reshape(-1)))(games.final))
+    targets = np.asarray(jit(own_cell_targets)(games.final))
     out_of_range = ~(np.abs(targets) <= 1)
     if place := games.first(games.facts.terminated & out_of_range.any(-1)):
         found = targets[place[1]][out_of_range[place[1]]][0]

@@ -15,7 +15,14 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import StructuredNetwork, call_network
 from paxzero.base.pax_bridge import pax
-from paxzero.base.positions import Positions, Transition, observe, own_features, seats
+from paxzero.base.positions import (
+    Positions,
+    Transition,
+    observe,
+    own_cell_targets,
+    own_features,
+    seats,
+)
 from paxzero.study.board import all_planes
 from paxzero.study.structure import Structure, parse_structure
 
@@ -61,7 +68,7 @@ def after_move(
     if structure := _structure_if_counted(agent):
         final = _stones_after(structure, before, step.positions)
     else:
-        final = sign * jax.vmap(lambda env: env.cell_targets().reshape(-1))(step.positions.env)
+        final = sign * own_cell_targets(step.positions.env)
     return CellMoves(jnp.where(ended, final, 0).astype(np.float16), ~ended * sign)
 
 

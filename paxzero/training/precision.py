@@ -28,7 +28,7 @@ def suits_ynnpack(settings: TrainSettings, agent: pax.Module, learning: bool = F
 
 
 def product_precision(settings: TrainSettings) -> AbstractContextManager[Any]:
-    """For tracing a program."""
+    """For tracing a program: with --precision float32, even a GPU's products are not rounded."""
     return true_float32() if settings.precision == "float32" else nullcontext()
 
 

@@ -9,7 +9,7 @@ from paxzero.base import positions
 from paxzero.base.compiler import on_the_cpu
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.training import trainer
+from paxzero.training import cell_targets, trainer
 from paxzero.training.state import new_state
 from toys import BatchNormAgent
 
@@ -62,18 +62,22 @@ class WithProducts(Connect2Game):
     def canonical_observation(self):
         return super().canonical_observation() @ jnp.eye(4)
 
+    def cell_targets(self):
+        return self.canonical_observation()
+
 
 def test_a_gpu_does_not_round_the_products_in_a_game_s_rules(monkeypatch):
     def rules(games):
-        after = positions.advance(games, jnp.zeros(2, jnp.int32)).positions
-        return positions.legal_actions(after), positions.observe(after)
+        step = positions.advance(games, jnp.zeros(2, jnp.int32))
+        cells = cell_targets.after_move(None, games, step, jnp.ones(2, bool))
+        return positions.legal_actions(step.positions), positions.observe(step.positions), cells
 
     games = positions.start_positions(WithProducts(), 2)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     with jax.default_matmul_precision(None):
         lines = jax.jit(rules).lower(games).as_text().splitlines()
     products = [line for line in lines if "dot_general" in line]
-    assert len(products) >= 3 and all("HIGHEST" in line for line in products)
+    assert len(products) >= 4 and all("HIGHEST" in line for line in products)
 
 
 def test_the_cpu_is_used_beside_a_gpu_unless_it_was_left_out(monkeypatch):
