@@ -59,10 +59,10 @@ def resolve_settings(
     unsuited = {"value_loss"} if own.agent not in (None, blueprint.agent) else set()
     of_the_game = own.model_dump(exclude_unset=True, exclude=unsuited)
     values = _merged(values, of_the_game)
-    values |= sizes_for_the_devices(
-        TrainSettings.parse(values), env, shape.length, bytes_each, bool(given.minutes)
-    )
     flags = given.model_dump(exclude_unset=True, exclude_none=True)
+    values |= sizes_for_the_devices(
+        TrainSettings.parse(values), flags, env, shape.length, bytes_each
+    )
     method_before = inherited.get("method", own.method)
     method = flags.get("method", method_before)
     # One method's settings do not suit the other.

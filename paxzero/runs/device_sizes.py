@@ -1,48 +1,62 @@
 """Grows the default sizes, which suit one CPU, to fill the devices of a run."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import jax
 
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.runs.opponents import PAST
 
 REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole
 _MOST_REPLAY_BYTES = 2**30  # on GPUs, if whole games need that much
 # Each of a GPU's operations takes microseconds however small it is, so thousands of games cost
 # little more than hundreds. Plain rules gain less, since the host's cores play them.
-_GAMES_ON_A_GPU, _PLAIN_GAMES_ON_A_GPU = 32, 8
-_BATCH_ON_A_GPU = 8
-_TIMED_ITERATION_ON_A_GPU = 8  # or the run would spend much of its time on saving
+_GAMES_FACTOR, _PLAIN_GAMES_FACTOR = 32, 8
+_BATCH_FACTOR = 8
+_ROUNDS_FACTOR = 8  # or a GPU would spend much of its time on saving
 # A move learns how its game ends only if it is still in the buffer then.
 _GAME_LENGTHS_KEPT, _ROUNDS_KEPT = 1.25, 8
 
 
 def sizes_for_the_devices(
-    settings: TrainSettings,
+    defaults: TrainSettings,
+    flags: Mapping[str, Any],
     env: Enviroment,
     game_length: float,
     position_bytes: int,
-    is_timed: bool,
 ) -> dict[str, int]:
-    """Each device gets as much work as one alone would, but the buffer grows only so far."""
-    count, factor, sizes = jax.device_count(), 1, {}
-    most_positions = max(REPLAY_BYTES // position_bytes, settings.replay_size)
+    """Each CPU gets the `defaults`, and each GPU a multiple. The buffer grows only so far."""
+    count, factor = jax.device_count(), 1
+    most_positions = max(REPLAY_BYTES // position_bytes, defaults.replay_size)
+    rounds = defaults.rounds_per_iteration
     if jax.default_backend() != "cpu":
-        wanted = max(_GAME_LENGTHS_KEPT * game_length, _ROUNDS_KEPT * settings.moves_per_round)
-        rows = min(math.ceil(wanted), settings.replay_size // settings.num_games)
-        needed = count * settings.num_games * rows
-        factor = _PLAIN_GAMES_ON_A_GPU if env.RULES_RUN_ON_THE_HOST else _GAMES_ON_A_GPU
-        while factor > 1 and factor * needed * position_bytes > _MOST_REPLAY_BYTES:
+        moves_kept = _moves_to_keep(defaults, game_length)
+        room = flags.get("replay_size", _MOST_REPLAY_BYTES // position_bytes)  # in positions
+        factor = _PLAIN_GAMES_FACTOR if env.RULES_RUN_ON_THE_HOST else _GAMES_FACTOR
+        while factor > 1 and count * factor * defaults.num_games * moves_kept > room:
             factor //= 2
-        affordable = _MOST_REPLAY_BYTES // position_bytes
-        most_positions = max(most_positions, min(factor * needed, affordable))
-        if is_timed and not env.RULES_RUN_ON_THE_HOST:
-            sizes["rounds_per_iteration"] = (
-                _TIMED_ITERATION_ON_A_GPU * settings.rounds_per_iteration
-            )
-    return sizes | {
-        "num_games": count * factor * settings.num_games,
-        "batch_size": count * min(factor, _BATCH_ON_A_GPU) * settings.batch_size,
-        "replay_size": min(count * factor * settings.replay_size, most_positions),
+        num_games = flags.get("num_games", count * factor * defaults.num_games)
+        most_positions = max(most_positions, min(num_games * moves_kept, room))
+        if _iterations_only_save(flags) and not env.RULES_RUN_ON_THE_HOST:
+            rounds *= _ROUNDS_FACTOR
+    return {
+        "num_games": count * factor * defaults.num_games,
+        "batch_size": count * min(factor, _BATCH_FACTOR) * defaults.batch_size,
+        "replay_size": min(count * factor * defaults.replay_size, most_positions),
+        "rounds_per_iteration": rounds,
     }
+
+
+def _moves_to_keep(defaults: TrainSettings, game_length: float) -> int:
+    """In the buffer, for each game in progress. No more than on a CPU."""
+    wanted = max(_GAME_LENGTHS_KEPT * game_length, _ROUNDS_KEPT * defaults.moves_per_round)
+    return min(math.ceil(wanted), defaults.replay_size // defaults.num_games)
+
+
+def _iterations_only_save(flags: Mapping[str, Any]) -> bool:
+    """Otherwise they are also the budget, or decide how often self-play's networks change."""
+    counts_them = flags.get("num_iterations") or flags.get("gate") or flags.get("opponent") == PAST
+    return "minutes" in flags and not counts_them

@@ -61,12 +61,18 @@ def test_a_gpu_s_replay_buffer_holds_whole_games_within_its_cap(monkeypatch, num
 def test_a_gpu_keeps_a_small_buffer_for_short_games_and_saves_less_often(monkeypatch):
     blueprint, env, agent, *_ = stand_in(CONNECT_FOUR)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    timed, untimed = (
-        resolve_settings(TrainSettings(minutes=minutes), {}, blueprint, env, agent)
-        for minutes in (1, None)
-    )
+
+    def resolved(**flags):
+        return resolve_settings(TrainSettings(**flags), {}, blueprint, env, agent)
+
+    timed, rounds = resolved(minutes=1), resolved().rounds_per_iteration
     assert timed.replay_size == 128 * 2**20 // position_bytes(env, agent)
-    assert timed.rounds_per_iteration == 8 * untimed.rounds_per_iteration
+    assert timed.rounds_per_iteration == 8 * rounds
+    for flags in ({"num_iterations": 5}, {"gate": 0.55}, {"opponent": "past"}):
+        assert resolved(minutes=1, **flags).rounds_per_iteration == rounds
+    # The games and the buffer each follow the other's flag, so that 8 rounds of 16 moves fit.
+    assert resolved(replay_size=2**17).num_games == 2**17 // 128
+    assert resolved(num_games=2**14).replay_size == 2**14 * 128
 
 
 @pytest.mark.parametrize(("capability", "is_faster"), [("7.5", False), ("9.0", True)])
