@@ -92,7 +92,12 @@ def with_new_bases(state: OptimizerState) -> OptimizerState:
 
 
 def _eigenvectors(matrices: list[jax.Array]) -> list[jax.Array]:
-    """Those of one size are found together, which a GPU does in little more time than one."""
+    """A GPU finds those of one size together, in little more time than one.
+
+    On a CPU, JAX hands such a batch to threads that may all be waiting for it, and then hangs.
+    """
+    if jax.default_backend() == "cpu":
+        return [jnp.linalg.eigh(matrix, symmetrize_input=False)[1] for matrix in matrices]
     found = {}
     for size in sorted({len(matrix) for matrix in matrices}):
         alike = jnp.stack([matrix for matrix in matrices if len(matrix) == size])

@@ -29,3 +29,23 @@ def test_a_steady_gradient_gives_its_nearest_orthogonal_matrix():
         (direction,), state = update([gradient], state)
         state = renew(state) if needs_new_bases(count) else state
     np.testing.assert_allclose(direction, left @ right, atol=0.01)
+
+
+def test_only_a_gpu_finds_the_bases_of_one_size_together(monkeypatch):
+    generator, soap = np.random.default_rng(0), scale_by_soap()
+    gradients = [generator.normal(size=(n, n)).astype(np.float32) for n in (3, 4, 3)]
+    _, state = jax.jit(soap.update)(gradients, soap.init(gradients))
+
+    eigh, shapes = jax.numpy.linalg.eigh, []
+    monkeypatch.setattr(
+        jax.numpy.linalg, "eigh", lambda x, **options: shapes.append(x.shape) or eigh(x, **options)
+    )
+
+    def renewed_as_on(backend):
+        monkeypatch.setattr(jax, "default_backend", lambda: backend)
+        return jax.tree.leaves(jax.jit(lambda: with_new_bases(state))())
+
+    singly, together = renewed_as_on("cpu"), renewed_as_on("gpu")
+    assert shapes == [(n, n) for n in (3, 3, 4, 4, 3, 3)] + [(4, 3, 3), (2, 4, 4)]
+    for ours, theirs in zip(together, singly, strict=True):
+        np.testing.assert_allclose(np.abs(ours), np.abs(theirs), atol=1e-4)  # signs are arbitrary
