@@ -16,9 +16,9 @@ os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # compiling is most of their time
 os.environ["JAX_TRACEBACK_IN_LOCATIONS_LIMIT"] = "0"  # or each operation notes its whole stack
 os.environ.setdefault("JAX_PLATFORMS", "cpu")  # or cuda,cpu to test a GPU
-os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # which the processes then share
-if os.environ["JAX_PLATFORMS"] != "cpu":  # comparisons expect float32's digits, not TF32's
-    os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "float32")
+if os.environ["JAX_PLATFORMS"] != "cpu":
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # the tests' processes share its memory
+    os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "float32")  # comparisons need its digits
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLINE="true")
 
 import games.env  # noqa: E402, F401  (the examples begin with `import pax`, as a user's file may)
