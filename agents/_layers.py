@@ -122,7 +122,10 @@ class ColumnDense(Affine):
             y = column_product(self.weight, columns)
         else:
             y = product(self.transposed_weight, columns, self.weight.dtype)
-        return add_to_columns(y, self.bias).reshape(-1, *x.shape[1:])
+        # `add_to_columns` pays in a tower, which is always float32, but not in a bfloat16 MLP.
+        is_rough = self.weight.dtype == jnp.bfloat16
+        y = y + self.bias[:, None] if is_rough else add_to_columns(y, self.bias)
+        return y.reshape(-1, *x.shape[1:])
 
     def for_many_calls(self) -> Self:
         """With its weight transposed beforehand."""
