@@ -124,7 +124,7 @@ class ColumnDense(Affine):
             y = product(self.transposed_weight, columns, self.weight.dtype)
         # `add_to_columns` pays in a tower, which is always float32, but not in a bfloat16 MLP.
         is_rough = self.weight.dtype == jnp.bfloat16
-        y = y + self.bias[:, None] if is_rough else add_to_columns(y, self.bias)
+        y = y + jnp.reshape(self.bias, (-1, 1)) if is_rough else add_to_columns(y, self.bias)
         return y.reshape(-1, *x.shape[1:])
 
     def for_many_calls(self) -> Self:
