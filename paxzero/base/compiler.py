@@ -31,8 +31,12 @@ _QUICK_TO_COMPILE: dict[str, Any] = {
     "xla_cpu_use_fusion_emitters": False,
     "xla_cpu_parallel_codegen_split_count": 1,
 }
-# XLA would compile and time dozens of Triton kernels for each product. cuBLAS's are as fast.
-_GPU: dict[str, Any] = {"xla_gpu_enable_triton_gemm": False}
+_GPU: dict[str, Any] = {
+    # XLA would compile and time dozens of Triton kernels for each product. cuBLAS's are as fast.
+    "xla_gpu_enable_triton_gemm": False,
+    # In JAX 0.11 this pass makes kernels that fail to compile, as for Othello without a search.
+    "xla_disable_hlo_passes": "triton-softmax-rewriter",
+}
 
 
 def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any) -> Any:

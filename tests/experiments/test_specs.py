@@ -98,7 +98,8 @@ def test_a_sweep_survives_a_kill_and_a_failed_run_and_is_ranked(cli, tmp_path):
     write_spec(num_iterations=60, sweep={"learning_rate": [0.01, 1e30, 1e-9]})
     command = ["run", "specs.json", "mine", "--jobs", 2, "--num-simulations", 0]
     first = RunFolder("runs/mine/learning_rate=0.01,seed=0")
-    with start_python("-m", "paxzero", *command, "--gpus", "5,7", cwd=tmp_path) as process:
+    on_absent_gpus = ["-m", "paxzero", *command, "--gpus", "5,7"]
+    with start_python(*on_absent_gpus, cwd=tmp_path, JAX_PLATFORMS="cpu") as process:
         assert "is training" in process.stdout.readline() and process.stdout.readline()
         workers = psutil.Process(process.pid).children()
         assert sorted(worker.environ()["CUDA_VISIBLE_DEVICES"] for worker in workers) == ["5", "7"]

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+import jax
 import pytest
 
 import utils
@@ -86,6 +87,7 @@ def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):
     assert rows[0][1:4] == ["wins", "in", "3"] and rows[0][5] == rows[0][0] and len(rows[0]) == 8
 
 
+@pytest.mark.skipif(jax.default_backend() != "cpu", reason="padding costs a GPU nothing")
 def test_a_long_search_of_few_boards_is_not_padded_to_the_whole_batch(monkeypatch):
     sizes = []
     monkeypatch.setattr(
