@@ -1,13 +1,15 @@
 """Makes `import pax` work on current JAX, without loading either before it is asked for.
 
 pax asks how deeply JAX transformations are nested, through internals that JAX 0.4.36
-removed. It asks once while it is imported, and again whenever a module is changed.
+removed. It asks once while it is imported, and again whenever a module is changed. Its moving
+average, which batch norm uses, also gives JAX an array in place of a dtype, which is deprecated.
 """
 
 import importlib
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 
 class PaxFinder:
@@ -36,6 +38,18 @@ class _PaxLoader(SourceFileLoader):
         vars(importlib.import_module("pax._src.core.threading_local")).update(
             _jax_cur_level=_trace_depth
         )
+        vars(importlib.import_module("pax._src.nn.ema")).update(jnp=_NumpyForArrays())
+
+
+class _NumpyForArrays:
+    """`jax.numpy`, whose `issubdtype` takes an array."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("jax.numpy"), name)
+
+    def issubdtype(self, array: Any, kind: Any) -> bool:
+        numpy = importlib.import_module("jax.numpy")
+        return bool(numpy.issubdtype(numpy.result_type(array), kind))
 
 
 def _trace_depth() -> int:
