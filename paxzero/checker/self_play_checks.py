@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.base.compiler import jit, on_the_cpu
 from paxzero.base.game import Enviroment
 from paxzero.base.positions import own_cell_targets
 from paxzero.checker.findings import Finding, Rule
@@ -13,7 +13,8 @@ from paxzero.study.playouts import Playouts
 
 def check_cell_targets(games: Playouts) -> Iterator[Finding]:
     """At the end of each of the `games`."""
-    targets = np.asarray(jit(own_cell_targets)(games.final))
+    with on_the_cpu():
+        targets = np.asarray(jit(own_cell_targets)(games.final))
     out_of_range = ~(np.abs(targets) <= 1)
     if place := games.first(games.facts.terminated & out_of_range.any(-1)):
         found = targets[place[1]][out_of_range[place[1]]][0]
