@@ -11,9 +11,9 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
 from paxzero.boards.records import read_records
+from paxzero.runs.loop import learn_for_a_round
 from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.state_file import Counters
-from paxzero.training import learner
 from paxzero.training.devices import local_copy
 from paxzero.training.imitation import Lessons, as_round, lessons_from
 from paxzero.training.trainer import Trainer
@@ -64,7 +64,4 @@ def learn_from(
         trainer.store_moves(
             as_round(local_copy(trainer.agent), chosen, trainer.programs.shapes_of_a_round[0])
         )
-        steps = range(counters.num_steps, counters.num_steps + trainer.steps_per_round)
-        rates = [learner.learning_rate(settings, step, progress=0) for step in steps]
-        trainer.learn(generator, rates, counters.num_steps)
-        counters.num_steps += len(steps)
+        learn_for_a_round(settings, trainer, counters, generator, progress=0)

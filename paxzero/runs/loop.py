@@ -59,14 +59,11 @@ class Loop:
         with pace.not_timed():
             trainer.programs.wait_until_it_can_learn()
         tally = None if trainer.has_positions() else trainer.store(playing)
-        steps = range(counters.num_steps, counters.num_steps + trainer.steps_per_round)
-        rates = [learner.learning_rate(self.settings, step, progress) for step in steps]
-        losses = trainer.learn(generator, rates, counters.num_steps)
-        counters.num_steps += len(steps)
+        losses, rate = learn_for_a_round(self.settings, trainer, counters, generator, progress)
         tally = tally or trainer.store(playing)
         counters.num_games += int(tally.num_ended)
         counters.num_positions += trainer.positions_per_round
-        self.log.add(tally, losses, rates[-1])
+        self.log.add(tally, losses, rate)
 
     def _evaluate_and_save(self, pace: Pace, generator: np.random.Generator) -> None:
         trainer, counters = self.trainer, self.counters
@@ -77,6 +74,21 @@ class Loop:
             metrics = self.log.close(trainer.agent, counters, seconds, speed)
             metrics = self.opponents.evaluate(metrics, counters, pace.is_finished, _key(generator))
             self.checkpoints.add(trainer, counters, metrics, pace.is_finished)
+
+
+def learn_for_a_round(
+    settings: TrainSettings,
+    trainer: Trainer,
+    counters: Counters,
+    generator: np.random.Generator,
+    progress: float,
+) -> tuple[list[learner.Losses], float]:
+    """Take and count a round's steps. Returns their losses, and the last one's learning rate."""
+    steps = range(counters.num_steps, counters.num_steps + trainer.steps_per_round)
+    rates = [learner.learning_rate(settings, step, progress) for step in steps]
+    losses = trainer.learn(generator, rates, counters.num_steps)
+    counters.num_steps += len(steps)
+    return losses, rates[-1]
 
 
 def _key(generator: np.random.Generator) -> np.ndarray:
