@@ -1,5 +1,6 @@
 """What a model's weights themselves say about the network that they belong to."""
 
+import fnmatch
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,10 @@ from paxzero.storage.trees import Leaves, find_misfit, named_leaves
 from paxzero.storage.weights import describe_weight
 from paxzero.study.structure import WEIGHT_NAME, Structure
 
+_RESNET = "agents.resnet.ResNet"
 # A bare pickle does not name its network, and a game's default may have changed since.
 _EARLIER_DEFAULTS = (
-    *("agents.mlp.ResidualMLP", "agents.resnet.ResNet", "agents.connect_four_net.ConnectFourNet"),
+    *("agents.mlp.ResidualMLP", _RESNET, "agents.connect_four_net.ConnectFourNet"),
     *("agents.gomoku_net.GomokuNet", "agents.hex_net.HexNet", "agents.othello_net.OthelloNet"),
 )
 
@@ -27,12 +29,13 @@ _EARLIER_DEFAULTS = (
 def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, dict[str, Any]]:
     """The class and arguments of the agent that is `named`, or of a default one that they fit."""
     if named.agent:
-        return named.agent, named.agent_args
+        return named.agent, _sizes_in(weights, named.agent) | named.agent_args
     defaults = game_defaults(checked_game(str(named.game), named.game_args)[1])
 
     def arguments_for(agent: str) -> dict[str, Any]:
         """The game's own are for the network that it names, or for any if it names none."""
-        return (defaults.agent_args if defaults.agent in (None, agent) else {}) | named.agent_args
+        of_the_game = defaults.agent_args if defaults.agent in (None, agent) else {}
+        return of_the_game | _sizes_in(weights, agent) | named.agent_args
 
     if WEIGHT_NAME in weights:
         return DEFAULT_AGENT, arguments_for(DEFAULT_AGENT)
@@ -43,6 +46,28 @@ def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, di
             if not find_misfit(named_leaves(network), weights, describe_weight):
                 return agent, arguments_for(agent)
     return candidates[0], named.agent_args  # whose loading will say what does not fit
+
+
+def _sizes_in(weights: Leaves, agent: str) -> dict[str, Any]:
+    """For the two networks whose default sizes may depend on the machine that trained them."""
+
+    def count(pattern: str) -> int:
+        return len(fnmatch.filter(weights, pattern))
+
+    with suppress(KeyError, IndexError):  # loading will say what does not fit
+        if agent == _RESNET:
+            channels = np.shape(weights["stem/weight"])[1]
+            return {"channels": channels, "num_blocks": count("blocks/*/first/weight")}
+        if agent == DEFAULT_AGENT:
+            return {
+                "width": np.shape(weights["head/weight"])[0],
+                "depth": count("layers/*/weight"),
+                "channels": np.shape(weights["tower/stem/weight"])[1],
+                "num_blocks": count("tower/blocks/*/mix/weight"),
+                "gated": count("tower/blocks/*/gate/weight") > 0,
+                "tower_only": "of_inputs/weight" not in weights,
+            }
+    return {}
 
 
 def read_structure(weights: Leaves, source: Path, env: Enviroment) -> Structure:

@@ -9,7 +9,9 @@ import pytest
 
 import paxzero
 from agents.resnet import ResNet
-from helpers import ROOT, read_metrics
+from games.tic_tac_toe import TicTacToeGame
+from helpers import ROOT, TIC_TAC_TOE, read_metrics
+from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.run_folder import RunFolder
 from paxzero.training.policies import Packed, unpack
 from utils import env_step, import_class, save_model
@@ -83,6 +85,28 @@ def test_a_bare_pickle_opens_though_its_game_s_default_network_has_changed(tmp_p
 def test_a_bare_pickle_of_go_s_earlier_network_opens_without_the_new_one_s_arguments(tmp_path):
     save_model(ResNet((7, 7, 16), 50), tmp_path, 1)
     assert isinstance(paxzero.open_model(tmp_path, game="games.go.Go7x7").agent, ResNet)
+
+
+@pytest.mark.parametrize(("trained_on", "opened_on"), [("cpu", "gpu"), ("gpu", "cpu")])
+def test_a_bare_pickle_opens_on_a_machine_with_another_default(
+    monkeypatch, tmp_path, trained_on, opened_on
+):
+    defaults = {
+        "cpu": {"agent": DEFAULT_AGENT, "agent_args": {"gated": True, "tower_only": True}},
+        "gpu": {"agent": "agents.resnet.ResNet", "agent_args": {"channels": 6, "num_blocks": 1}},
+    }
+    monkeypatch.setattr(TicTacToeGame, "default_settings", lambda _: defaults[trained_on])
+    blueprint, _, agent = build(TIC_TAC_TOE, {}, None, {})
+    save_model(agent, tmp_path, 1)
+    monkeypatch.setattr(TicTacToeGame, "default_settings", lambda _: defaults[opened_on])
+    for named in (None, blueprint.agent):
+        assert paxzero.open_model(tmp_path, game=TIC_TAC_TOE, agent=named).blueprint == blueprint
+
+
+def test_a_released_go_pickle_opens_beside_a_gpu(monkeypatch, tmp_path):
+    save_model(ResNet((9, 9, 16), 82), tmp_path, 1)
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    assert len(paxzero.open_model(tmp_path, game="games.go.Go9x9").agent.blocks) == 4
 
 
 def test_a_game_s_new_choice_of_arguments_leaves_its_stored_models_alone(monkeypatch):
