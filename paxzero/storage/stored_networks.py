@@ -45,26 +45,30 @@ def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, di
             network = build(str(named.game), named.game_args, agent, arguments_for(agent))[2]
             if not find_misfit(named_leaves(network), weights, describe_weight):
                 return agent, arguments_for(agent)
-    return candidates[0], named.agent_args  # whose loading will say what does not fit
+    # Loading it will say what does not fit.
+    return candidates[0], _sizes_in(weights, candidates[0]) | named.agent_args
 
 
 def _sizes_in(weights: Leaves, agent: str) -> dict[str, Any]:
     """For the two networks whose default sizes may depend on the machine that trained them."""
 
-    def count(pattern: str) -> int:
-        return len(fnmatch.filter(weights, pattern))
+    def count(pattern: str, *shape: int) -> int:
+        """Only layers that are whole, so that a small file cannot ask for a huge network."""
+        return sum(np.shape(weights[name]) == shape for name in fnmatch.filter(weights, pattern))
 
     with suppress(KeyError, IndexError):  # loading will say what does not fit
-        if agent == _RESNET:
-            channels = np.shape(weights["stem/weight"])[1]
-            return {"channels": channels, "num_blocks": count("blocks/*/first/weight")}
-        if agent == DEFAULT_AGENT:
+        if agent == _RESNET and (channels := np.shape(weights["stem/weight"])[1]):
+            num_blocks = count("blocks/*/first/weight", 3, 3, channels, channels)
+            return {"channels": channels, "num_blocks": num_blocks}
+        if agent == DEFAULT_AGENT and (width := np.shape(weights["head/weight"])[0]):
+            stem = weights.get("tower/stem/weight")
+            channels = 0 if stem is None else np.shape(stem)[1]
             return {
-                "width": np.shape(weights["head/weight"])[0],
-                "depth": count("layers/*/weight"),
-                "channels": np.shape(weights["tower/stem/weight"])[1],
-                "num_blocks": count("tower/blocks/*/mix/weight"),
-                "gated": count("tower/blocks/*/gate/weight") > 0,
+                "width": width,
+                "depth": count("layers/*/weight", width, width),
+                "channels": channels,
+                "num_blocks": count("tower/blocks/*/mix/weight", channels, channels),
+                "gated": "tower/blocks/0/gate/weight" in weights,
                 "tower_only": "of_inputs/weight" not in weights,
             }
     return {}

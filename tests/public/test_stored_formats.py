@@ -11,8 +11,10 @@ import paxzero
 from agents.resnet import ResNet
 from games.tic_tac_toe import TicTacToeGame
 from helpers import ROOT, TIC_TAC_TOE, read_metrics
+from paxzero.base.settings import ModelOptions
 from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.run_folder import RunFolder
+from paxzero.storage.stored_networks import agent_of_bare_weights
 from paxzero.training.policies import Packed, unpack
 from utils import env_step, import_class, save_model
 
@@ -101,6 +103,13 @@ def test_a_bare_pickle_opens_on_a_machine_with_another_default(
     monkeypatch.setattr(TicTacToeGame, "default_settings", lambda _: defaults[opened_on])
     for named in (None, blueprint.agent):
         assert paxzero.open_model(tmp_path, game=TIC_TAC_TOE, agent=named).blueprint == blueprint
+
+
+def test_a_bare_pickle_s_empty_layers_do_not_make_its_network_larger():
+    weights = {f"blocks/{n}/first/weight": np.zeros(0) for n in range(64)}
+    weights["stem/weight"] = np.zeros((0, 1024))
+    _, sizes = agent_of_bare_weights(weights, ModelOptions(agent="agents.resnet.ResNet"))
+    assert sizes["num_blocks"] == 0
 
 
 def test_a_released_go_pickle_opens_beside_a_gpu(monkeypatch, tmp_path):
