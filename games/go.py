@@ -36,14 +36,29 @@ _ON_A_LARGE_BOARD = {
     "exploration_sharpness": 0.3,
     "branching": 0,
 }
-# Up to 9x9, a gated tower learns more in a minute than the ResNet does.
+# Up to 9x9, a gated tower learns more in a CPU's minute than the ResNet does.
 _GATED_TOWER = {"channels": 32, "gated": True, "tower_only": True, "width": 32, "depth": 1}
 _UP_TO_7X7 = _ON_A_LARGE_BOARD | {
     "agent": "agents.game_net.GameNet",
     "agent_args": _GATED_TOWER | {"num_blocks": 4},
     "learning_rate": 0.012,
 }
-_UP_TO_9X9 = _UP_TO_7X7 | {"agent_args": _GATED_TOWER | {"num_blocks": 6}, "learning_rate": 0.008}
+_UP_TO_9X9 = _UP_TO_7X7 | {
+    "agent_args": _GATED_TOWER | {"num_blocks": 6},
+    # Runs here last millions of positions. Four simulations say little about a position, so the
+    # policy keeps more of what earlier searches found, and ownership counts for more.
+    "learning_rate": 0.004,
+    "prior_weight": 0.97,
+    "td_lambda": 0.92,
+    "cell_weight": 8,
+}
+# A GPU computes a far larger ResNet in little more time than the tower. With 56 channels, a
+# convolution's 504 inputs are still few enough for the optimiser to rotate.
+_UP_TO_9X9_ON_A_GPU = _UP_TO_9X9 | {
+    "agent": "agents.resnet.ResNet",
+    "agent_args": {"channels": 56, "num_blocks": 8},
+    "value_loss": "cross_entropy",
+}
 # Good play soon settles who wins on a small board, and would then meet nothing new.
 _UP_TO_5X5 = {
     "agent": "agents.mlp.ResidualMLP",
@@ -275,7 +290,8 @@ class GoGame(GridGame):
         return remarks | ({stones.size: warning} if warning else {})
 
     def default_settings(self) -> dict[str, Any]:
-        by_size = {5: _UP_TO_5X5, 7: _UP_TO_7X7, 9: _UP_TO_9X9}
+        up_to_9x9 = _UP_TO_9X9 if jax.default_backend() == "cpu" else _UP_TO_9X9_ON_A_GPU
+        by_size = {5: _UP_TO_5X5, 7: _UP_TO_7X7, 9: up_to_9x9}
         return next((s for size, s in by_size.items() if self.shape[0] <= size), _ON_A_LARGE_BOARD)
 
 

@@ -17,7 +17,9 @@ from paxzero.base.settings import TrainSettings
 from paxzero.runs.default_rule import measure_shape
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.workers import tells_of_lost_contact
+from paxzero.storage.blueprint import build
 from paxzero.training.launchers import place_from_launcher
+from paxzero.training.learner import init_optimizer
 from paxzero.training.replay import position_bytes
 
 SLURM = {"SLURM_NTASKS": "4", "SLURM_PROCID": "3", "SLURM_LOCALID": "1", "SLURM_JOB_ID": "7"}
@@ -56,6 +58,15 @@ def test_a_gpu_s_replay_buffer_holds_whole_games_within_its_cap(monkeypatch, num
     assert settings.num_games == num_games
     assert settings.replay_size // num_games > measure_shape(env, agent).length
     assert settings.replay_size * position_bytes(env, agent) <= 2**30
+
+
+def test_go_s_network_for_a_gpu_has_every_matrix_rotated_by_the_optimiser(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    blueprint, env, agent = build("games.go.Go9x9", {}, None, {})
+    settings = resolve_settings(TrainSettings(), {}, blueprint, env, agent)
+    assert (settings.agent, settings.value_loss) == ("agents.resnet.ResNet", "cross_entropy")
+    large = [moments for moments in init_optimizer(agent).moments if moments.mean.size > 10_000]
+    assert len(large) == 16 and all(basis is not None for each in large for basis in each.bases)
 
 
 def test_a_gpu_keeps_a_small_buffer_for_short_games_and_saves_less_often(monkeypatch):
