@@ -44,11 +44,14 @@ def test_onnx_s_runtime_gives_the_network_s_outputs(game, arguments, agent):
 
 
 @pytest.mark.slow
-def test_the_shipped_go_model_converts():
-    model = paxzero.open_model(Go9x9().shipped_model())
+@pytest.mark.parametrize("is_shipped", [True, False])
+def test_go_s_shipped_resnet_and_its_gated_tower_convert(is_shipped):
+    tower = Model(*build("games.go.Go7x7", {}, None, {}), Path("untrained"), None)
+    model = paxzero.open_model(Go9x9().shipped_model()) if is_shipped else tower
     session = onnxruntime.InferenceSession(onnx_file.dump(model))
     given = {"observation": [model.env.canonical_observation()], "seat": [0]}
-    (value,) = session.run(["value"], {name: np.array(x, "f") for name, x in given.items()})
+    names = list(given)[: 1 if is_shipped else 2]
+    (value,) = session.run(["value"], {name: np.array(given[name], "f") for name in names})
     assert value == pytest.approx([paxzero.analyze(model, "", 0).value], abs=1e-4)
 
 

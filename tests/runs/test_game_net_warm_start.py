@@ -7,13 +7,12 @@ from agents._other_board import tower_for_board
 from agents._structured_inputs import _of_the_board
 from agents._tower import Tower
 from game_nets import ROW, answer, examples_of, opinionated, some_positions
-from games.go import Go9x9
 from helpers import assert_same_arrays
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage.blueprint import build
-from paxzero.storage.model_files import StoredModel, read_model
+from paxzero.storage.model_files import StoredModel
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import named_leaves
 from paxzero.study.structure import Board, Plane, parse_structure
@@ -94,8 +93,10 @@ def test_a_tower_makes_the_same_of_a_plane_in_which_the_study_met_other_values(o
 
 
 @pytest.mark.slow
-def test_the_shipped_go_model_s_tower_moves_to_another_board_and_komi():
-    stored = read_model(Go9x9().shipped_model())
+def test_go_s_tower_moves_to_another_board_and_komi():
+    blueprint, _, agent = build("games.go.Go7x7", {}, None, {}, seed=1)
+    record = ExportRecord(**blueprint.model_dump(), iteration=1)
+    stored = StoredModel(named_leaves(agent), record, "old", 1)
     given = TrainSettings(game="games.go.GoGame", game_args={"size": 4, "komi": 0})
     tower = warm_start(given, stored)[0][2].tower
     assert len(tower.stem.weight) != len(stored.weights["tower/stem/weight"])
