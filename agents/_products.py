@@ -1,25 +1,11 @@
-"""The matrix products of dense layers, in the forms that XLA computes fastest on a CPU.
-
-There, a product takes bfloat16 only if both factors lie in memory row by row. Given a transposed
-view, XLA silently turns both into float32.
-"""
+"""The matrix products of dense layers, with gradients that are fast on a CPU."""
 
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
-
-def transposed(matrix: jax.Array) -> jax.Array:
-    """On a CPU, a copy that lies row by row. A barrier alone would let XLA keep the old order."""
-    if jax.default_backend() != "cpu":
-        return matrix.T
-    return jax.lax.optimization_barrier(matrix.T.reshape(-1)).reshape(matrix.shape[::-1])
-
-
-def product(a: jax.Array, b: jax.Array, dtype: Any) -> jax.Array:
-    """float32 `a @ b`, with the factors rounded to `dtype`."""
-    return jnp.matmul(a.astype(dtype), b.astype(dtype), preferred_element_type=jnp.float32)
+from paxzero.base.products import product, transposed
 
 
 @jax.custom_vjp
