@@ -16,10 +16,9 @@ def rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
 
 def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
     x, weight = kept
-    # On a CPU these two run in float32. Here, `transposed` copies cost as much as they save.
-    rows, changes = (array.reshape(-1, array.shape[-1]) for array in (x, change))
-    of_weight = product(rows.T, changes, weight.dtype).astype(weight.dtype)
-    return product(change, weight.T, weight.dtype), of_weight
+    rows, changes = (a.reshape(-1, a.shape[-1]).astype(weight.dtype) for a in (x, change))
+    of_weight = product(transposed(rows), changes, weight.dtype).astype(weight.dtype)
+    return product(change, transposed(weight), weight.dtype), of_weight
 
 
 rough_product.defvjp(lambda x, weight: (rough_product(x, weight), (x, weight)), _rough_gradients)

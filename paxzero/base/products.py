@@ -14,6 +14,8 @@ def transposed(matrix: jax.Array) -> jax.Array:
     """On a CPU, a copy that lies row by row. A barrier alone would let XLA keep the old order."""
     if jax.default_backend() != "cpu":
         return matrix.T
+    # Without this barrier, XLA computes the matrix in the same loop, and ten times as slowly.
+    matrix = jax.lax.optimization_barrier(matrix)
     return jax.lax.optimization_barrier(matrix.T.reshape(-1)).reshape(matrix.shape[::-1])
 
 

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 import pytest
 
-from agents._layers import ColumnDense, Conv3x3, with_rough_products
+from agents._layers import ColumnDense, Conv3x3, Dense, with_rough_products
 from helpers import CONNECT_FOUR, QUICK, ROOT, TIC_TAC_TOE, read_metrics, run_python, start_python
 from paxzero.base.compiler import bfloat16_is_faster, jit
 from paxzero.base.pax_bridge import pax
@@ -85,10 +85,11 @@ def test_bfloat16_gives_nearly_the_same_loss_and_gradients(agent):
 @pytest.mark.skipif(
     jax.default_backend() != "cpu" or not bfloat16_is_faster(), reason="needs such a processor"
 )
-@pytest.mark.parametrize("kind", [ColumnDense, Conv3x3])
+@pytest.mark.parametrize("kind", [Dense, ColumnDense, Conv3x3])
 def test_xla_keeps_a_layer_s_products_in_bfloat16(kind):
     pax.seed_rng_key(0)
     layer, x = with_rough_products(kind(64, 64)), np.ones((64, 4, 4, 64), "f")
+    x = x.reshape(-1, 64) if kind is Dense else x
 
     def with_gradients(layer, x):
         result, pull_back = jax.vjp(lambda layer, x: layer(x), layer, x)
