@@ -26,7 +26,7 @@ def leaky_square(x: jax.Array) -> jax.Array:
 
     Without the slope below 1/4, half of the units fall silent for good in a long run.
     """
-    return x * jnp.maximum(x, 0.25)
+    return x * jnp.where(x > 0.25, x, 0.25)  # `maximum` has a slower gradient
 
 
 class BuiltInNetwork(pax.Module):
