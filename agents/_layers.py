@@ -109,6 +109,12 @@ class Dense(Affine):
         multiply = rough_product if self.weight.dtype == jnp.bfloat16 else jnp.matmul
         return multiply(x, self.weight) * scale + self.bias
 
+    def of_columns(self, x: jax.Array) -> jax.Array:
+        """For `x.T`, where `x` is [inputs, B]. On a CPU, a product with `x.T` is much slower."""
+        if self.weight.dtype == jnp.bfloat16:
+            return transposed(column_product(self.weight, x)) + self.bias
+        return transposed(transposed(self.weight) @ x) + self.bias
+
 
 class ColumnDense(Affine):
     """[inputs, ..., B] to [outputs, ..., B]: a dense layer for arrays whose batch comes last."""

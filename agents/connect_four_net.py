@@ -28,9 +28,14 @@ class MirroredDense(pax.Module):
         self.of_sum = Dense(inputs, outputs, gain)
         self.of_difference = Dense(inputs, outputs, gain, with_bias=False)
 
-    def __call__(self, total: jax.Array, difference: jax.Array, normalise: bool = True) -> Pair:
-        scale = inverse_size(total**2 + difference**2) if normalise else 1.0
+    def __call__(self, total: jax.Array, difference: jax.Array) -> Pair:
+        scale = inverse_size(total**2 + difference**2)
         shared, opposite = self.of_sum(total, scale), self.of_difference(difference, scale)
+        return shared + opposite, shared - opposite
+
+    def of_columns(self, total: jax.Array, difference: jax.Array) -> Pair:
+        """For inputs [inputs, B], which are not normalised. The outputs are [B, outputs]."""
+        shared, opposite = self.of_sum.of_columns(total), self.of_difference.of_columns(difference)
         return shared + opposite, shared - opposite
 
     def with_weights_of(self, old: Self, scale: float) -> Self:
@@ -69,8 +74,7 @@ class ConnectFourNet(BuiltInNetwork):
         board = jnp.asarray(observation if batched else observation[None])
         _, rows, columns = board.shape
         (left, right), landing, mover = describe(board)
-        total, difference = _sum_and_difference(left, right)
-        views = self.stem(total.T, difference.T, normalise=False)
+        views = self.stem.of_columns(*_sum_and_difference(left, right))
         total, difference = _sum_and_difference(*map(jax.nn.relu, views))
         for layer in self.layers:
             change = _sum_and_difference(*map(leaky_square, layer(total, difference)))
