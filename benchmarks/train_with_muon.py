@@ -20,8 +20,8 @@ def _as_matrices(weights: list[jax.Array]) -> list[jax.Array]:
     return [weight.reshape(-1, weight.shape[-1]).squeeze() for weight in weights]
 
 
-def scale_by_muon() -> optax.GradientTransformation:
-    """For a list of weights, like `scale_by_soap`."""
+def scale_by_muon(_dtype: object = None) -> optax.GradientTransformation:
+    """For a list of weights, like `scale_by_soap`. It always computes in float32."""
     muon = optax.contrib.muon(-1, consistent_rms=0.2)  # the learner applies the rate and its sign
 
     def init(weights: list[jax.Array]) -> OptimizerState:

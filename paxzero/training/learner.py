@@ -16,7 +16,7 @@ from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
 from paxzero.training.cell_targets import cell_loss
 from paxzero.training.optimizer import OptimizerState, scale_by_soap
-from paxzero.training.precision import at_its_precision
+from paxzero.training.precision import at_its_precision, optimizer_dtype
 from paxzero.training.replay import Examples
 
 _FOR_TWO = GameType()
@@ -72,7 +72,8 @@ def learn_step(
     # Put the gradients in the agent's weights, so one call averages them and its batch statistics.
     agent, losses = average((with_weights(agent, gradients), losses))
     gradients = jax.tree.leaves(agent.parameters())
-    directions, optimizer_state = scale_by_soap().update(gradients, optimizer_state)
+    soap = scale_by_soap(optimizer_dtype(settings, agent))
+    directions, optimizer_state = soap.update(gradients, optimizer_state)
     # Only matrices decay. pax gives a batch norm's vectors further axes of length 1.
     decay = [settings.weight_decay * (weight.squeeze().ndim > 1) * weight for weight in weights]
     weights = optax.apply_updates(

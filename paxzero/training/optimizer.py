@@ -4,6 +4,7 @@ It follows "SOAP: Improving and Stabilizing Shampoo using Adam" (Vyas et al., 20
 more than two axes counts as a matrix [all but the last axis, last axis]; a vector gets plain Adam.
 """
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+
+from paxzero.base.products import product, transposed
 
 _MOMENTUM = 0.9
 _MEMORY = 0.99  # of the squared gradients and the covariances
@@ -37,9 +40,12 @@ class OptimizerState(NamedTuple):
     moments: list[Moments]
 
 
-def scale_by_soap() -> optax.GradientTransformation:
-    """For a list of weights. The caller also renews the bases, as `needs_new_bases` says."""
-    return optax.GradientTransformation(_init, _update)
+def scale_by_soap(dtype: Any = jnp.float32) -> optax.GradientTransformation:
+    """For a list of weights. The caller also renews the bases, as `needs_new_bases` says.
+
+    A step rounds the factors of its products to `dtype`. The state is always float32.
+    """
+    return optax.GradientTransformation(_init, functools.partial(_update, dtype))
 
 
 def _init(weights: list[jax.Array]) -> OptimizerState:
@@ -58,25 +64,34 @@ def _init(weights: list[jax.Array]) -> OptimizerState:
 
 
 def _update(
-    gradients: list[jax.Array], state: OptimizerState, _weights: object = None
+    dtype: Any, gradients: list[jax.Array], state: OptimizerState, _weights: object = None
 ) -> tuple[list[jax.Array], OptimizerState]:
     step = state.num_steps + 1
     unbias = jnp.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step)
     directions, all_moments = [], []
     for old, gradient in zip(state.moments, gradients, strict=True):
         matrix = gradient.reshape(old.mean.shape).astype(jnp.float32)
-        rows, columns = (
-            None if covariance is None else _MEMORY * covariance + side @ side.T
-            for covariance, side in zip(old.covariances, (matrix, matrix.T), strict=True)
-        )
-        matrix = _rotate(matrix, old.bases)
+        covariances = _with_gradient(old.covariances, matrix.astype(dtype))
+        rows, columns = jax.tree.map(lambda basis: basis.astype(dtype), old.bases)
+        rows_back, columns_back = jax.tree.map(transposed, (rows, columns))
+        matrix = _between(rows_back, matrix, columns)
         mean = _MOMENTUM * old.mean + (1 - _MOMENTUM) * matrix
         mean_square = _MEMORY * old.mean_square + (1 - _MEMORY) * matrix**2
-        all_moments.append(Moments(mean, mean_square, (rows, columns), old.bases))
+        all_moments.append(Moments(mean, mean_square, covariances, old.bases))
         direction = unbias * mean / (jnp.sqrt(mean_square) + 1e-10)
-        direction = _rotate(direction, jax.tree.map(jnp.transpose, old.bases))
-        directions.append(direction.reshape(gradient.shape))
+        directions.append(_between(rows, direction, columns_back).reshape(gradient.shape))
     return directions, OptimizerState(step, all_moments)
+
+
+def _with_gradient(covariances: Axes, matrix: jax.Array) -> Axes:
+    if matrix.ndim < 2:
+        return covariances
+    sides = (matrix, transposed(matrix))
+    rows, columns = (
+        None if old is None else _MEMORY * old + product(left, right, matrix.dtype)
+        for old, left, right in zip(covariances, sides, sides[::-1], strict=True)
+    )
+    return rows, columns
 
 
 def needs_new_bases(num_steps: int) -> bool:
@@ -114,5 +129,10 @@ def _rebase(old: Moments, bases: Axes) -> Moments:
 
 def _rotate(matrix: jax.Array, axes: Axes) -> jax.Array:
     rows, columns = axes
-    matrix = matrix if rows is None else rows.T @ matrix
-    return matrix if columns is None else matrix @ columns
+    return _between(jax.tree.map(jnp.transpose, rows), matrix, columns)
+
+
+def _between(left: jax.Array | None, matrix: jax.Array, right: jax.Array | None) -> jax.Array:
+    """float32 `left @ matrix @ right`, without the factors that are None."""
+    matrix = matrix if left is None else product(left, matrix, left.dtype)
+    return matrix if right is None else product(matrix, right, right.dtype)

@@ -17,6 +17,12 @@ def uses_bfloat16(settings: TrainSettings, agent: pax.Module | None) -> bool:
     return is_wanted and hasattr(agent, "_in_bfloat16")
 
 
+def optimizer_dtype(settings: TrainSettings, agent: pax.Module) -> str:
+    """For the factors of the optimiser's products. On a GPU they are too small to gain."""
+    is_rough = uses_bfloat16(settings, agent) and jax.default_backend() == "cpu"
+    return "bfloat16" if is_rough else "float32"
+
+
 def suits_ynnpack(settings: TrainSettings, agent: pax.Module, learning: bool = False) -> bool:
     """Are XLA's YNNPACK products the faster? The gradients of convolutions gain nothing."""
     has_convolutions = any(leaf.ndim == 4 for leaf in jax.tree.leaves(agent.parameters()))

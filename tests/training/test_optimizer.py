@@ -31,6 +31,19 @@ def test_a_steady_gradient_gives_its_nearest_orthogonal_matrix():
     np.testing.assert_allclose(direction, left @ right, atol=0.01)
 
 
+def test_in_bfloat16_it_goes_nearly_the_same_way_and_keeps_a_float32_state():
+    generator, exact, rough = np.random.default_rng(0), scale_by_soap(), scale_by_soap("bfloat16")
+    state, update = exact.init([np.zeros(shape, "f") for shape in SHAPES]), jax.jit(exact.update)
+    for _ in range(8):
+        gradients = [generator.normal(size=shape).astype("f") for shape in SHAPES]
+        _, state = update(gradients, state)
+    state = jax.jit(with_new_bases)(state)
+    ours, theirs = (jax.tree.leaves(f(gradients, state)) for f in (jax.jit(rough.update), update))
+    assert any((a != b).any() for a, b in zip(ours, theirs, strict=True))
+    for a, b in zip(ours, theirs, strict=True):
+        assert a.dtype == b.dtype and np.linalg.norm(a - b) <= 0.01 * np.linalg.norm(b)
+
+
 def test_only_a_gpu_finds_the_bases_of_one_size_together(monkeypatch):
     generator, soap = np.random.default_rng(0), scale_by_soap()
     gradients = [generator.normal(size=(n, n)).astype(np.float32) for n in (3, 4, 3)]
