@@ -23,6 +23,7 @@ _FOR_TWO = GameType()
 _WARM_UP_STEPS = 10
 _FINAL_RATE = 0.02
 _LEAST_SLOPE = 0.02  # of a value's tanh, so that no gradient grows more than fiftyfold
+_PART = 256  # examples
 _ONE_EXAMPLE_IN = 32  # does not show the network its legal moves
 
 
@@ -63,12 +64,19 @@ def learn_step(
     def with_weights(module: pax.Module, weights: list[jax.Array]) -> pax.Module:
         return module.update_parameters(jax.tree.unflatten(structure, weights))
 
-    def total_loss(weights: list[jax.Array]) -> tuple[jax.Array, tuple[pax.Module, Losses]]:
+    def total_loss(weights: list[jax.Array], examples: Examples) -> tuple[jax.Array, Any]:
         network = at_its_precision(settings, with_weights(agent, weights))
         updated, losses = measure_losses(network, examples, game, settings.value_loss)
         return losses.policy + losses.value + settings.cell_weight * losses.cells, (updated, losses)
 
-    gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights)
+    def of_a_part(part: Examples) -> tuple[list[jax.Array], Losses]:
+        gradients, (_, losses) = jax.grad(total_loss, has_aux=True)(weights, part)
+        return gradients, losses
+
+    if _pays_to_split(agent, game, len(examples.legal)):
+        gradients, losses = _mean_over_parts(of_a_part, examples)
+    else:
+        gradients, (agent, losses) = jax.grad(total_loss, has_aux=True)(weights, examples)
     # Put the gradients in the agent's weights, so one call averages them and its batch statistics.
     agent, losses = average((with_weights(agent, gradients), losses))
     gradients = jax.tree.leaves(agent.parameters())
@@ -80,6 +88,27 @@ def learn_step(
         weights, optax.tree.scale(-rate, optax.tree.add(directions, decay))
     )
     return with_weights(agent, weights), optimizer_state, losses
+
+
+def _pays_to_split(agent: pax.Module, game: GameType, size: int) -> bool:
+    """A small part of a batch stays in a CPU's cache, but must not depend on the other parts.
+
+    The loss for scores does, and so does batch normalisation. Also, a convolution's gradient is
+    very slow in a loop. A subclass may add either, so a network's class has to opt in for itself.
+    """
+    is_plain = vars(type(agent)).get("_LEARNS_IN_PARTS", False) and not game.is_scored
+    return is_plain and jax.default_backend() == "cpu" and size > _PART and size % _PART == 0
+
+
+def _mean_over_parts(function: Callable[[Examples], Any], examples: Examples) -> Any:
+    count, function = len(examples.legal) // _PART, jax.jit(function)  # so it is traced only once
+    parts = jax.tree.map(lambda leaf: leaf.reshape(count, _PART, *leaf.shape[1:]), examples)
+    shapes = jax.eval_shape(function, jax.tree.map(lambda leaf: leaf[0], parts))
+
+    def add(total: Any, part: Examples) -> tuple[Any, None]:
+        return optax.tree.add_scale(total, 1 / count, function(part)), None
+
+    return jax.lax.scan(add, optax.tree.zeros_like(shapes), parts)[0]
 
 
 def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
