@@ -24,21 +24,30 @@ def with_wins_first(
 
     Nothing changes unless the scalar `wanted` holds.
     """
-    if not (count := _affordable_moves(positions)):
+    if not (count := affordable_moves(positions)):
         return logits, node
+    is_won, winner = find_wins(positions, legal, logits, count)
+    is_won &= wanted
+    is_winner = jnp.arange(legal.shape[1]) == winner[:, None]
+    raised = logits.max(-1, keepdims=True) + _LEAD_OF_A_WIN
+    logits = jnp.where(is_won[:, None] & is_winner, raised, logits)
+    return logits, node._replace(value=jnp.where(is_won, 1, node.value))
+
+
+def find_wins(
+    positions: Positions, legal: jax.Array, logits: jax.Array, count: int
+) -> tuple[jax.Array, jax.Array]:
+    """Does one of the `count` moves with the highest masked `logits` win, bool[B], and which?"""
     every = jnp.arange(legal.shape[1])
     moves = jnp.where(legal, every, logits.argmax(-1)[:, None])  # so that all of them are legal
     if count < len(every):
         moves = jnp.take_along_axis(moves, jax.lax.top_k(logits, count)[1], 1, mode="clip")
     wins = jax.vmap(jax.vmap(wins_at_once, (None, 0)))(positions.env, moves)
-    is_won = wins.any(-1) & legal.any(-1) & wanted
     winner = jnp.take_along_axis(moves, wins.argmax(-1)[:, None], 1, mode="clip")
-    raised = logits.max(-1, keepdims=True) + _LEAD_OF_A_WIN
-    logits = jnp.where(is_won[:, None] & (every == winner), raised, logits)
-    return logits, node._replace(value=jnp.where(is_won, 1, node.value))
+    return wins.any(-1) & legal.any(-1), winner[:, 0]
 
 
-def _affordable_moves(positions: Positions) -> int:
+def affordable_moves(positions: Positions) -> int:
     """How many to try at each node."""
     if positions.env.RULES_RUN_ON_THE_HOST or not game_type(positions.env).is_classic:
         return 0
