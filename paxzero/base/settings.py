@@ -182,6 +182,8 @@ class TrainSettings(ModelOptions):
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
     branching: float = Field(default=0, ge=0, le=1)
     """The chance that a game begins with another move in an open position of the game before."""
+    wandering: float = Field(default=0, ge=0, le=1)
+    """The share of the games in progress that move at random, but not into an instant loss."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
     value_loss: Literal["squared", "cross_entropy"] = "squared"

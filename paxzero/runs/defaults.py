@@ -25,6 +25,7 @@ _IN_EARLIER_RUNS = {
     "branching": 0,
     "value_loss": "squared",
     "hindsight": 0,
+    "wandering": 0,
 }
 _TEXTBOOK = {
     "num_simulations": 48,
@@ -33,6 +34,7 @@ _TEXTBOOK = {
     "replay_candidates": 1,
     "branching": 0,
     "hindsight": 0,
+    "wandering": 0,
     "value_loss": "squared",
     "varied_openings": False,
     "opening_exploration": 1,

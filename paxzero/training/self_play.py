@@ -30,7 +30,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.training import branching, cell_targets, hindsight, policies
+from paxzero.training import branching, cell_targets, hindsight, policies, wandering
 
 
 class Games(NamedTuple):
@@ -122,6 +122,9 @@ def play_round(
         if opponent is not None:
             action = _with_opponent_s_moves(settings, opponent, positions, noise, beginner, action)
         action = _with_exploration(settings, before, result, noise, action)
+        action = wandering.with_random_moves(
+            settings.wandering, positions, result, noise.for_exploring, action
+        )
         step = advance(positions, draw_outcomes(positions, noise.for_exploring, action))
         ended = ~legal_actions(step.positions).any(-1)
         moves = _record_move(settings, env, agent, before, result, action, step, ended)
@@ -218,8 +221,10 @@ def _record_move(
 ) -> Moves:
     """What is learned from one move in each game, so without the axis T."""
     # What follows a move that the search did not choose says nothing about this position.
-    # The textbook learns from it all the same, unless it began a branch.
-    is_kept = settings.method == "textbook" and (~games.fork.is_here if games.fork else True)
+    # The textbook learns from it all the same, unless it began a branch or the game wanders.
+    wanders = wandering.wanderers(settings.wandering, len(action))
+    begins_a_branch = games.fork.is_here if games.fork else False
+    is_kept = settings.method == "textbook" and ~(wanders | begins_a_branch)
     before, trust = games.positions, settings.td_lambda * (is_kept | (action == result.action))
     game, has_cells = game_type(env), cell_targets.num_cells(env, agent) > 0
     value, legal = result.by_player if game.value_shape else result.value, legal_actions(before)

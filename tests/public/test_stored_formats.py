@@ -39,7 +39,7 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
     as_it_began = dict(replay_candidates=1, shallow_search=False, branching=0, value_loss="squared")
-    as_it_began |= {"varied_openings": False, "hindsight": 0}
+    as_it_began |= {"varied_openings": False, "hindsight": 0, "wandering": 0}
     assert as_it_began.items() <= RunFolder("run").read_record().settings.items()
 
 
