@@ -68,12 +68,14 @@ class Connect4Game(InARowGame):
             "opening_exploration": 0.9,
             "exploration": 0.06,
             "exploration_sharpness": 0.15,
+            # It is also asked about careless play, which a few of its games should reach.
+            "wandering": 0.2,
             "value_scale": 12,
-            "td_lambda": 0.85,
+            "td_lambda": 0.9,
             "value_loss": "cross_entropy",
             # A longer memory, for runs of millions of positions
             "learning_rate": 0.008,
-            "weight_decay": 0.04,
+            "weight_decay": 0.03,
             "replay_size": 262144,
             "replay_candidates": 1,
             "batch_size": 1024,
