@@ -156,7 +156,7 @@ def test_flags_come_before_the_resumed_run_and_defaults(given, inherited, wanted
 def test_a_game_s_value_loss_is_for_its_own_network(agent, loss):
     built = build("games.connect_four.Connect4Game", {}, agent, {})
     settings = resolve_settings(TrainSettings(), {}, *built)
-    assert (settings.value_loss, settings.td_lambda) == (loss, 0.85)
+    assert (settings.value_loss, settings.td_lambda) == (loss, 0.9)
 
 
 @pytest.mark.parametrize(
