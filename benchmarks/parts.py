@@ -27,6 +27,7 @@ CHANGES = {
     "exploration": Change("--exploration 0 --opening-exploration 0"),
     "td_lambda": Change("--td-lambda 1"),
     "hindsight": Change("--hindsight 0"),
+    "wandering": Change("--wandering 0"),
     "gate": Change("--gate 0.55"),
     "muon": Change(script="benchmarks/train_with_muon.py"),
     "textbook": Change("--method textbook"),
