@@ -68,7 +68,7 @@ class Connect4Game(InARowGame):
             "opening_exploration": 0.9,
             "exploration": 0.06,
             "exploration_sharpness": 0.15,
-            # It is also asked about careless play, which a few of its games should reach.
+            # For fewer mistakes in the positions that careless play leads to
             "wandering": 0.2,
             "value_scale": 12,
             "td_lambda": 0.9,

@@ -18,7 +18,7 @@ def uses_bfloat16(settings: TrainSettings, agent: pax.Module | None) -> bool:
 
 
 def optimizer_dtype(settings: TrainSettings, agent: pax.Module) -> str:
-    """For the factors of the optimiser's products. On a GPU they are too small to gain."""
+    """For the factors of the optimiser's products. bfloat16 has been tried only on a CPU."""
     is_rough = uses_bfloat16(settings, agent) and jax.default_backend() == "cpu"
     return "bfloat16" if is_rough else "float32"
 

@@ -62,13 +62,7 @@ def test_a_move_that_wins_at_once_is_taken():
     assert (moves.offset[0] == 1).all() and (moves.observation[1] == 0).all()
 
 
-@pytest.mark.parametrize(
-    "game",
-    [
-        "games.pig.PigGame",
-        "examples.plain_connect_four.ConnectFour",
-    ],
-)
+@pytest.mark.parametrize("game", ["games.pig.PigGame", "examples.plain_connect_four.ConnectFour"])
 def test_games_with_dice_or_plain_rules_can_wander(cli, tmp_path, game):
     flags = ["--game", game, "--wandering", 0.5, "--save-path", "run", "--num-iterations", 1]
     cli("train", *QUICK, *flags).success()
