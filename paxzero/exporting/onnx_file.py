@@ -102,6 +102,11 @@ def _convert(network: Callable[..., Any], inputs: Inputs) -> Any:
 def _with_any_batch(one: Any, metadata: dict[str, str]) -> bytes:
     """Runs the model on each row in turn, since JAX code may need to know its batch size."""
     from onnx import TensorProto, helper
+    from onnx_ir import from_proto, to_proto
+    from onnx_ir.passes.common import RemoveUnusedNodesPass
+
+    # The converter may leave constants unused, of which the runtime would warn at every start.
+    one = to_proto(RemoveUnusedNodesPass()(from_proto(one)).model)
 
     def batched(names: Sequence[str], values: Sequence[Any]) -> list[Any]:
         shapes = ([d.dim_value for d in value.type.tensor_type.shape.dim] for value in values)
