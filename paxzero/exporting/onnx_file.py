@@ -91,22 +91,26 @@ def _convert(network: Callable[..., Any], inputs: Inputs) -> Any:
     originals = {module: dict(vars(module)) for module in (jax, jnp, jax.lax, jax.nn)}
     try:
         converter = import_extra("jax2onnx", "An ONNX export", extra="onnx")
-        return converter.to_onnx(
+        one = converter.to_onnx(
             lambda *row: tuple(rewritten(program, *row)), rows, model_name="one", opset=_OPSET
         )
     finally:
         for module, names in originals.items():
             vars(module).update(names)
+    return _without_unused_constants(one)
+
+
+def _without_unused_constants(model: Any) -> Any:
+    """The converter may leave some, of which the runtime would warn at every start."""
+    from onnx_ir import from_proto, to_proto
+    from onnx_ir.passes.common import RemoveUnusedNodesPass
+
+    return to_proto(RemoveUnusedNodesPass()(from_proto(model)).model)
 
 
 def _with_any_batch(one: Any, metadata: dict[str, str]) -> bytes:
     """Runs the model on each row in turn, since JAX code may need to know its batch size."""
     from onnx import TensorProto, helper
-    from onnx_ir import from_proto, to_proto
-    from onnx_ir.passes.common import RemoveUnusedNodesPass
-
-    # The converter may leave constants unused, of which the runtime would warn at every start.
-    one = to_proto(RemoveUnusedNodesPass()(from_proto(one)).model)
 
     def batched(names: Sequence[str], values: Sequence[Any]) -> list[Any]:
         shapes = ([d.dim_value for d in value.type.tensor_type.shape.dim] for value in values)
