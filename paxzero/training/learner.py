@@ -23,7 +23,7 @@ _FOR_TWO = GameType()
 _WARM_UP_STEPS = 10
 _FINAL_RATE = 0.02
 _LEAST_SLOPE = 0.02  # of a value's tanh, so that no gradient grows more than fiftyfold
-_PART = 256  # examples
+_PART_SIZE = 256  # examples whose activations fit in a CPU's cache
 _ONE_EXAMPLE_IN = 32  # does not show the network its legal moves
 
 
@@ -91,18 +91,21 @@ def learn_step(
 
 
 def _pays_to_split(agent: pax.Module, game: GameType, size: int) -> bool:
-    """A small part of a batch stays in a CPU's cache, but must not depend on the other parts.
+    """Whether to find a batch's gradient part by part, which is faster on a CPU.
 
-    The loss for scores does, and so does batch normalisation. Also, a convolution's gradient is
-    very slow in a loop. A subclass may add either, so a network's class has to opt in for itself.
+    That gives the same gradient only if no example's loss depends on the others, as it does with
+    scores or batch normalisation. With convolutions it is much slower. A subclass may add such
+    layers, so `_LEARNS_IN_PARTS` is not inherited.
     """
-    is_plain = vars(type(agent)).get("_LEARNS_IN_PARTS", False) and not game.is_scored
-    return is_plain and jax.default_backend() == "cpu" and size > _PART and size % _PART == 0
+    is_allowed = vars(type(agent)).get("_LEARNS_IN_PARTS", False) and not game.is_scored
+    has_whole_parts = size > _PART_SIZE and size % _PART_SIZE == 0
+    return is_allowed and has_whole_parts and jax.default_backend() == "cpu"
 
 
 def _mean_over_parts(function: Callable[[Examples], Any], examples: Examples) -> Any:
-    count, function = len(examples.legal) // _PART, jax.jit(function)  # so it is traced only once
-    parts = jax.tree.map(lambda leaf: leaf.reshape(count, _PART, *leaf.shape[1:]), examples)
+    function = jax.jit(function)  # so it is traced only once
+    count = len(examples.legal) // _PART_SIZE
+    parts = jax.tree.map(lambda leaf: leaf.reshape(count, _PART_SIZE, *leaf.shape[1:]), examples)
     shapes = jax.eval_shape(function, jax.tree.map(lambda leaf: leaf[0], parts))
 
     def add(total: Any, part: Examples) -> tuple[Any, None]:
