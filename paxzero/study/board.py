@@ -66,17 +66,33 @@ def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], boo
     shape, values = observations.shape[1:], np.unique(observations)
     if len(shape) < 2:
         return _grids_in_a_list(observations.reshape(len(observations), -1), len(values))
-    if len(shape) == 2 or (len(set(shape)) == 1 and (len(values) > 2 or len(shape) > 3)):
+    if len(shape) == 3 and (axis := _axis_of_pieces(observations)):
+        grid, planes_first = (shape[1:], True) if axis == 1 else (shape[:2], False)
+    elif len(shape) == 2 or (len(set(shape)) == 1 and (len(values) > 2 or len(shape) > 3)):
         grid, planes_first = shape, False
-    elif len(set(shape)) == 1 and (observations.sum(1) == 1).all():  # one plane marks each cell
-        grid, planes_first = shape[1:], True
     elif len(set(shape[:-1])) == 1:
         grid, planes_first = shape[:-1], False
-    elif len(set(shape[1:])) == 1 or (len(shape) == 3 and shape[0] < shape[2]):
+    elif len(set(shape[1:])) == 1 or (len(shape) == 3 and _aspect(shape[1:]) < _aspect(shape[:2])):
         grid, planes_first = shape[1:], True
     else:
         grid, planes_first = shape[:2], False
     return [(grid if math.prod(grid) <= _MOST_CELLS else (), planes_first)]
+
+
+def _axis_of_pieces(observations: np.ndarray) -> int | None:
+    """Of observations [M, a, b, c]: 1 or 3, if that axis clearly has a plane for each piece.
+
+    A cell holds one piece at most, so the number of planes that mark it differs by at most 1 from
+    cell to cell. Summed along the board's rows or columns instead, the counts differ by more.
+    """
+    spreads = [np.ptp(np.count_nonzero(observations, axis), (1, 2)).max() for axis in (1, 2, 3)]
+    if spreads[0] <= 1 and min(spreads[1:]) >= 3:
+        return 1
+    return 3 if spreads[2] <= 1 and min(spreads[:2]) >= 3 else None
+
+
+def _aspect(grid: tuple[int, ...]) -> float:
+    return max(grid) / min(grid)
 
 
 def _grids_in_a_list(rows: np.ndarray, num_values: int) -> list[tuple[tuple[int, ...], bool]]:

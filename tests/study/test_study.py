@@ -120,6 +120,39 @@ def test_planes_that_hold_no_pieces_mislead_nothing():
     assert [plane.is_uniform for plane in found.board.planes] == [False, False, False, True]
 
 
+@pytest.mark.parametrize("planes_first", [True, False])
+@pytest.mark.parametrize(
+    ("grid", "num_planes", "has_history"),
+    [
+        ((10, 9), 14, False),
+        ((6, 7), 6, False),
+        ((6, 7), 8, False),
+        ((8, 8), 8, False),
+        ((4, 8), 3, False),
+        ((3, 3), 3, False),
+        ((6, 7), 17, True),
+        ((4, 3), 194, True),
+        ((9, 9), 17, True),
+    ],
+)
+def test_planes_are_told_from_the_board_s_axes(grid, num_planes, has_history, planes_first):
+    """Each kind of piece has a plane, and the last is a count. With history, planes overlap."""
+    generator = np.random.default_rng(0)
+    boards = 1.0 * (generator.integers(-4, num_planes, (300, *grid, 1)) == np.arange(num_planes))
+    boards[..., 1] += has_history * boards[..., 0] + has_history * boards[..., 2]
+    boards[..., 2] += has_history * boards[..., 0]
+    boards[..., -1] = np.arange(300)[:, None, None] % 5
+    shown = np.moveaxis(boards, -1, 1) if planes_first else boards
+    (board,) = possible_boards(shown, np.zeros((300, 0)))
+    assert (board.grid, board.planes_first) == (grid, planes_first)
+
+
+def test_a_plane_for_each_of_several_tokens_that_share_cells_is_no_row_of_the_board():
+    places = np.random.default_rng(0).integers(9, size=(300, 1, 6))
+    boards = (places == np.arange(25)[:, None]).reshape(300, 5, 5, 6)
+    assert possible_boards(boards, np.zeros((300, 0)))[0].grid == (5, 5)
+
+
 def test_a_plane_that_random_play_leaves_empty_is_not_taken_for_one_number():
     boards = np.zeros((300, 5, 5, 3))
     boards[:, 0, 0, 0], boards[..., 1] = 1, np.arange(300)[:, None, None]
