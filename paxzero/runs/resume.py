@@ -121,7 +121,7 @@ def _in_place(given: TrainSettings, folder: RunFolder, newest: StoredModel) -> S
 
 
 def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, ...] = ()) -> Start:
-    blueprint, env, agent, source, _ = build_model(stored, given, warns=False)
+    blueprint, env, agent, source, _ = build_model(stored, given, to_resume=True)
     has_new_rules = rules_have_changed(stored, env)
     if has_new_rules and stored.state:
         raise UserError(

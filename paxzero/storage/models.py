@@ -37,20 +37,25 @@ def open_model(path: ModelPath, named: ModelOptions) -> Model:
     return build_model(read_model(path), named)
 
 
-def build_model(stored: StoredModel, named: ModelOptions, warns: bool = True) -> Model:
-    """The game and the trained agent. It `warns` if the rules have been edited since."""
-    return next(build_models([stored], named, warns))[1]
+def build_model(stored: StoredModel, named: ModelOptions, to_resume: bool = False) -> Model:
+    """The game and the trained agent, with a warning if the rules have been edited since.
+
+    Another class with the same rules may be `named` as the game. A run `to_resume` needs its own
+    class, and gets no warning.
+    """
+    return next(build_models([stored], named, to_resume))[1]
 
 
 def build_models(
-    iterations: Iterable[StoredModel], named: ModelOptions, warns: bool = True
+    iterations: Iterable[StoredModel], named: ModelOptions, to_resume: bool = False
 ) -> Iterator[tuple[StoredModel, Model]]:
     """The same for the iterations of one run, whose classes are built only once."""
     built = None
     for stored in iterations:
         if built is None:
-            built = _build_untrained(stored, named)
-            if warns and not is_built_in(built[0].game) and rules_have_changed(stored, built[1]):
+            built = _build_untrained(stored, named, to_resume)
+            may_be_edited = not to_resume and not is_built_in(built[0].game)
+            if may_be_edited and rules_have_changed(stored, built[1]):
                 warnings.warn(
                     f"The rules of {built[0].game} have changed since {stored.source} was trained, "
                     "so it may play badly.",
@@ -93,7 +98,7 @@ def trust_if_named(game: str | None, agent: str | None, record: Blueprint | None
 
 
 def _build_untrained(
-    stored: StoredModel, named: ModelOptions
+    stored: StoredModel, named: ModelOptions, to_resume: bool
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """The model's game, and an agent of its shape. What is `named` must agree with its record."""
     recorded, source = stored.record, stored.source
@@ -106,6 +111,8 @@ def _build_untrained(
             )
         agent, agent_args = agent_of_bare_weights(stored.weights, named)
         return build(named.game, named.game_args, agent, agent_args, structure_of=structure_of)
+    if named.game not in (None, recorded.game) and not to_resume and _has_its_rules(stored, named):
+        recorded = recorded.model_copy(update={"game": named.game, "game_args": named.game_args})
     return build(
         agreed_class("game", recorded.game, named.game, source),
         _agreed_arguments("game", recorded.game_args, named.game_args, source),
@@ -114,6 +121,17 @@ def _build_untrained(
         structure_of=structure_of,
         is_recorded=True,
     )
+
+
+def _has_its_rules(stored: StoredModel, named: ModelOptions) -> bool:
+    """Does the `named` game behave like the model's own, as a port or a renamed class does?"""
+    if not (named.game and stored.record and stored.record.rules_fingerprint):
+        return False
+    try:
+        _, env = checked_game(named.game, named.game_args)
+    except UserError:
+        return False
+    return not rules_have_changed(stored, env)
 
 
 class MismatchError(UserError):

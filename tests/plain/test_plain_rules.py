@@ -149,9 +149,26 @@ def test_a_game_is_built_once_for_its_arguments():
     assert len({type(checked_game(HEAP, {"size": size})[1]) for size in (5, 5, 6)}) == 2
 
 
-def test_the_manual_s_port_agrees_with_its_plain_game(cli):
+def write_the_manual_s_pawns():
     for page, block, module in (("your-own-game", 0, "slow"), ("compiled-rules", 1, "fast")):
         blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
         Path(f"{module}_pawns.py").write_text(blocks[block])
+
+
+def test_a_model_of_plain_rules_opens_with_their_port_and_no_other_game(cli):
+    write_the_manual_s_pawns()
+    train = ["train", "--game-args", "size=4", "--save-path", "run", "--skip-check", *SMALL]
+    cli(*train, "--game", "slow_pawns.Pawns", "--num-iterations", 1, "--eval-interval", 0).success()
+    port = ["--game", "fast_pawns.FastPawns"]
+    cli("export", "run", "fast.safetensors", *port, "--game-args", "size=4").success()
+    assert paxzero.open_model("fast.safetensors").blueprint.game == "fast_pawns.FastPawns"
+    plain, fast = (paxzero.analyze(model, [37], 0) for model in ("run", "fast.safetensors"))
+    assert fast.policy == pytest.approx(plain.policy, abs=1e-5)
+    assert "trained with the game slow_pawns" in cli("analyze", "run", *port).refusal()
+    assert "new --save-path" in cli(*train, *port, "--num-iterations", 2).refusal()
+
+
+def test_the_manual_s_port_agrees_with_its_plain_game(cli):
+    write_the_manual_s_pawns()
     out = cli("check-game", "slow_pawns.Pawns", "--against", "fast_pawns.FastPawns").success()
     assert "warning" not in out and "ok       the two classes agree" in out and "as many" in out
