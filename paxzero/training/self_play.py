@@ -113,7 +113,12 @@ def play_round(
         start_positions(env, count, in_self_play=True),
         game_type(env).num_players == 2,
     )
-    looks_back = settings.hindsight and settings.method == "gumbel" and game_type(env).is_classic
+    uses_hindsight = (
+        settings.hindsight and settings.method == "gumbel" and game_type(env).is_classic
+    )
+    if opponent is not None:  # whose games do not wander
+        share = min(settings.wandering, 1 - settings.opponent_share)
+        settings = settings.model_copy(update={"wandering": share})
 
     def play_move(before: Games, noise: _Noise) -> tuple[Games, Any]:
         positions, beginner = before.positions, beginner_to_move(env, before.positions)
@@ -137,7 +142,7 @@ def play_round(
             env, agent, before.fork, positions, before.reward, result.value, noise.for_forks
         )
         after = _restart(Games(step.positions, total, fork), ended, start, noise.branches)
-        played = hindsight.note(result, action, step, ended) if looks_back else None
+        played = hindsight.note(result, action, step, ended) if uses_hindsight else None
         return after, (moves, outcomes, played)
 
     noise = _draw_noise(settings, count, env.num_actions() + num_outcomes(env), key)
@@ -224,8 +229,9 @@ def _record_move(
     # The textbook learns from it all the same, unless it began a branch or the game wanders.
     wanders = wandering.wanderers(settings.wandering, len(action))
     begins_a_branch = games.fork.is_here if games.fork else False
-    is_kept = settings.method == "textbook" and ~(wanders | begins_a_branch)
-    before, trust = games.positions, settings.td_lambda * (is_kept | (action == result.action))
+    trusts_any_move = settings.method == "textbook" and ~(wanders | begins_a_branch)
+    trust = settings.td_lambda * (trusts_any_move | (action == result.action))
+    before = games.positions
     game, has_cells = game_type(env), cell_targets.num_cells(env, agent) > 0
     value, legal = result.by_player if game.value_shape else result.value, legal_actions(before)
     offset = like_values(1 - trust, value) * value + like_values(trust, value) * step.reward

@@ -32,16 +32,19 @@ def with_random_moves(
     drawn = jnp.argmax(mask_logits(noise, legal_actions(positions)), -1)
     if game_type(positions.env).is_classic:
         wins_at_once = result.lower >= 1  # the bound of a later win is a little less
-        is_serious = wins_at_once | _loses_at_once(positions, drawn)
-        drawn = jnp.where(is_serious, result.action, drawn)
+        follows_the_search = wins_at_once | _loses_at_once(positions, drawn, noise)
+        drawn = jnp.where(follows_the_search, result.action, drawn)
     return action.at[-count:].set(drawn)
 
 
-def _loses_at_once(positions: Positions, action: jax.Array) -> jax.Array | bool:
-    """bool[B]: by itself or to one reply. Plain or very slow rules are not asked."""
+def _loses_at_once(positions: Positions, action: jax.Array, noise: jax.Array) -> jax.Array | bool:
+    """bool[B]: does `action` lose, or allow a reply that wins at once?
+
+    Of very many replies, `noise` picks a sample. Plain or very slow rules are not asked.
+    """
     if not (count := affordable_moves(positions)):
         return False
     step = advance(positions, action)
     legal = legal_actions(step.positions)
-    is_won, _ = find_wins(step.positions, legal, mask_logits(jnp.zeros(legal.shape), legal), count)
+    is_won, _ = find_wins(step.positions, legal, mask_logits(noise, legal), count)
     return (step.reward <= -1) | (is_won & (step.sign < 0))
