@@ -34,6 +34,8 @@ def choose_positions(
         _in_laps(numbers, *surprise.shape),
         _independently(numbers, jnp.uint32(num_written), surprise.shape[1]),
     )
+    # Neighbouring games may be alike, as those that wander are, so a small batch skips about.
+    games = games * np.uint32(_stride(surprise.shape[1])) % surprise.shape[1]
     if num_candidates == 1:
         return rows, games
     priority = (surprise[rows, games] + _LEAST_SURPRISE) / hashing.uniform(luck)
@@ -42,9 +44,9 @@ def choose_positions(
 
 
 def _in_laps(numbers: jax.Array, num_rows: int, num_games: int) -> jax.Array:
-    """uint32[3, N]: a row, a game and random bits for each of the run's draws of these numbers."""
-    turn, games = jnp.divmod(numbers, np.uint32(num_games))
-    lap, place = jnp.divmod(turn, np.uint32(num_rows))
+    """uint32[3, N]: each draw's row, game and random bits. `numbers` count a run's draws."""
+    draw_of_its_game, games = jnp.divmod(numbers, np.uint32(num_games))
+    lap, place = jnp.divmod(draw_of_its_game, np.uint32(num_rows))
     first_row = hashing.scramble(games) % num_rows
     rows = (place * np.uint32(_stride(num_rows)) % num_rows + first_row) % num_rows
     # A position's luck evens out from lap to lap.
@@ -58,7 +60,7 @@ def _independently(numbers: jax.Array, num_rows: jax.Array, num_games: int) -> j
     return jnp.stack([for_rows % num_rows, numbers % num_games, luck])
 
 
-def _stride(num_rows: int) -> int:
-    """One that reaches every row, and whose product with a row fits in uint32."""
-    largest = min(round(_GOLDEN_SHARE * num_rows), 2**32 // num_rows)
-    return next(stride for stride in range(largest, 0, -1) if math.gcd(stride, num_rows) == 1)
+def _stride(count: int) -> int:
+    """One that reaches all of `count` places, and whose product with a place fits in uint32."""
+    largest = min(round(_GOLDEN_SHARE * count), 2**32 // count)
+    return next(stride for stride in range(largest, 0, -1) if math.gcd(stride, count) == 1)

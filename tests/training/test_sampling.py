@@ -59,6 +59,12 @@ def test_a_batch_has_old_and_new_moves_and_none_that_follow_each_other(num_rows)
     assert counts.reshape(4, -1).sum(1) == pytest.approx([256] * 4, rel=0.15)
 
 
+@pytest.mark.parametrize("num_written", [4, 8])
+def test_a_small_batch_comes_from_all_over_the_games(num_written):
+    counts = times_taken(np.zeros((8, 4096), "f"), num_written, [3], 256)
+    assert counts.sum(0).reshape(4, -1).sum(1) == pytest.approx([64] * 4, rel=0.15)
+
+
 def test_a_position_is_taken_in_proportion_to_its_surprise():
     # With the least surprise of 0.03, these weigh 1, 2, 4 and 9.
     surprise = np.tile(np.float32([0, 0.03, 0.09, 0.24]), (32, 32))
