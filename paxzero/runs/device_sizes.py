@@ -33,14 +33,16 @@ def sizes_for_the_devices(
     most_positions = max(REPLAY_BYTES // position_bytes, defaults.replay_size)
     rounds = defaults.rounds_per_iteration
     if jax.default_backend() != "cpu":
-        moves_kept = _moves_to_keep(defaults, game_length)
+        chosen = defaults.model_copy(update=flags)
+        moves_kept = _moves_to_keep(defaults, chosen.moves_per_round, game_length)
         room = flags.get("replay_size", _MOST_REPLAY_BYTES // position_bytes)  # in positions
         factor = _PLAIN_GAMES_FACTOR if env.RULES_RUN_ON_THE_HOST else _GAMES_FACTOR
         while factor > 1 and count * factor * defaults.num_games * moves_kept > room:
             factor //= 2
         num_games = flags.get("num_games", count * factor * defaults.num_games)
+        factor = min(factor, max(num_games // (count * defaults.num_games), 1))
         most_positions = max(most_positions, min(num_games * moves_kept, room))
-        if _iterations_only_save(flags) and not env.RULES_RUN_ON_THE_HOST:
+        if _iterations_only_save(chosen, flags) and not env.RULES_RUN_ON_THE_HOST:
             rounds *= _ROUNDS_FACTOR
     return {
         "num_games": count * factor * defaults.num_games,
@@ -50,13 +52,16 @@ def sizes_for_the_devices(
     }
 
 
-def _moves_to_keep(defaults: TrainSettings, game_length: float) -> int:
-    """In the buffer, for each game in progress. No more than on a CPU."""
-    wanted = max(_GAME_LENGTHS_KEPT * game_length, _ROUNDS_KEPT * defaults.moves_per_round)
+def _moves_to_keep(defaults: TrainSettings, moves_per_round: int, game_length: float) -> int:
+    """How many moves of each game in progress the buffer should hold. No more than on a CPU."""
+    wanted = max(_GAME_LENGTHS_KEPT * game_length, _ROUNDS_KEPT * moves_per_round)
     return min(math.ceil(wanted), defaults.replay_size // defaults.num_games)
 
 
-def _iterations_only_save(flags: Mapping[str, Any]) -> bool:
-    """Otherwise they are also the budget, or decide how often self-play's networks change."""
-    counts_them = flags.get("num_iterations") or flags.get("gate") or flags.get("opponent") == PAST
+def _iterations_only_save(chosen: TrainSettings, flags: Mapping[str, Any]) -> bool:
+    """Does an iteration's length decide only how often the run saves?
+
+    It may also be the budget, or decide how often self-play's networks change.
+    """
+    counts_them = flags.get("num_iterations") or chosen.gate or chosen.opponent == PAST
     return "minutes" in flags and not counts_them

@@ -84,6 +84,11 @@ def test_a_gpu_keeps_a_small_buffer_for_short_games_and_saves_less_often(monkeyp
     # The games and the buffer each follow the other's flag, so that 8 rounds of 16 moves fit.
     assert resolved(replay_size=2**17).num_games == 2**17 // 128
     assert resolved(num_games=2**14).replay_size == 2**14 * 128
+    assert resolved(num_games=2**14, moves_per_round=32).replay_size == 2**14 * 256
+    assert [resolved(num_games=n).batch_size for n in (64, 512, 8192)] == [1024, 2048, 8192]
+    own = env.default_settings() | {"gate": 0.55}
+    monkeypatch.setattr(type(env), "default_settings", lambda _: own)
+    assert resolved(minutes=1).rounds_per_iteration == rounds
 
 
 @pytest.mark.parametrize(("capability", "is_faster"), [("7.5", False), ("9.0", True)])
