@@ -31,7 +31,7 @@ from paxzero.boards.referee import Referee, stack
 from paxzero.boards.seat_reader import seat_reader
 from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs import run
-from paxzero.runs.reports import Metrics, Progress, Report
+from paxzero.runs.reports import Metrics, Note, Progress, Report
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
 from paxzero.storage.game_kinds import game_class
@@ -64,7 +64,8 @@ def train(
 ) -> Path:
     """Start or resume a run with the settings of `paxzero train`, and return its folder.
 
-    `callback` gets each iteration's metrics, and stops the run by returning True.
+    `callback` gets each iteration's metrics, and stops the run by returning True. With `progress`
+    it shows a bar, and the run's notes and warnings.
     """
     values = {"game": game, **settings}
     values = {
@@ -78,10 +79,15 @@ def train(
         def watch(report: Report) -> None:
             if isinstance(report, Progress):
                 bar.update(min(report.fraction, 0.9999) - bar.n)
+            elif isinstance(report, Note) and progress:
+                tqdm.write(report.text)
             elif isinstance(report, Metrics) and callback:
                 stops.append(callback(report._asdict()) is True)
 
-        return run.train(given, watch, lambda: any(stops), time.monotonic()).folder
+        outcome = run.train(given, watch, lambda: any(stops), time.monotonic())
+        if outcome.problem:
+            watch(Note(outcome.problem))
+    return outcome.folder
 
 
 @raising_kept_errors()

@@ -27,6 +27,11 @@ def test_the_manual_s_example_runs(cli, capsys):
         paxzero.train(CONNECT_FOUR, minuts=1)
 
 
+def test_with_progress_a_run_s_notes_are_shown(run, capsys):
+    paxzero.train(save_path=run, progress=True)
+    assert "nothing left to do" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("weight", [1, 1e30])
 def test_a_policy_always_gives_a_legal_action(weight):
     model = stand_in(CONNECT_FOUR)
