@@ -55,6 +55,7 @@ def test_a_stored_run_with_dice_plain_rules_or_branches_resumes_whole(cli, name,
     shutil.copytree(FIXTURES / name, "run")
     out = cli("train", "--game", game, "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
+    assert RunFolder("run").read_record().settings["hindsight"] == 0
 
 
 @pytest.mark.parametrize("name", ["many_actions_v1", "many_actions_v2"])

@@ -12,6 +12,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import build
 from paxzero.training import learner
+from paxzero.training.precision import optimizer_dtype
 from paxzero.training.replay import Examples
 
 SETTINGS = TrainSettings(precision="float32")
@@ -32,17 +33,22 @@ def step(agent, batch, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "size", "game"),
+    ("name", "size", "game", "is_split"),
     [
-        ("agents.connect_four_net.ConnectFourNet", 768, GameType()),
-        ("agents.game_net.GameNet", 512, GameType()),
-        ("agents.mlp.ResidualMLP", 512, GameType()),
-        ("agents.mlp.ResidualMLP", 600, GameType()),
-        ("agents.mlp.ResidualMLP", 512, GameType(num_players=1)),
+        ("agents.connect_four_net.ConnectFourNet", 768, GameType(), True),
+        ("agents.game_net.GameNet", 512, GameType(), True),
+        ("agents.mlp.ResidualMLP", 512, GameType(), True),
+        ("agents.mlp.ResidualMLP", 600, GameType(), False),
+        ("agents.mlp.ResidualMLP", 512, GameType(num_players=1), False),
     ],
 )
-def test_a_step_has_the_whole_batch_s_losses_and_gradient(name, size, game):
-    agent, batch = build(CONNECT_FOUR, {}, name, {"width": 16, "depth": 1})[2], examples(size)
+def test_a_step_has_the_whole_batch_s_losses_and_gradient(name, size, game, is_split):
+    tower = {"channels": 4, "num_blocks": 1} if "GameNet" in name else {}
+    agent = build(CONNECT_FOUR, {}, name, {"width": 16, "depth": 1, **tower})[2]
+    batch = examples(size)
+    assert learner._pays_to_split(agent, game, size) == (
+        is_split and jax.default_backend() == "cpu"
+    )
 
     def of_the_whole(weights):
         _, losses = learner.measure_losses(agent.update_parameters(weights), batch, game)
@@ -54,6 +60,22 @@ def test_a_step_has_the_whole_batch_s_losses_and_gradient(name, size, game):
     for moments, gradient in zip(optimizer.moments, jax.tree.leaves(gradients), strict=True):
         # After one step, the mean is a tenth of the gradient.
         assert np.linalg.norm(10 * moments.mean - gradient) <= 0.01 * np.linalg.norm(gradient)
+
+
+@pytest.mark.parametrize(
+    ("backend", "precision", "agent", "expected"),
+    [
+        ("cpu", "bfloat16", ResidualMLP, "bfloat16"),
+        ("cpu", "float32", ResidualMLP, "float32"),
+        ("gpu", "bfloat16", ResidualMLP, "float32"),
+        ("cpu", "bfloat16", pax.Linear, "float32"),
+    ],
+)
+def test_the_optimiser_rounds_only_for_a_built_in_network_on_a_cpu(
+    monkeypatch, backend, precision, agent, expected
+):
+    monkeypatch.setattr(jax, "default_backend", lambda: backend)
+    assert optimizer_dtype(TrainSettings(precision=precision), agent) == expected
 
 
 class WithBatchNorm(ResidualMLP):
