@@ -25,7 +25,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
-def _exactly(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def _in_true_float32(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """For what calls a game's rules, which must give on a GPU what they give on a CPU."""
 
     @functools.wraps(function)
@@ -59,7 +59,7 @@ class Transition(NamedTuple):
     sign: jax.Array  # float32[B]: -1 if the turn has passed between two players, else 1
 
 
-@_exactly
+@_in_true_float32
 def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> Positions:
     """`count` new games."""
     env = reset_env(env)
@@ -76,7 +76,7 @@ def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> 
     return replicate(Positions(env, jnp.zeros((), jnp.int32), past), count)
 
 
-@_exactly
+@_in_true_float32
 def _named_player(env: Enviroment, otherwise: jax.Array) -> jax.Array:
     """During chance and after the end, `current_player` need not name anyone."""
     if not has_extra_turns(env):
@@ -90,7 +90,7 @@ def _chances(env: Enviroment) -> jax.Array:
     return jnp.asarray(env.chance_probabilities(), jnp.float32)
 
 
-@_exactly
+@_in_true_float32
 def outcome_chances(positions: Positions) -> jax.Array:
     """float32[B, O]."""
     if not game_type(positions.env).has_chance:
@@ -98,7 +98,7 @@ def outcome_chances(positions: Positions) -> jax.Array:
     return jax.vmap(_chances)(positions.env)
 
 
-@_exactly
+@_in_true_float32
 @for_many_shifts
 def allowed_moves(env: Enviroment) -> jax.Array:
     """bool[A + O] in one game, whether or not it is over."""
@@ -125,7 +125,7 @@ def draw_outcomes(positions: Positions, gumbel: jax.Array, otherwise: jax.Array)
     return jnp.where((chances > 0).any(-1), drawn, otherwise)
 
 
-@_exactly
+@_in_true_float32
 def legal_actions(positions: Positions) -> jax.Array:
     """bool[B, A + O]. A game is over exactly when its row is all false."""
 
@@ -136,7 +136,7 @@ def legal_actions(positions: Positions) -> jax.Array:
     return jax.vmap(legal)(positions.env, positions.num_moves)
 
 
-@_exactly
+@_in_true_float32
 def risky_actions(positions: Positions) -> jax.Array | None:
     """bool[B, A + O], if the game names any."""
     if not has_hook(positions.env, "risky_actions"):
@@ -145,7 +145,7 @@ def risky_actions(positions: Positions) -> jax.Array | None:
     return jnp.concatenate([risky, jnp.zeros_like(outcome_chances(positions), bool)], -1)
 
 
-@_exactly
+@_in_true_float32
 def observe(positions: Positions) -> jax.Array:
     """The agent's input, [B, ...]."""
     return jax.vmap(lambda env: env.canonical_observation())(positions.env)
@@ -156,7 +156,7 @@ def has_extra_turns(env: Enviroment) -> bool:
     return has_hook(env, "current_player")
 
 
-@_exactly
+@_in_true_float32
 def seats(positions: Positions) -> jax.Array:
     """int8[B]: the player to move."""
     if positions.past is not None:
@@ -166,13 +166,13 @@ def seats(positions: Positions) -> jax.Array:
     return jax.vmap(lambda env: env.current_player())(positions.env).astype(jnp.int8)
 
 
-@_exactly
+@_in_true_float32
 def own_cell_targets(env: Enviroment) -> jax.Array:
     """[B, C]: the `cell_targets` of B games."""
     return jax.vmap(lambda game: game.cell_targets().reshape(-1))(env)
 
 
-@_exactly
+@_in_true_float32
 def own_features(positions: Positions) -> tuple[jax.Array | None, jax.Array | None]:
     """The game's float32[B, cells * features] and float32[B, A, features], or None for either."""
 
@@ -212,7 +212,7 @@ def beginner_to_move(env: Enviroment, positions: Positions) -> jax.Array:
     return seats(positions) == _named_player(env, jnp.int8(0))
 
 
-@_exactly
+@_in_true_float32
 def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Transition:
     """Play int32[B] `actions`. The result means nothing where a game was already over.
 
@@ -240,7 +240,7 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
     return jax.lax.optimization_barrier(jax.vmap(move)(positions, actions))
 
 
-@_exactly
+@_in_true_float32
 def wins_at_once(env: Enviroment, action: jax.Array) -> jax.Array:
     """In one game for two: does the legal `action` end it with the mover's win?"""
     after, reward = _step(env, action)

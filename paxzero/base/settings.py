@@ -169,7 +169,7 @@ class TrainSettings(ModelOptions):
     prior_weight: float = Field(default=0.7, gt=0, le=1)
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
     hindsight: float = Field(default=0, ge=0, le=1)
-    """How far the next search corrects a policy target: gumbel, two players, no dice or scores."""
+    """How far the next move's search corrects a policy target. Only for two, without chance."""
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
     varied_openings: bool = False
@@ -183,7 +183,7 @@ class TrainSettings(ModelOptions):
     branching: float = Field(default=0, ge=0, le=1)
     """The chance that a game begins with another move in an open position of the game before."""
     wandering: float = Field(default=0, ge=0, le=1)
-    """The share of the games in progress that move at random, but not into an instant loss."""
+    """The share of the self-play games that move at random."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
     value_loss: Literal["squared", "cross_entropy"] = "squared"
@@ -206,7 +206,7 @@ class TrainSettings(ModelOptions):
     sample_reuse: float = Field(default=2.0, gt=0, le=1000)
     """How often a position is learned from, on average."""
     replay_candidates: Whole = Field(default=4, ge=1, le=64)
-    """A step looks at this many batches and keeps one, favouring what surprised the network."""
+    """A step draws this many times its batch, and keeps mostly what surprised the network."""
     learning_rate: float = Field(default=0.01, gt=0)
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)
@@ -215,7 +215,7 @@ class TrainSettings(ModelOptions):
     """Number type for training the built-in networks. By default the faster one."""
 
     opponent: Text | None = None
-    """Who else self-play faces: past, for the run's earlier iterations, a MODEL, or none."""
+    """An opponent for some self-play games: past (earlier iterations), a MODEL, or none."""
     opponent_share: float = Field(default=0.25, gt=0, le=1)
     """The share of the games in which that opponent takes one side."""
     gate: float = Field(default=0, ge=0, le=1)

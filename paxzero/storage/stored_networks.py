@@ -50,7 +50,7 @@ def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, di
 
 
 def _sizes_in(weights: Leaves, agent: str) -> dict[str, Any]:
-    """For the two networks whose default sizes may depend on the machine that trained them."""
+    """The `agent_args` that the weights imply, for networks whose defaults differ by machine."""
 
     def count(pattern: str, *shape: int) -> int:
         """Only layers that are whole, so that a small file cannot ask for a huge network."""

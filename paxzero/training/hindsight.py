@@ -18,7 +18,7 @@ class Played(NamedTuple):
     """One move in each of B games, or [T, B] of them."""
 
     action: jax.Array  # int32
-    expected: jax.Array  # float32: what the search expected to follow its reward, for the mover
+    expected: jax.Array  # float32: the search's value of the move, less its reward
     sign: jax.Array  # float32: -1 if the turn passed, 1 if it did not, 0 if the game ended
 
 

@@ -55,7 +55,7 @@ class Steps(NamedTuple):
 
     keys: Any  # uint32[S, 2]
     rates: Any  # float32[S]
-    num_taken: Any  # int32; the keys and rates beyond that many are padding
+    num_steps: Any  # int32; the keys and rates beyond that many are padding
 
     @classmethod
     def of(cls, keys: np.ndarray, rates: Sequence[float]) -> Self:
@@ -110,7 +110,7 @@ def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: p
         if len(steps.rates) == 1:
             leaves, losses = advance(0, start)
         else:
-            leaves, losses = _loop(advance, steps.num_taken, start)
+            leaves, losses = _loop(advance, steps.num_steps, start)
         agent, optimizer = jax.tree.unflatten(structure, leaves)
         return agent, optimizer, losses
 
