@@ -72,7 +72,9 @@ def _possible_grids(observations: np.ndarray) -> list[tuple[tuple[int, ...], boo
         grid, planes_first = shape, False
     elif len(set(shape[:-1])) == 1:
         grid, planes_first = shape[:-1], False
-    elif len(set(shape[1:])) == 1 or (len(shape) == 3 and _aspect(shape[1:]) < _aspect(shape[:2])):
+    elif len(set(shape[1:])) == 1 or (
+        len(shape) == 3 and _oddness(*shape) < _oddness(*shape[::-1])
+    ):
         grid, planes_first = shape[1:], True
     else:
         grid, planes_first = shape[:2], False
@@ -91,8 +93,9 @@ def _axis_of_pieces(observations: np.ndarray) -> int | None:
     return 3 if spreads[2] <= 1 and min(spreads[:2]) >= 3 else None
 
 
-def _aspect(grid: tuple[int, ...]) -> float:
-    return max(grid) / min(grid)
+def _oddness(num_planes: int, *grid: int) -> float:
+    """Most boards are nearly square, and have few planes."""
+    return max(grid) / min(grid) * math.sqrt(num_planes)
 
 
 def _grids_in_a_list(rows: np.ndarray, num_values: int) -> list[tuple[tuple[int, ...], bool]]:

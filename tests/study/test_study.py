@@ -130,6 +130,8 @@ def test_planes_that_hold_no_pieces_mislead_nothing():
         ((8, 8), 8, False),
         ((4, 8), 3, False),
         ((3, 3), 3, False),
+        ((5, 9), 4, True),
+        ((9, 5), 4, True),
         ((6, 7), 17, True),
         ((4, 3), 194, True),
         ((9, 9), 17, True),
