@@ -53,9 +53,10 @@ def build_models(
     built = None
     for stored in iterations:
         if built is None:
-            built = _build_untrained(stored, named, to_resume)
+            first = stored if to_resume else _under_the_named_class(stored, named)
+            built = _build_untrained(first, named)
             may_be_edited = not to_resume and not is_built_in(built[0].game)
-            if may_be_edited and rules_have_changed(stored, built[1]):
+            if may_be_edited and rules_have_changed(first, built[1]):
                 warnings.warn(
                     f"The rules of {built[0].game} have changed since {stored.source} was trained, "
                     "so it may play badly.",
@@ -98,7 +99,7 @@ def trust_if_named(game: str | None, agent: str | None, record: Blueprint | None
 
 
 def _build_untrained(
-    stored: StoredModel, named: ModelOptions, to_resume: bool
+    stored: StoredModel, named: ModelOptions
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """The model's game, and an agent of its shape. What is `named` must agree with its record."""
     recorded, source = stored.record, stored.source
@@ -111,8 +112,6 @@ def _build_untrained(
             )
         agent, agent_args = agent_of_bare_weights(stored.weights, named)
         return build(named.game, named.game_args, agent, agent_args, structure_of=structure_of)
-    if named.game not in (None, recorded.game) and not to_resume and _has_its_rules(stored, named):
-        recorded = recorded.model_copy(update={"game": named.game, "game_args": named.game_args})
     return build(
         agreed_class("game", recorded.game, named.game, source),
         _agreed_arguments("game", recorded.game_args, named.game_args, source),
@@ -123,15 +122,20 @@ def _build_untrained(
     )
 
 
-def _has_its_rules(stored: StoredModel, named: ModelOptions) -> bool:
-    """Does the `named` game behave like the model's own, as a port or a renamed class does?"""
-    if not (named.game and stored.record and stored.record.rules_fingerprint):
-        return False
+def _under_the_named_class(stored: StoredModel, named: ModelOptions) -> StoredModel:
+    """With the `named` game in its record, if that is another class with the same rules."""
+    record = stored.record
+    if not (named.game and record and record.rules_fingerprint) or named.game == record.game:
+        return stored
     try:
         _, env = checked_game(named.game, named.game_args)
     except UserError:
-        return False
-    return not rules_have_changed(stored, env)
+        return stored
+    if rules_have_changed(stored, env):
+        return stored
+    # Without the fingerprint, the rules are not compared a second time.
+    changes = {"game": named.game, "game_args": named.game_args, "rules_fingerprint": None}
+    return stored._replace(record=record.model_copy(update=changes))
 
 
 class MismatchError(UserError):
