@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 
-from helpers import stand_in
+from helpers import QUICK, read_metrics, stand_in
 from paxzero.base.compiler import jit
 from paxzero.base.settings import TrainSettings
 from paxzero.training import self_play, wandering
@@ -91,3 +91,10 @@ def test_games_with_dice_plain_rules_or_three_players_can_wander(game, num_moves
     _, moves, _ = program(agent, self_play.new_games(env, 14), KEY)
     others, wanderers = np.split(np.asarray(moves.carry), 2, axis=1)
     assert others.all() and not wanderers.all()
+
+
+@pytest.mark.parametrize("game", ["games.pig.PigGame", "examples.plain_connect_four.ConnectFour"])
+def test_a_run_with_dice_or_plain_rules_learns_from_games_that_wander(cli, tmp_path, game):
+    flags = ["--game", game, "--wandering", 0.5, "--save-path", "run", "--num-iterations", 1]
+    cli("train", *QUICK, *flags).success()
+    assert np.isfinite(read_metrics(tmp_path / "run")[0]["policy_loss"])
