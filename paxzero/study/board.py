@@ -94,7 +94,7 @@ def _axis_of_pieces(observations: np.ndarray) -> int | None:
 
 
 def _oddness(num_planes: int, *grid: int) -> float:
-    """Most boards are nearly square, and have few planes."""
+    """Lower for a likelier reading of a shape: most boards are nearly square, with few planes."""
     return max(grid) / min(grid) * math.sqrt(num_planes)
 
 

@@ -93,9 +93,9 @@ def learn_step(
 def _pays_to_split(agent: pax.Module, game: GameType, size: int) -> bool:
     """Whether to find a batch's gradient part by part, which is faster on a CPU.
 
-    That gives the same gradient only if no example's loss depends on the others, as it does with
-    scores or batch normalisation. With convolutions it is much slower. A subclass may add such
-    layers, so `_LEARNS_IN_PARTS` is not inherited.
+    With scores or batch normalisation, an example's loss depends on the others, so parts would
+    change the gradient. With convolutions they are much slower. A subclass may add such layers, so
+    `_LEARNS_IN_PARTS` is not inherited.
     """
     is_allowed = vars(type(agent)).get("_LEARNS_IN_PARTS", False) and not game.is_scored
     has_whole_parts = size > _PART_SIZE and size % _PART_SIZE == 0
