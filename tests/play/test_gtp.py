@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import paxzero
 from games.go import Go5x5, Go9x9
 from helpers import find_gnugo, save_stand_in
 from paxzero.analysis.searcher import _programs
@@ -61,6 +62,11 @@ def test_the_protocol_s_form(gtp):
     required = "protocol_version name version known_command list_commands quit boardsize"
     required += " clear_board komi play genmove undo showboard final_score loadsgf time_settings"
     assert {*required.split(), "time_left"} <= set(answers[-2].split()) and answers[-1] == "=9"
+
+
+def test_the_version_is_ours_and_passes_for_a_leela_zero_that_lizzie_accepts(gtp):
+    (answer,) = gtp("version")
+    assert int(answer.split(" ")[1].split(".")[1]) >= 15 and paxzero.__version__ in answer
 
 
 def test_moves_in_any_order_and_undo(gtp):

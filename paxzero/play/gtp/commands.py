@@ -73,7 +73,8 @@ class GtpCommands:
         return "paxzero"
 
     def _do_version(self) -> str:
-        return paxzero.__version__
+        """Lizzie takes the first word for Leela Zero's version, and objects to one below 0.15."""
+        return f"0.17 (Leela Zero's dialect of GTP), paxzero {paxzero.__version__}"
 
     def _do_known_command(self, name: str) -> str:
         return str(name.lower() in self._commands).lower()
