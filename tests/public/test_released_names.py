@@ -1,6 +1,7 @@
 """Every name and flag that a release has had. Nothing is ever taken off these lists."""
 
 import inspect
+import re
 
 import pytest
 
@@ -133,10 +134,9 @@ def begins_with(function, names):
 
 @pytest.mark.parametrize("command", FLAGS)
 def test_a_command_keeps_its_flags(cli, command):
-    text = cli(command, "--help").success()
-    assert [
-        n for n in FLAGS[command].split() if flag(n) not in text and n.upper() not in text
-    ] == []
+    """Each heads a row of the help, as a flag or as a positional argument."""
+    rows = set(re.findall(r"^  (\S+)", cli(command, "--help").success(), re.MULTILINE))
+    assert [name for name in FLAGS[command].split() if not {flag(name), name.upper()} & rows] == []
 
 
 def test_functions_and_classes_keep_their_arguments():
