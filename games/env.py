@@ -1,4 +1,4 @@
-"""The base classes of games. Importing it also makes `import pax` work on current JAX."""
+"""The base classes of games."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -21,8 +21,7 @@ if os.environ["JAX_PLATFORMS"] != "cpu":
     os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "float32")  # comparisons need its digits
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false", SE_OFFLINE="true")
 
-import games.env  # noqa: E402, F401  (the examples begin with `import pax`, as a user's file may)
-from paxzero.base.pax_bridge import pax  # noqa: E402
+import paxzero  # noqa: E402, F401  (where it is not installed, pax imports only after it)
 
 gc.set_threshold(100_000)  # JAX's caches grow large, and Python would search them again and again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -48,6 +47,8 @@ class Result(NamedTuple):
 @pytest.fixture(autouse=True)
 def seeded_weights():
     """A network that a test makes does not depend on which tests ran before."""
+    import pax
+
     pax.seed_rng_key(0)
 
 

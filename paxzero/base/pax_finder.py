@@ -8,6 +8,7 @@ average, which batch norm uses, also gives JAX an array in place of a dtype, whi
 import importlib
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -20,8 +21,9 @@ class PaxFinder:
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name) if name == "pax" else None
-        if spec and spec.origin:
-            spec.loader = _PaxLoader(name, spec.origin)
+        if not (spec and spec.origin and Path(spec.origin).with_name("_src").is_dir()):
+            return None  # also for another module of that name
+        spec.loader = _PaxLoader(name, spec.origin)
         return spec
 
 
