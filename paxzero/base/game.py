@@ -60,7 +60,7 @@ class Enviroment(pax.Module):
         raise NotImplementedError
 
     def max_num_steps(self) -> int:
-        """The most moves in a game. One that is cut off here is a draw."""
+        """The most moves in a game. One that is cut off here is a draw for two, else a loss."""
         raise NotImplementedError
 
     def invalid_actions(self) -> jax.Array:

@@ -33,7 +33,7 @@ class PlainGame:
         raise NotImplementedError
 
     def max_num_steps(self) -> int:
-        """The most moves in a game. One that is cut off here is a draw."""
+        """The most moves in a game. One that is cut off here is a draw for two, else a loss."""
         raise NotImplementedError
 
     def legal_actions(self) -> Iterable[int]:

@@ -41,6 +41,7 @@ class Past(NamedTuple):
 
     turn: Any  # int8[B]: who is to move or, during chance, whose turn it is
     last_action: Any  # int32[B]: the last that a player chose, or -1
+    totals: Any  # the rewards so far, in the shape of `Transition.reward`; None for two players
 
 
 class Positions(NamedTuple):
@@ -72,7 +73,8 @@ def start_positions(env: Enviroment, count: int, in_self_play: bool = False) -> 
     env = jax.tree.unflatten(structure, leaves)
     game, past = game_type(env), None
     if game.has_chance or game.num_players != 2:
-        past = Past(_named_player(env, jnp.int8(0)), jnp.int32(-1))
+        totals = None if game.num_players == 2 else jnp.zeros(game.value_shape, jnp.float32)
+        past = Past(_named_player(env, jnp.int8(0)), jnp.int32(-1), totals)
     return replicate(Positions(env, jnp.zeros((), jnp.int32), past), count)
 
 
@@ -217,7 +219,26 @@ def advance(positions: Positions, actions: jax.Array, wanted: Any = True) -> Tra
     """Play int32[B] `actions`. The result means nothing where a game was already over.
 
     Rows where bool[B] `wanted` is false are meaningless too, because plain rules skip them.
+
+    Stalling until the move cap must not pay. So players keep what they were paid before it, and
+    the ending that never came counts as the worst possible. For two, one's loss would be the
+    other's gain, so the cap pays nothing.
     """
+    after, reward, sign = advance_without_cap(positions, actions, wanted)
+    if after.past is None or after.past.totals is None:
+        return Transition(after, reward, sign)
+    game, totals = game_type(after.env), after.past.totals + reward
+    has_ended = jax.vmap(lambda env: jnp.bool_(env.is_terminated()).reshape(()))(after.env)
+    is_cut_off = (after.num_moves == after.env.max_num_steps()) & ~has_ended
+    lowest = game.lowest / game.scale
+    worst_ending = like_values(is_cut_off, totals) * jnp.maximum(min(lowest, 0), lowest - totals)
+    after = after._replace(past=after.past._replace(totals=totals + worst_ending))
+    return Transition(after, reward + worst_ending, sign)
+
+
+@_in_true_float32
+def advance_without_cap(positions: Positions, actions: jax.Array, wanted: Any) -> Transition:
+    """As `advance`, but with only the rewards that the rules themselves pay, and no totals."""
     if positions.env.RULES_RUN_ON_THE_HOST:
         actions = jnp.where(wanted, actions, -1)
 
@@ -253,7 +274,7 @@ def _remember(past: Past, after: Enviroment, last_action: jax.Array) -> Past:
     if not has_extra_turns(after):
         passes = (last_action >= 0) & ~jnp.bool_(game.has_chance and (_chances(after) > 0).any())
         turn = (turn + passes.astype(turn.dtype)) % game.num_players
-    return Past(_named_player(after, turn), last_action.astype(jnp.int32))
+    return past._replace(turn=_named_player(after, turn), last_action=last_action.astype(jnp.int32))
 
 
 def for_player(values: jax.Array, player: jax.Array) -> jax.Array:

@@ -38,6 +38,12 @@ class Board(NamedTuple):
         return not self.legal.any()
 
     @property
+    def is_cut_off(self) -> bool:
+        """Has the move cap ended the game, and not its rules?"""
+        is_at_the_cap = self.num_moves >= self.env.max_num_steps()
+        return is_at_the_cap and not jax.device_put(self.env).is_terminated()
+
+    @property
     def is_chance(self) -> bool:
         """Does chance move next?"""
         return bool(self.legal[self.env.num_actions() :].any())

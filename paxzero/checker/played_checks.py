@@ -162,7 +162,8 @@ def _check_ends(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Findin
     yield Finding(
         Rule.ENDS,
         f"{100 * share:.3g}% of random games are still going at max_num_steps, {cap}, and count "
-        "as draws. Raise the cap or, if that is the rule, end the game there.",
+        f"as {'draws' if game_type(env).num_players == 2 else 'the worst ending for everyone'}. "
+        "Raise the cap or, if that is the rule, end the game there.",
         games.moves(cap, int(mask.argmax())),
         "failure" if share > 0.5 else "warning",
     )

@@ -67,12 +67,6 @@ class HostedGame(Enviroment):
         after["player"] = jnp.where(after["player"] < 0, unnamed, after["player"])
         self.facts = select_tree(is_legal, after, before)
         results = jnp.where(is_legal & after["is_over"], after["results"] - self.even_result(), 0)
-        if (
-            game.num_players != 2
-        ):  # for whom 0 need not be a draw, and may be better than any result
-            is_cut_off = is_legal & ~after["is_over"] & (length + 1 == self.max_num_steps())
-            least = game.lowest if game.num_players == 1 else np.clip(0, game.lowest, game.highest)
-            results = jnp.where(is_cut_off, least, results)
         return self, results if game.value_shape else results[mover]
 
     def even_result(self) -> float:

@@ -30,18 +30,19 @@ def result_word(board: Board) -> str:
 
 def describe_totals(board: Board) -> str:
     """Of a finished game, for someone who took no part."""
-    totals = [total + even_result(board.env) for total in board.totals]
+    limit = f"cut off at its limit of {board.num_moves:,} moves, " * board.is_cut_off
     if not has_winner(board):
-        what = result_word(board) + "s" * (len(totals) > 1)
-        return f"with the {what} {', '.join(map(number, totals))}"
-    return "drawn" if not board.totals[0] else f"the {ordinal(totals[0] < totals[1])} player won"
+        return limit + _with_the_totals(board)
+    first, second = board.totals
+    return limit + (f"the {ordinal(first < second)} player won" if first else "drawn")
 
 
 def describe_result(board: Board, human: int) -> str:
     """Of a finished game, for the person in seat `human`."""
+    limit = f"The game was cut off at its limit of {board.num_moves:,} moves. " * board.is_cut_off
     own, others = board.totals[human], board.totals[:human] + board.totals[human + 1 :]
     if not others:
-        return f"The game is over. You scored {number(own)}."
+        return f"{limit or 'The game is over. '}You scored {number(own)}."
     winner = (
         "The agent"
         if len(others) == 1
@@ -54,7 +55,12 @@ def describe_result(board: Board, human: int) -> str:
         if own < max(others)
         else "It is a draw."
     )
-    return verdict if has_winner(board) else f"{verdict} It ends {describe_totals(board)}."
+    return limit + verdict + f" It ends {_with_the_totals(board)}." * (not has_winner(board))
+
+
+def _with_the_totals(board: Board) -> str:
+    totals = [number(total + even_result(board.env)) for total in board.totals]
+    return f"with the {result_word(board)}{'s' * (len(totals) > 1)} {', '.join(totals)}"
 
 
 def describe_move(before: Board, after: Board, who: str) -> str:

@@ -13,7 +13,7 @@ from paxzero.checker.plain_checks import check_plain_rules
 from paxzero.plain.errors import RulesError
 from paxzero.plain.hosted_game import HostedGame
 
-# The engine widens dtypes by itself, and scores a game that is cut off as a draw.
+# The engine widens dtypes by itself, and ends a game that reaches the cap.
 _HARMLESS = (Rule.FIXED_DTYPES, Rule.ENDS)
 
 

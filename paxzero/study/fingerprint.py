@@ -8,8 +8,8 @@ import random
 
 import numpy as np
 
-from paxzero.base.game import Enviroment
-from paxzero.study.playouts import Facts, GameRunner
+from paxzero.base.game import Enviroment, game_type
+from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _MOST_GAMES, _MOST_PLAIN_GAMES = 128, 32
 _MOST_MOVES = 256
@@ -34,7 +34,7 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
             return np.pad(actions, (0, runner.num_games - len(dice)), constant_values=-1)
 
         games = runner.play(choose, min(runner.most_moves, _MOST_MOVES))
-        facts = games.facts
+        facts = _with_cut_off_results(env, games)
         for game in range(len(dice)):
             reached = games.reached[:, game]
             going_on = reached & ~facts.terminated[:, game]
@@ -43,6 +43,17 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
             parts += [fact[going_on, game] for fact in of_positions]
             digest.update(b"".join(map(_rounded, parts)))
     return f"{count}:{digest.hexdigest()[:32]}"
+
+
+def _with_cut_off_results(env: Enviroment, games: Playouts) -> Facts:
+    """Stored fingerprints of plain rules have these rewards at the move cap, so they must stay."""
+    game, facts = game_type(env), games.facts
+    if env.RULES_RUN_ON_THE_HOST and game.num_players != 2:
+        result = game.lowest if game.num_players == 1 else np.clip(0, game.lowest, game.highest)
+        cap = slice(env.max_num_steps(), None)
+        for rewards in (facts.reward, facts.rewards):
+            rewards[cap][~facts.terminated[cap]] = result / game.scale
+    return facts
 
 
 def _rounded(numbers: np.ndarray) -> bytes:

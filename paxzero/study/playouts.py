@@ -13,7 +13,7 @@ from paxzero.base.compiler import jit, on_the_cpu
 from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.base.positions import (
     Positions,
-    advance,
+    advance_without_cap,
     allowed_moves,
     for_player,
     has_extra_turns,
@@ -47,7 +47,7 @@ class Facts(NamedTuple):
     cell_features: Any  # float32[G, cells * features], which may be none
     action_features: Any  # float32[G, A, features]
     finite: Any  # bool[G]: are all numbers in the canonical observation?
-    reward: Any  # float32[G], the mover's, on the engine's scale
+    reward: Any  # float32[G], what the rules pay the mover, on the engine's scale
     rewards: Any  # float32[G, P] for three or more players, else [G, 0]
     sign: Any  # float32[G]: 1 if the mover moves again, else -1
     looks_the_same: Any  # bool[G]: did the move leave observation() as it was?
@@ -193,7 +193,7 @@ def _compiled_step() -> Any:
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
     """A game that is not `moving` stays where it is, so one program describes the start too."""
-    after, reward, sign = advance(before, actions, moving)
+    after, reward, sign = advance_without_cap(before, actions, moving)
     # Without the barrier, XLA would compile the move again for each fact about it.
     after = jax.lax.optimization_barrier(select_positions(moving, after, before))
 

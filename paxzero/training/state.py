@@ -54,7 +54,7 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
     saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
-    saved = _with_forks_like(leaves, saved)
+    saved = _with_forks_like(leaves, _with_totals(leaves, saved))
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -81,6 +81,16 @@ def _with_surprise(saved: Arrays) -> Arrays:
     """Version 1 has none, and its positions count as all alike."""
     values = saved.get("replay/value_target")
     return saved if values is None else {"replay/moves/surprise": np.zeros_like(values), **saved}
+
+
+def _with_totals(new: Arrays, saved: Arrays) -> Arrays:
+    """Before version 4, the rewards so far stand only beside the positions."""
+    totals = {
+        f"{part}/positions/past/totals": saved[f"{part}/reward"]
+        for part in ("games", "games/fork")
+        if f"{part}/positions/past/totals" in new and f"{part}/reward" in saved
+    }
+    return totals | dict(saved)
 
 
 def _with_forks_like(new: Arrays, saved: Arrays) -> Arrays:

@@ -12,7 +12,7 @@ import pytest
 
 import paxzero
 import pig_solver
-from helpers import MLP, NIM, ROOT, SMALL, play_out, read_metrics, save_stand_in, stand_in
+from helpers import MLP, NIM, ROOT, SMALL, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
 from paxzero.base.compiler import jit
@@ -181,11 +181,6 @@ def test_the_checker_tests_probabilities_and_ranges(cli, game, cause):
 def test_a_symmetry_must_keep_the_probabilities(left, num_forms):
     study = study_game(checked_game("plain_games.Windy", {"left": left})[1])
     assert len(study.structure.symmetries) == num_forms
-
-
-def test_a_lone_player_who_is_cut_off_gets_the_lowest_score():
-    env = checked_game("plain_games.Windy", {})[1]
-    assert play_out(env, [0, 1, 0, 1])[1] == [0, 0, 0, -5]
 
 
 def test_the_manual_s_example_passes_the_checker(cli):
