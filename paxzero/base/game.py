@@ -1,5 +1,6 @@
 """The contract between a game and the engine: the base class, and every optional method."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -20,6 +21,7 @@ REQUIRED_METHODS = (
     "max_num_steps",
     "invalid_actions",
 )
+WIN_OR_LOSE_MARK = "_paxzero_is_win_or_lose"  # an attribute that `study.results` gives a game
 
 
 class Enviroment(pax.Module):
@@ -162,7 +164,8 @@ def has_hook(env: Enviroment, name: str) -> bool:
 
 def game_type(env: Enviroment) -> GameType:
     """Of one game, or of a batch."""
-    return read_game_type(env, type(env).__name__, has_hook(env, "chance_probabilities"))
+    declared = read_game_type(env, type(env).__name__, has_hook(env, "chance_probabilities"))
+    return dataclasses.replace(declared, is_win_or_lose=WIN_OR_LOSE_MARK in vars(env))
 
 
 def num_outcomes(env: Enviroment) -> int:

@@ -22,6 +22,7 @@ class GameType:
     has_chance: bool = False
     lowest: float = -1.0
     highest: float = 1.0
+    is_win_or_lose: bool = False  # does a winner always get `highest`, as far as was measured?
 
     @property
     def scale(self) -> float:
@@ -31,19 +32,19 @@ class GameType:
 
     @property
     def is_classic(self) -> bool:
-        """Two players, no chance, and results within ±1: a game in which results can be proven."""
-        return self.num_players == 2 and not self.has_chance and self.scale == 1
+        """Two players, no chance and no scores: a game in which results can be proven."""
+        return self.num_players == 2 and not self.has_chance and not self.is_scored
 
     @property
     def is_scored(self) -> bool:
         """Can the differences that matter be a tiny part of the range?"""
-        return self.num_players == 1 or self.scale != 1
+        return self.num_players == 1 or (self.scale != 1 and not self.is_win_or_lose)
 
     @property
     def stretch(self) -> float:
         """What makes a win and a loss differ by 2, as they do for two players."""
         is_narrow = self.num_players > 2 and not self.is_scored
-        return 2 / (self.highest - self.lowest) if is_narrow else 1.0
+        return 2 * self.scale / (self.highest - self.lowest) if is_narrow else 1.0
 
     @property
     def value_shape(self) -> tuple[int, ...]:

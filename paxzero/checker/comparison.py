@@ -1,6 +1,7 @@
 """Plays the same random games by two sets of rules, such as a game and its port to JAX."""
 
 import time
+from dataclasses import replace
 from operator import methodcaller
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ def compare_rules(first: Enviroment, second: Enviroment, seed: int) -> Compariso
     for what, ask in (
         ("actions", methodcaller("num_actions")),
         ("outcomes", num_outcomes),
-        ("type", game_type),
+        ("type", lambda env: replace(game_type(env), is_win_or_lose=False)),
     ):
         if ask(first) != ask(second):
             detail = f"They differ in their {what}: {ask(first)} and {ask(second)}."

@@ -9,7 +9,7 @@ import numpy as np
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, game_type
 from paxzero.checker.findings import Finding, Rule, Severity
-from paxzero.checker.range_checks import check_chances, check_need_for_a_range, check_totals
+from paxzero.checker.range_checks import check_chances, check_totals
 from paxzero.checker.traced_checks import leaf_names
 from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 
@@ -25,13 +25,13 @@ def check_playouts(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Fin
     game = game_type(env)
     for games in batches:
         yield from _check_positions(env, games)
-        yield from _check_rewards(games) if game.is_classic else check_totals(env, games)
+        has_the_usual_range = game.is_classic and game.scale == 1
+        yield from _check_rewards(games) if has_the_usual_range else check_totals(env, games)
         yield from check_chances(games)
     if batches[0].moved.any() and not any(games.chosen.any() for games in batches):
         yield Finding(Rule.CHANCES, f"In random games, {ONLY_CHANCE_MOVES}")
     yield from _check_ends(env, batches)
     if not game.is_classic:
-        yield from check_need_for_a_range(env, batches)
         yield from _check_results(batches) if game.num_players == 2 else _check_for_rewards(batches)
         return
     causes = [*_check_acceptance(env, batches), *_check_results(batches)]

@@ -1,6 +1,6 @@
 """The checks on declared probabilities, and on totals against the declared range."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from paxzero.checker.findings import Finding, Rule
 from paxzero.study.playouts import Playouts
 
 _ROUNDING = 1e-4
-_ENOUGH_GAMES = 30
 
 
 def check_chances(games: Playouts) -> Iterator[Finding]:
@@ -28,8 +27,7 @@ def check_chances(games: Playouts) -> Iterator[Finding]:
 def check_totals(env: Enviroment, games: Playouts) -> Iterator[Finding]:
     """Of the games that have ended."""
     game, facts = game_type(env), games.facts
-    rewards = facts.rewards if game.value_shape else (facts.reward * games.sides)[..., None]
-    totals = np.cumsum(rewards, axis=0, dtype=float) * game.scale
+    totals = games.totals() * game.scale
     lowest, highest = (
         (-game.scale, game.scale) if game.num_players == 2 else (game.lowest, game.highest)
     )
@@ -44,19 +42,3 @@ def check_totals(env: Enviroment, games: Playouts) -> Iterator[Finding]:
             "the lowest and the highest possible total as return_range."
         )
         yield Finding(Rule.REWARDS, detail, games.moves(*place))
-
-
-def check_need_for_a_range(env: Enviroment, batches: Sequence[Playouts]) -> Iterator[Finding]:
-    """Two players who only win, draw or lose are trained better without `return_range`."""
-    game = game_type(env)
-    if game.num_players != 2 or not game.is_scored:
-        return
-    sizes = np.concatenate([np.abs(games.facts.reward[games.moved]) for games in batches])
-    paid = sizes[sizes > _ROUNDING]
-    if len(paid) >= _ENOUGH_GAMES and np.allclose(paid, 1, atol=_ROUNDING):
-        detail = (
-            "Every random game is simply won, drawn or lost, but return_range makes the results "
-            "count as scores. Much of the method is then off, such as proofs. Give 1 for a win, 0 "
-            "for a draw and -1 for a loss, and leave return_range out."
-        )
-        yield Finding(Rule.REWARDS, detail, severity="warning")

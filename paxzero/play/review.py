@@ -36,7 +36,7 @@ class Review(NamedTuple):
 def has_winner(board: Board) -> bool:
     """Is it a game for two whose values stand for a chance of winning, and not for a score?"""
     game = game_type(board.env)
-    return game.num_players == 2 and game.scale <= 1
+    return game.num_players == 2 and not game.is_scored
 
 
 def expected_total(board: Board, analysis: Analysis, player: int) -> float:

@@ -129,6 +129,6 @@ def _playable(edges: Edges, root: Summary, merit: jax.Array, game: GameType) -> 
     unproven = contenders & bounds.may_exceed(edges.upper, root.lower)
     favourite = best_of(merit, unproven)
     at_least = pick(edges.value - _DOUBT * jax.lax.rsqrt(edges.visits), favourite)
-    worst = game.lowest if game.value_shape and not game.is_scored else -1
+    worst = game.lowest / game.scale if game.value_shape and not game.is_scored else -1
     settle = bounds.may_exceed(root.lower, jnp.float32(worst)) & (at_least <= root.lower)
     return jnp.where(unproven.any(0), jnp.where(settle, proven, unproven), contenders)

@@ -17,6 +17,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
 from paxzero.storage.game_kinds import game_class, make_game
+from paxzero.study.results import with_results_judged
 from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
 
@@ -90,7 +91,7 @@ def checked_game(game: str, game_args: Mapping[str, Any]) -> tuple[GameBlueprint
     game_args, env = new_game(game, game_args)
     env = reset_env(env)
     check_game(env)
-    return GameBlueprint(game=game, game_args=game_args), env
+    return GameBlueprint(game=game, game_args=game_args), with_results_judged(env)
 
 
 def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], Enviroment]:

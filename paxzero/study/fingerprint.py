@@ -4,7 +4,6 @@ It is stored with every model, so the same rules must give the same one in every
 """
 
 import hashlib
-import random
 
 import numpy as np
 
@@ -24,18 +23,10 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
     usual = _MOST_PLAIN_GAMES if env.RULES_RUN_ON_THE_HOST else runner.num_games
     count = min(int(like.partition(":")[0]) if like else usual, _MOST_GAMES)
     for first in range(0, count, runner.num_games):
-        # Python promises that `random()` stays the same for a seed. NumPy does not.
-        dice = [random.Random(first + game) for game in range(min(runner.num_games, count - first))]
-
-        def choose(_: int, facts: Facts, dice: list[random.Random] = dice) -> np.ndarray:
-            legal = facts.legal[: len(dice)]
-            luck = np.array([die.random() for die in dice]) * legal.sum(1)
-            actions = np.argmax(legal.cumsum(1) > luck[:, None], axis=1)
-            return np.pad(actions, (0, runner.num_games - len(dice)), constant_values=-1)
-
-        games = runner.play(choose, min(runner.most_moves, _MOST_MOVES))
+        seeds = range(first, min(first + runner.num_games, count))
+        games = runner.play_fixed_games(seeds, _MOST_MOVES)
         facts = _with_cut_off_results(env, games)
-        for game in range(len(dice)):
+        for game in range(len(seeds)):
             reached = games.reached[:, game]
             going_on = reached & ~facts.terminated[:, game]
             parts = [facts.reward[reached, game], facts.rewards[reached, game]]

@@ -1,6 +1,7 @@
 """Plays batches of games and records all about them, for the study and the checker."""
 
 import functools
+import random
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -79,6 +80,13 @@ class Playouts(NamedTuple):
         signs = np.where(self.moved, self.facts.sign, 1)
         return np.cumprod(signs, axis=0) * signs
 
+    def totals(self) -> np.ndarray:
+        """[T + 1, G, P]: the rewards so far. With up to two players, only the first's."""
+        facts = self.facts
+        is_for_many = facts.rewards.shape[-1] > 0
+        rewards = facts.rewards if is_for_many else (facts.reward * self.sides)[..., None]
+        return np.cumsum(rewards, axis=0, dtype=float)
+
     def at(self, ply: int) -> Facts:
         """After so many moves."""
         return Facts(*(fact[ply] for fact in self.facts))
@@ -155,6 +163,19 @@ class GameRunner:
             lambda _, facts: random_moves(facts, generator),
             min(most_moves, self.most_moves),
         )
+
+    def play_fixed_games(self, seeds: range, most_moves: int) -> Playouts:
+        """A random game for each seed, the same in every release. The other games make no move."""
+        # Python promises that `random()` stays the same for a seed. NumPy does not.
+        dice = [random.Random(seed) for seed in seeds]
+
+        def choose(_: int, facts: Facts) -> np.ndarray:
+            legal = facts.legal[: len(dice)]
+            luck = np.array([die.random() for die in dice]) * legal.sum(1)
+            actions = np.argmax(legal.cumsum(1) > luck[:, None], axis=1)
+            return np.pad(actions, (0, self.num_games - len(dice)), constant_values=-1)
+
+        return self.play(choose, min(most_moves, self.most_moves))
 
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:
         """`choose(ply, facts)` gives int[G] actions, with -1 for a game that is to stop."""

@@ -227,15 +227,6 @@ def test_what_may_be_intended_is_a_warning(cli, game, change, rule, words):
 
 
 @pytest.mark.parametrize(
-    ("reward", "warns"), [("100.0", True), ("10.0 * abs(self.board).sum()", False)]
-)
-def test_a_range_for_plain_wins_is_advised_against(cli, game, reward, warns):
-    scored = f"-1.0, won * {reward})\n\n    def return_range(self):\n        return -100, 100"
-    out = cli("check-game", game("-1.0, won)", scored)).success()
-    assert ("leave return_range out" in out) == warns
-
-
-@pytest.mark.parametrize(
     ("draw", "words"),
     [
         ("np.random.rand()", "same number"),
