@@ -18,6 +18,10 @@ class RulesChangedWarning(UserWarning):
     """A model is opened with rules that behave otherwise than those that it was trained on."""
 
 
+class SkippedGameWarning(UserWarning):
+    """A game in a file, or a file in a folder, was not read."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append that offers the nearest choice, or "" if none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import functools
 import inspect
 import io
 import itertools
@@ -19,8 +20,9 @@ from paxzero.boards.explanations import remarks
 from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.hand_over import can_hand_over, hand_over
 from paxzero.boards.history import History
+from paxzero.boards.numbering import Numbering, renumbered
 from paxzero.boards.referee import Board, Referee
-from paxzero.boards.typed_moves import moves_in_word, split_moves
+from paxzero.boards.typed_moves import check_length, moves_in_word, split_moves
 from paxzero.storage.trees import named_leaves
 
 HAND_OVER = "--"  # in a list of moves: the other player moves next
@@ -40,9 +42,35 @@ class WrittenPosition(NamedTuple):
 def typed_position(text: str, origin: str) -> WrittenPosition:
     """From one line that a person or a spreadsheet wrote."""
     try:
-        return WrittenPosition(split_moves(text), origin, is_typed=True)
+        moves = split_moves(text)
     except UserError as error:
         raise UserError(f"{origin}: {error}") from None
+    check_length(len(moves), origin)
+    return WrittenPosition(moves, origin, is_typed=True)
+
+
+def numbering_of(start: Board) -> Numbering:
+    """How the game numbers its moves, by those at its `start`."""
+    if len(start.chances):  # its outcomes have numbers too
+        return Numbering(range(0), has_digit_moves=False)
+    legal, count = np.flatnonzero(start.legal).tolist(), start.env.num_actions()
+    for first in (1, 0):
+        if all(read_action(start, str(action + first)) == action for action in legal):
+            return Numbering(range(first, first + count), has_digit_moves=first + count <= 10)
+    has_digits = all(re.fullmatch("[0-9]", format_move(start, action)) for action in legal)
+    return Numbering(range(0), has_digits and not _is_move(start, "10"))
+
+
+def reads_as_moves(start: Board, text: str) -> bool:
+    """Does `text` begin with something that the game reads as a move, legal or not?"""
+    is_move = functools.partial(_is_move, start)
+    word = re.split(r'[\s,;"]+', text.strip(' "'), maxsplit=1)[0]
+    return word.lower() == "start" or is_move(moves_in_word(word, is_move)[0])
+
+
+def _is_move(board: Board, text: str) -> bool:
+    count = len(board.legal) if board.is_chance else board.env.num_actions()
+    return read_action(board, text) in range(count)
 
 
 def parse_move(board: Board, text: str) -> int:
@@ -198,7 +226,10 @@ def _play_through(
             to_play.get(i, collections.deque()).clear()
 
     boards = [referee.start] * len(positions)
-    to_play = {i: collections.deque(position.moves) for i, position in enumerate(positions)}
+    to_play = {i: collections.deque[str]() for i in range(len(positions))}
+    for i, position in enumerate(positions):
+        with noting_errors(i):
+            to_play[i].extend(_with_digits_apart(position, referee.start))
     yield boards
     while to_play := {i: moves for i, moves in to_play.items() if moves}:
         actions = {}
@@ -219,12 +250,21 @@ def _play_through(
                 _check_state(boards[i], position.state, position.origin)
 
 
+def _with_digits_apart(position: WrittenPosition, start: Board) -> list[str]:
+    """Its moves. Among moves with spaces between them, a number of two digits stays one."""
+    moves, origin = position.moves, position.origin
+    if position.is_typed and len(moves) == 1 and re.match("[0-9]{2}", moves[0]):
+        return renumbered({origin: moves}, numbering_of(start))[0][origin]
+    return moves
+
+
 def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:
     """Takes the move that it reads off the front of `moves`."""
     try:
         if position.is_typed and not board.is_over and not board.is_chance:
             if len(moves[0]) > 1:
-                moves.extendleft(reversed(_moves_in_word(board, moves.popleft(), position)))
+                is_move = functools.partial(_is_move, board)
+                moves.extendleft(reversed(moves_in_word(moves.popleft(), is_move)))
             (only, *others) = np.flatnonzero(board.legal).tolist()
             is_left_out = not others and read_action(board, moves[0]) != only
             if is_left_out and format_move(board, only).lower() == "pass":
@@ -232,17 +272,6 @@ def _next_action(board: Board, moves: collections.deque[str], position: WrittenP
         return parse_move(board, moves.popleft())
     except UserError as error:
         raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
-
-
-def _moves_in_word(board: Board, word: str, line: WrittenPosition) -> list[str]:
-    def is_move(text: str) -> bool:
-        return read_action(board, text) in range(board.env.num_actions())
-
-    names = (format_move(board, action) for action in np.flatnonzero(board.legal).tolist())
-    has_digit_moves = word[0].isdigit() and not is_move("10") and all(len(n) == 1 for n in names)
-    # Among moves with spaces between them, a number of two digits is a slip.
-    may_be_joined = len(line.moves) == 1 and not len(board.chances)
-    return moves_in_word(word, is_move, has_digit_moves and may_be_joined)
 
 
 def state_of(board: Board) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""Positions in files: lists of moves as text, one position as JSON, or a Go game as SGF."""
+"""Games and positions in files: text and tables, one game as JSON, or games of Go as SGF."""
 
-import re
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,24 @@ from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, has_hook
-from paxzero.boards import sgf
+from paxzero.boards import sgf, text_games
 from paxzero.boards.history import Ending, History
-from paxzero.boards.notation import WrittenPosition, state_of, typed_position, write_moves
+from paxzero.boards.notation import WrittenPosition, state_of, write_moves
+from paxzero.boards.referee import Board, Referee
+from paxzero.boards.result_text import ORDINALS
+from paxzero.boards.stated_results import ResultReader, StatedResult
+from paxzero.boards.typed_moves import MAX_MOVES
+from paxzero.boards.written_game import WrittenGame, warn_of_skipping
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args
 
-_MAX_BYTES = 16 * 2**20
-_MAX_MOVES = 100_000
+SUFFIXES = (".txt", ".csv", ".tsv", ".json", *sgf.SUFFIXES)
+# A file with any other ending is taken for text, if it is named by itself.
+_OTHER_FORMATS = (
+    *(".pgn", ".ggf", ".hsgf", ".obf", ".wtb", ".pdn", ".gib", ".ngf", ".ugf", ".psq", ".jsonl"),
+    *(".xls", ".xlsx", ".ods", ".parquet", ".npz", ".zip", ".gz", ".tgz", ".bz2", ".7z"),
+)
 
 
 class PositionRecord(GameBlueprint):
@@ -27,8 +37,8 @@ class PositionRecord(GameBlueprint):
     format_version: int = 1
     game_args: dict[str, JsonValue] = Field(default={})
     players: tuple[str, ...] | None = None  # in the order of their seats
-    result: str | None = None
-    moves: list[StrictInt | str] = Field(max_length=_MAX_MOVES)
+    result: str | float | list[float] | None = None
+    moves: list[StrictInt | str] = Field(max_length=MAX_MOVES)
     state: dict[str, Any] | None = None
 
     def position(self, origin: Path) -> WrittenPosition:
@@ -39,58 +49,93 @@ class PositionRecord(GameBlueprint):
 
 def read_record(path: Path) -> PositionRecord:
     """A JSON file, with nothing checked but its form."""
-    return files.parse_record(files.read_text(path, _MAX_BYTES), PositionRecord, path)
+    return files.parse_record(files.read_text(path, text_games.MAX_BYTES), PositionRecord, path)
 
 
-def read_game(
-    path: Path, model: Model, encoding: str | None = None
-) -> tuple[Model, WrittenPosition]:
-    """A JSON or SGF file's moves, and the model with the game arguments that the file may set."""
-    if path.suffix.lower() == sgf.SUFFIX:
-        game = sgf.read(path, model.env, encoding)
-        return with_game_args(model, **game.game_args), game.position
-    record, ours = read_record(path), model.blueprint
-    theirs = ours.game_args | record.game_args
-    if record.game == ours.game and has_hook(model.env, "adjustable_arguments"):
-        names = theirs.keys() & model.env.adjustable_arguments()
-        model = with_game_args(model, **{name: theirs[name] for name in names})
-    if (record.game, theirs) != (ours.game, model.blueprint.game_args):
-        raise UserError(
-            f"{path} is a position of {record.describe_game():.200}, but "
-            f"{model.source} plays {ours.describe_game()}."
-        )
-    return model, record.position(path)
+def read_games(
+    path: Path, game: GameBlueprint, start: Board, encoding: str | None = None
+) -> Iterator[WrittenGame | UserError]:
+    """Each game of a file, or what is wrong with it. Raises UserError for the file as a whole."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise unread_format(path)
+    if suffix in sgf.SUFFIXES:
+        yield from sgf.read_games(path, start.env, encoding)
+    elif suffix == ".json":
+        yield _read_json(path, game, start)
+    else:
+        for entry in text_games.read_games(path, start, game.game_args):
+            if isinstance(entry, UserError):
+                yield entry
+            else:
+                yield _mismatch(entry, game.game, game, start.env) or entry
 
 
-def read_positions(
-    path: Path, model: Model, encoding: str | None = None
-) -> tuple[Model, list[WrittenPosition]]:
-    """By the file's ending: the one position of JSON, all those of an SGF game, or one a line."""
-    if path.suffix.lower() not in (".json", sgf.SUFFIX):
-        return model, read_lines(path)
-    model, last = read_game(path, model, encoding)
-    ends = [*last.move_starts, len(last.moves)]
-    return model, [last._replace(moves=last.moves[:end]) for end in ends]
-
-
-def read_lines(path: Path) -> list[WrittenPosition]:
-    """One position a line."""
-    return [typed_position(line, origin) for origin, line in lines_of_moves(path).items()]
-
-
-def lines_of_moves(path: Path) -> dict[str, str]:
-    """By where each stands. Lines that are empty or begin with "# " are skipped."""
-    lines = {
-        number: line
-        for number, line in enumerate(files.read_text(path, _MAX_BYTES).splitlines(), start=1)
-        if not re.match(r'[\s,;"]*($|#+(\s|$))', line)  # a spreadsheet's #REF! is no comment
-    }
-    empty_columns = min(
-        (len(line) - len(line.lstrip(",;\t")) for line in lines.values()), default=0
+def unread_format(path: Path, num_alike: int = 0) -> UserError:
+    """For a file, and `num_alike` more with the same ending."""
+    kind = f"{path.suffix[1:].upper()} files" if path.suffix else "files with no ending"
+    return UserError(
+        f"{path}{f' and {num_alike:,} more' * bool(num_alike)}: paxzero does not read {kind}. It "
+        f"reads games from {', '.join(SUFFIXES)}."
     )
-    if not lines:
-        raise UserError(f"{path} holds no position. Write one a line, such as `start` or `3 3 4`.")
-    return {f"{path}, line {number}": line[empty_columns:] for number, line in lines.items()}
+
+
+def changed_arguments(written: WrittenGame, game: GameBlueprint) -> dict[str, Any]:
+    """Those that the record gives otherwise than `game` has them."""
+    return {k: value for k, value in written.game_args.items() if game.game_args.get(k) != value}
+
+
+def _read_json(path: Path, game: GameBlueprint, start: Board) -> WrittenGame:
+    record, results = read_record(path), ResultReader.for_game(start, ["sign", "seat from 1"])
+    names = zip(ORDINALS, record.players or (), strict=False)
+    result = StatedResult.of(str(record.result), names, results)
+    written = WrittenGame(record.position(path), record.game_args, result)
+    if error := _mismatch(written, record.game, game, start.env):
+        raise error
+    return written
+
+
+def _mismatch(
+    written: WrittenGame, its_class: str, game: GameBlueprint, env: Enviroment
+) -> UserError | None:
+    """For a record of another class, or with other arguments than the game lets it have."""
+    modules, _, names = zip(*(name.rpartition(".") for name in (its_class, game.game)), strict=True)
+    # A class may have moved between a script or a notebook and a file.
+    is_same_class = names[0] == names[1] and (modules[0] == modules[1] or "__main__" in modules)
+    adjustable = env.adjustable_arguments() if has_hook(env, "adjustable_arguments") else ()
+    if is_same_class and changed_arguments(written, game).keys() <= set(adjustable):
+        return None
+    theirs = GameBlueprint(game=its_class, game_args=dict(written.game_args))
+    return UserError(
+        f"{written.position.origin} is a position of {theirs.describe_game():.200}, not of "
+        f"{game.describe_game()}."
+    )
+
+
+def read_game(path: Path, model: Model, encoding: str | None = None) -> tuple[Model, WrittenGame]:
+    """A JSON file's game or an SGF file's first, and the model with its game arguments."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise unread_format(path)
+    if path.suffix.lower() in sgf.SUFFIXES:
+        game = sgf.read(path, model.env, encoding)
+    else:
+        game = _read_json(path, model.blueprint, Referee(model.env, 1).start)
+    return with_game_args(model, **game.game_args), game
+
+
+def read_for_model(
+    path: Path, model: Model, encoding: str | None = None
+) -> list[tuple[Model, list[WrittenGame]]]:
+    """A file's games in order, in groups that share their game arguments, and so a model."""
+    entries = list(read_games(path, model.blueprint, Referee(model.env, 1).start, encoding))
+    games = [entry for entry in entries if isinstance(entry, WrittenGame)]
+    for error in (entry for entry in entries if isinstance(entry, UserError)):
+        # Other files' answers are matched to their lines by their order.
+        if not games or path.suffix.lower() not in sgf.SUFFIXES:
+            raise error
+        warn_of_skipping(f"Skipped {error}")
+    groups = itertools.groupby(games, lambda game: changed_arguments(game, model.blueprint))
+    return [(with_game_args(model, **changes), list(group)) for changes, group in groups]
 
 
 def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: bool) -> bytes:

@@ -1,4 +1,4 @@
-"""Reads recorded games from files and folders, and skips those that cannot be played."""
+"""Plays through the recorded games in files and folders, and says which cannot be used."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,66 +9,88 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.boards import position_files, sgf
 from paxzero.boards.history import History
-from paxzero.boards.notation import WrittenPosition, histories_of, typed_position
-from paxzero.boards.referee import Referee
+from paxzero.boards.notation import histories_of
+from paxzero.boards.referee import Board, Referee
+from paxzero.boards.result_text import Scores
+from paxzero.boards.written_game import WrittenGame
+from paxzero.storage.blueprint import GameBlueprint
+from paxzero.storage.files import explaining_os_errors
 
-_SUFFIXES = (".txt", ".csv", ".tsv", ".json", sgf.SUFFIX)  # of the files to take from a folder
 _GAMES_AT_ONCE = 256
-_WINNERS = {"1-0": 0, "0-1": 1}
 
 
 class Recorded(NamedTuple):
     """One game."""
 
     history: History
-    totals: tuple[float, ...] | None  # at its end; None if it breaks off, and names no winner
+    totals: Scores | None  # at its end; None if neither the record nor the board gives them
+    num_set_up: int = 0  # of its first steps, which place a handicap or a problem's stones
 
 
-class _Written(NamedTuple):
-    position: WrittenPosition
-    winner: int | None = None
-
-
-def read_records(path: Path, env: Enviroment) -> Iterator[Recorded | UserError]:
-    """Each game, or why it was skipped."""
-    paths = [path]
-    if path.is_dir():
-        paths = sorted(
-            p for p in path.rglob("[!.]*") if p.suffix.lower() in _SUFFIXES and p.is_file()
-        )
-    referee, entries = Referee(env, _GAMES_AT_ONCE), (e for p in paths for e in _read_file(p, env))
+def read_records(
+    path: Path, game: GameBlueprint, env: Enviroment
+) -> Iterator[Recorded | UserError]:
+    """Each game, or why it was skipped. Raises UserError if `path` is a file that is refused."""
+    referee = Referee(env, _GAMES_AT_ONCE)
+    read = _read_folder if path.is_dir() else position_files.read_games
+    entries = iter(read(path, game, referee.start))
     while batch := list(itertools.islice(entries, _GAMES_AT_ONCE)):
         yield from (entry for entry in batch if isinstance(entry, UserError))
-        games = [entry for entry in batch if isinstance(entry, _Written)]
-        for game, history in zip(
-            games, histories_of(referee, [g.position for g in games]), strict=True
-        ):
-            if isinstance(history, UserError):
-                yield history
-                continue
-            totals = history[-1].totals if history[-1].is_over else None
-            # The stated winner counts. People leave dead stones on the board, and play other komis.
-            if game.winner is not None and not (totals and totals[game.winner] == max(totals)):
-                totals = ((1.0, -1.0), (-1.0, 1.0))[game.winner]
-            yield Recorded(history, totals)
+        written = [entry for entry in batch if isinstance(entry, WrittenGame)]
+        # The moves decide, since the state's arrays change with any edit of the class.
+        histories = histories_of(referee, [w.position._replace(state=None) for w in written])
+        yield from (history for history in histories if isinstance(history, UserError))
+        played = [
+            (one, history, _totals_on_the_board(history[-1], one, game))
+            for one, history in zip(written, histories, strict=True)
+            if not isinstance(history, UserError)
+        ]
+        for one, _, totals in played:
+            if one.result and totals:
+                one.result.reader.note_finished_game(one.result.text, one.result.names, totals)
+        yield from itertools.starmap(_recorded, played)
 
 
-def _read_file(path: Path, env: Enviroment) -> Iterator[_Written | UserError]:
+def _totals_on_the_board(last: Board, written: WrittenGame, game: GameBlueprint) -> Scores | None:
+    """People leave dead stones on a Go board, so its count is not their result."""
+    has_our_rules = not position_files.changed_arguments(written, game)
+    return last.totals if last.is_over and has_our_rules and not sgf.is_go(last.env) else None
+
+
+def _recorded(
+    written: WrittenGame, history: History, totals: Scores | None
+) -> Recorded | UserError:
+    position = written.position
     try:
-        if path.suffix.lower() == sgf.SUFFIX:
-            game = sgf.read(path, env)
-            yield _Written(game.position, game.winner)
-        elif path.suffix.lower() == ".json":
-            # Its moves decide. It may come from another class for the same game.
-            record = position_files.read_record(path)
-            yield _Written(
-                record.position(path)._replace(state=None), _WINNERS.get(record.result or "")
-            )
-        else:
-            for origin, line in position_files.lines_of_moves(path).items():
-                try:
-                    yield _Written(typed_position(line, origin))
-                except UserError as error:
-                    yield error
+        totals = written.result.totals(history[-1].env, totals) if written.result else totals
     except UserError as error:
-        yield error
+        return UserError(f"{position.origin}: {error}")
+    return Recorded(history, totals, written.num_set_up)
+
+
+def _read_folder(
+    folder: Path, game: GameBlueprint, start: Board
+) -> Iterator[WrittenGame | UserError]:
+    unread: dict[str, list[Path]] = {}
+    for path in _files_in(folder, set()):
+        if path.suffix.lower() not in position_files.SUFFIXES:
+            unread.setdefault(path.suffix.lower(), []).append(path)
+            continue
+        try:
+            yield from position_files.read_games(path, game, start)
+        except UserError as error:
+            yield error
+    for first, *others in unread.values():
+        yield position_files.unread_format(first, len(others))
+
+
+def _files_in(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """At any depth and through links, but for hidden ones."""
+    seen.add(folder.resolve())
+    with explaining_os_errors("read", folder):
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    for path in paths:
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _files_in(path, seen)

@@ -1,9 +1,11 @@
 """Go games in the Smart Game Format, FF[4]."""
 
 import itertools
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 import jax
 import pysgf
@@ -15,20 +17,21 @@ from paxzero.boards.hand_over import can_hand_over
 from paxzero.boards.history import Ending, History, moves_of
 from paxzero.boards.notation import HAND_OVER, WrittenPosition, format_move
 from paxzero.boards.referee import Board
-from paxzero.boards.sgf_text import damaged, main_line
+from paxzero.boards.result_text import normalized
+from paxzero.boards.sgf_text import damaged, read_lines
+from paxzero.boards.stated_results import ResultReader, StatedResult
+from paxzero.boards.written_game import WrittenGame, warn_of_skipping
 
 SUFFIX = ".sgf"
+SUFFIXES = (SUFFIX, ".sgfs")  # KataGo writes the second, with a game on each line
 _MAX_MOVES = 2000
 _COLOURS = "BW"
 _LARGEST_KOMI = 150  # in points. Fox writes hundredths, and so do the files made from its own.
-
-
-class SgfGame(NamedTuple):
-    """The main line of a file's first game."""
-
-    position: WrittenPosition
-    game_args: dict[str, float]  # the komi, if the file has one
-    winner: int | None = None  # 0 for Black and 1 for White, if the file says
+# A number, perhaps a fraction, and a unit. 半 and 반 add a half, and 子 counts stones.
+_KOMI = re.compile(
+    r"(?P<number>[-+]? ?(\d+\.?\d*|\.\d+))([ 又](?P<fraction>[13]/[24]))? ?(?P<unit>\D*)"
+)
+_KOMI_UNIT = re.compile(r"([目집点點子]|points?|pts?\.?|moku|komi|stones?)?[半반]?")
 
 
 def is_go(env: Enviroment) -> bool:
@@ -36,23 +39,41 @@ def is_go(env: Enviroment) -> bool:
     return can_hand_over(env) and hasattr(env, "komi") and hasattr(env, "score")
 
 
-def read(path: Path, env: Enviroment, encoding: str | None = None) -> SgfGame:
-    """Stones that are set up before the first move become moves, each with its turn handed over."""
+def read_games(
+    path: Path, env: Enviroment, encoding: str | None = None
+) -> Iterator[WrittenGame | UserError]:
+    """Each game, or what is wrong with it.
+
+    Stones that are set up before the first move become moves, each with its turn handed over.
+    """
     if not is_go(env):
         raise UserError(
-            f"{path}: paxzero reads SGF only for Go, and the model plays {type(env).__name__}. "
+            f"{path}: paxzero reads SGF only for Go, and this game is {type(env).__name__}. "
             "Give the moves as a line of text."
         )
-    nodes = main_line(path, encoding)
-    try:
-        return _follow(nodes, env, path)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    except (ValueError, IndexError, TypeError) as error:
-        raise damaged(path, error) from None
+    results = ResultReader(2, ["sign"], lambda: ("Black", "White"))
+    for origin, nodes in read_lines(path, encoding):
+        try:
+            yield nodes if isinstance(nodes, UserError) else _follow(nodes, env, origin, results)
+        except UserError as error:
+            yield UserError(f"{origin}: {error}")
+        except (ValueError, IndexError, TypeError) as error:
+            yield damaged(origin, error)
 
 
-def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGame:
+def read(path: Path, env: Enviroment, encoding: str | None = None) -> WrittenGame:
+    """The file's first game, with a warning if there are more."""
+    games = read_games(path, env, encoding)
+    if isinstance(first := next(games), UserError):
+        raise first
+    if next(games, None):
+        warn_of_skipping(f"{path} holds several games, and this is the first.")
+    return first
+
+
+def _follow(
+    nodes: Sequence[pysgf.GoNode], env: Enviroment, origin: str, results: ResultReader
+) -> WrittenGame:
     root = nodes[0]
     if root.get_property("GM", "1").strip() != "1":
         raise UserError("it is a record of another game than Go.")
@@ -72,6 +93,9 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
     for node in nodes:
         if node.clear_placements or (starts and node.placements):
             raise UserError("it adds or removes stones in mid-game, which no move can do.")
+        for point in (*node.get_list_property("B", []), *node.get_list_property("W", [])):
+            if len(point.strip()) > 2:  # the parser would read its first two letters
+                raise UserError(f"move {len(starts) + 1}, {point[:20]!r}, is not a point.")
         placements = sorted(set(node.placements), key=repr)
         for index, move in enumerate(placements + node.moves):
             if move.coords and not all(0 <= number < env.shape[0] for number in move.coords):
@@ -85,8 +109,16 @@ def _follow(nodes: Sequence[pysgf.GoNode], env: Enviroment, path: Path) -> SgfGa
         give_turn("W" if to_move in ("W", "2") else "B")
     elif moves and not starts:
         give_turn(root.initial_player)
-    winner = {"B+": 0, "W+": 1}.get(root.get_property("RE", "").strip().upper()[:2])
-    return SgfGame(WrittenPosition(moves, str(path), move_starts=starts), _komi(root), winner)
+    names = {"black": _info(nodes, "PB"), "white": _info(nodes, "PW")}.items()
+    # RE[B] is Black's win, even against a player called B.
+    result = StatedResult.of(_info(nodes, "RE"), (n for n in names if len(n[1]) > 1), results)
+    position = WrittenPosition(moves, origin, move_starts=starts)
+    return WrittenGame(position, _komi(nodes), result, starts[0] if starts else len(moves))
+
+
+def _info(nodes: Sequence[pysgf.GoNode], name: str) -> str:
+    """A property of the whole game, which may stand in any of its nodes."""
+    return next((node.get_property(name).strip() for node in nodes if name in node.properties), "")
 
 
 def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
@@ -101,21 +133,27 @@ def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
         )
 
 
-def _komi(root: pysgf.GoNode) -> dict[str, float]:
-    text = str(root.get_property("KM", "")).strip()
-    if not text:
+def _komi(nodes: Sequence[pysgf.GoNode]) -> dict[str, float]:
+    if not (text := _info(nodes, "KM")):
         return {}
-    komi, program = float(text.replace(",", ".")), " ".join(root.get_list_property("AP", []))
+    unclear = UserError(f"its komi, KM[{text:.20}], is unclear. Write it in points, as KM[7.5].")
+    parts = _KOMI.fullmatch(normalized(text[:40]).replace(",", "."))
+    # After a whole number, a unit that is unknown or garbled could be the half.
+    if not parts or not ("." in parts["number"] or _KOMI_UNIT.fullmatch(parts["unit"])):
+        raise unclear
+    komi, unit = float(parts["number"].replace(" ", "")), parts["unit"]
+    extra = float(Fraction(parts["fraction"] or 0)) + 0.5 * unit.endswith(("半", "반"))
+    komi += math.copysign(extra, komi)
+    program = " ".join(nodes[0].get_list_property("AP", []))
     if program.startswith("paxzero"):
         return {"komi": komi}
     if abs(komi) > _LARGEST_KOMI or ("foxwq" in program and abs(komi) >= 50):
         if komi % 25 or abs(komi) >= 1000 or komi == 350:  # 3.5 points, or as many stones?
-            raise UserError(
-                f"its komi, KM[{text:.20}], is unclear. Write it in points, as KM[7.5]."
-            )
+            raise unclear
         komi /= 100
     # Chinese records count the komi in stones, each worth two points.
-    return {"komi": 2 * komi if komi % 0.5 == 0.25 else komi}
+    is_in_stones = komi % 0.5 == 0.25 or unit.startswith(("子", "stone"))
+    return {"komi": 2 * komi if is_in_stones else komi}
 
 
 def dump(history: History, ending: Ending) -> bytes:

@@ -1,6 +1,7 @@
-"""From an SGF file's bytes to the nodes of its main line, without guessing at an encoding."""
+"""From an SGF file's bytes to the nodes of each game, without guessing at an encoding."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import pysgf
@@ -8,16 +9,40 @@ import pysgf
 from paxzero.base.errors import UserError
 from paxzero.storage import files
 
-_MAX_BYTES = 256 * 2**10  # the parser's time grows with the square of this
+_MAX_BYTES = 64 * 2**20
+_MAX_GAME = 256 * 2**10  # the parser's time grows with the square of this
 # In Shift JIS, GBK and Big5, a character's second byte can look like a backslash.
 _MAY_HIDE_A_BRACKET = re.compile(rb"[\x80-\xff]\\[]\\]")
 _NAME_THE_ENCODING = (
     "Name it, such as shift_jis, gbk, big5 or latin-1: with --encoding, or in the file as CA[gbk]."
 )
+_TREE = re.compile(r"\(\s*+(;|[A-Z]{1,2}\[)")
+_ROOT = re.compile(r"\(\s*+;\s*+(?:FF|GM)\[\d+\]")  # only a game begins so, and no variation
+_PARENTHESIS = re.compile(r"(?:[^\[()]++|\[(?:[^\]\\]++|\\.)*+\])*+([()])", re.DOTALL)
+_MOVE = re.compile(r";\s*+[BW]\[")
+_GAME_INFO = {"RE", "PB", "PW"}
+
+Line = list[pysgf.GoNode]
+"""The nodes of one game, from the root."""
 
 
-def main_line(path: Path, encoding: str | None = None) -> list[pysgf.GoNode]:
-    """Of the file's first game. `encoding` overrules the file's own CA."""
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, Line | UserError]]:
+    """Where each game stands, and its main line or its fault. `encoding` overrules the CA."""
+    text, doubt = _decode(path, encoding)
+    trees = list(_split(text))
+    for number, tree in enumerate(trees, start=1):
+        origin = f"{path}, game {number}" if len(trees) > 1 else str(path)
+        try:
+            lines = _games_in(_parse(tree, origin, doubt))
+        except UserError as error:
+            yield origin, error
+            continue
+        for branch, line in enumerate(lines, start=1):
+            yield f"{origin}, branch {branch}" if len(lines) > 1 else origin, line
+
+
+def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The text and, if its encoding is in doubt, a message that says so."""
     content = files.read_bytes(path, _MAX_BYTES)
     declared = re.search(rb"CA\s*\[\s*([\w-]+)", content)
     stated = encoding or (declared[1].decode() if declared else "utf-8")
@@ -30,22 +55,61 @@ def main_line(path: Path, encoding: str | None = None) -> list[pysgf.GoNode]:
         text, is_sure = content.decode("latin-1"), False
     # An encoding of one byte a character can read any file, so that proves nothing.
     is_sure &= bool(encoding) or len(text) < len(content) or content.isascii()
-    unknown = f"{path} does not seem to be in {stated}, and its moves depend on its encoding."
+    doubt = (
+        f"{path} does not seem to be in {stated}, and its moves depend on its encoding. "
+        f"{_NAME_THE_ENCODING}"
+    )
     if not is_sure and _MAY_HIDE_A_BRACKET.search(content):
-        raise UserError(f"{unknown} {_NAME_THE_ENCODING}")
+        raise UserError(doubt)
+    return text, "" if is_sure else doubt
+
+
+def _split(text: str) -> Iterator[str]:
+    """Each game tree, and any moves that stand outside one. A title between them is left out."""
+    position = 0
+    while tree := _TREE.search(text, position):
+        if _MOVE.search(text, position, tree.start()):
+            yield text[position : tree.start()]
+        # A game that breaks off must not swallow the next one.
+        following = _ROOT.search(text, tree.start() + 1, tree.start() + _MAX_GAME + 1)
+        limit, depth = following.start() if following else len(text), 1
+        position = tree.start() + 1
+        while depth and (found := _PARENTHESIS.match(text, position, limit)):
+            position, depth = found.end(), depth + (1 if found[1] == "(" else -1)
+        position = limit if depth else position
+        yield text[tree.start() : position]
+    if not position or _MOVE.search(text, position):
+        yield text[position:]
+
+
+def _parse(tree: str, origin: str, doubt: str) -> pysgf.GoNode:
+    if len(tree) > _MAX_GAME:
+        raise UserError(f"{origin} is larger than the limit of 256 KiB for a game.")
     try:
-        start = re.search(r"\(\s*;", text)  # a title may come before it
-        nodes = [pysgf.GoGame(text[start.start() if start else 0 :]).root]
+        if not tree.startswith("("):
+            raise pysgf.ParseError(f"expected '(' at {tree[:25]!r}")
+        return pysgf.GoGame(tree).root
     except (pysgf.ParseError, RecursionError) as error:
-        if not is_sure:
-            raise UserError(f"{unknown} {_NAME_THE_ENCODING} Or else it is damaged.") from None
-        raise damaged(path, error) from None
-    while nodes[-1].children:
-        nodes.append(nodes[-1].children[0])
-    return nodes
+        if doubt:
+            raise UserError(f"{doubt} Or else {origin} is damaged.") from None
+        raise damaged(origin, error) from None
 
 
-def damaged(path: Path, error: Exception) -> UserError:
+def _games_in(root: pysgf.GoNode) -> list[Line]:
+    """The main line, and each branch with players or a result of its own, as merged games have."""
+    ends, waiting = [], [(root, True)]
+    while waiting:
+        node, is_main_line = waiting.pop()
+        if _GAME_INFO & node.properties.keys() or (is_main_line and not node.children):
+            while node.children:
+                node = node.children[0]
+            ends.append(node)
+        else:
+            waiting += [(c, is_main_line and not i) for i, c in enumerate(node.children)][::-1]
+    return [end.nodes_from_root for end in ends]
+
+
+def damaged(origin: str, error: Exception) -> UserError:
     """With the parser's own words."""
     detail = " ".join(ascii(str(error))[1:-1].removeprefix("Parse Error:").split())
-    return UserError(f"{path} is damaged, or is not SGF ({detail:.100}).")
+    return UserError(f"{origin} is damaged, or is not SGF ({detail:.100}).")

@@ -6,6 +6,14 @@ from collections.abc import Callable
 
 from paxzero.base.errors import UserError
 
+MAX_MOVES = 100_000
+
+
+def check_length(num_moves: int, origin: str) -> None:
+    """Refuse a line of more moves than any game has."""
+    if num_moves > MAX_MOVES:
+        raise UserError(f"{origin} has more than the limit of {MAX_MOVES:,} moves.")
+
 
 def split_moves(text: str) -> list[str]:
     """The words of one line. A spreadsheet's quotes, commas and semicolons separate too."""
@@ -20,6 +28,12 @@ def split_moves(text: str) -> list[str]:
     return moves[1:] if moves and moves[0].lower() == "start" else moves
 
 
+def as_whole_number(word: str) -> str:
+    """3 for a spreadsheet's 3.0 or 3E+00. Any other word stays as it is."""
+    is_decimal = re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,20}|(\.[0-9]{1,20})?[eE]\+0?[0-8])", word)
+    return str(int(float(word))) if is_decimal and float(word).is_integer() else word
+
+
 def steps_of_a_turn(text: str) -> list[str]:
     """Its words, with a path such as a1-c1-e1 or 24/18/13 taken apart into its steps."""
     steps: list[str] = []
@@ -30,33 +44,11 @@ def steps_of_a_turn(text: str) -> list[str]:
     return steps
 
 
-def moves_in_word(word: str, is_move: Callable[[str], bool], has_digit_moves: bool) -> list[str]:
-    """The moves that one word stands for, which is mostly just itself.
-
-    `is_move` says if the game can read some text. It `has_digit_moves` if each is a single digit.
-    """
-    if (
-        has_digit_moves
-        and re.fullmatch(r"[0-9]{2,}", word)
-        and (word[0] == "0" or not is_move(word))
-    ):
-        return _joined_digits(word, is_move)
-    if is_move(word):
+def moves_in_word(word: str, is_move: Callable[[str], bool]) -> list[str]:
+    """The moves that one word stands for: mostly just itself. `is_move` asks the game."""
+    if (whole := as_whole_number(word)) != word:
+        return [word if is_move(word) else whole]
+    if not re.fullmatch(r"(?:[A-Za-z]++[0-9]++){2,}+", word):
         return [word]
-    if whole := re.fullmatch(r"([0-9]+)\.0+", word):  # as a spreadsheet writes it
-        return moves_in_word(whole[1], is_move, has_digit_moves)
     cells = re.findall(r"[A-Za-z]+[0-9]+", word)
-    return cells if "".join(cells) == word and cells and is_move(cells[0]) else [word]
-
-
-def _joined_digits(word: str, is_move: Callable[[str], bool]) -> list[str]:
-    """People count from 0 or from 1, whichever the game does."""
-    from_one = [str(int(digit) - 1) for digit in word]
-    fits_as_written = all(map(is_move, word))
-    fits_from_one = is_move("0") and "0" not in word and all(map(is_move, from_one))
-    if fits_as_written and fits_from_one:
-        raise UserError(
-            f"{word[:40]!r} could count from 0, as this game does, or from 1. Write it with "
-            f"spaces: `{' '.join(word[:42])}` if from 0, or `{' '.join(from_one[:42])}` if from 1."
-        )
-    return from_one if fits_from_one else list(word) if fits_as_written else [word]
+    return cells if not is_move(word) and is_move(cells[0]) else [word]

@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 
 import paxzero
 from paxzero.base.callbacks import raising_kept_errors
-from paxzero.base.errors import SCATTER_WARNING, RulesChangedWarning, UserError, did_you_mean
+from paxzero.base.errors import (
+    SCATTER_WARNING,
+    RulesChangedWarning,
+    SkippedGameWarning,
+    UserError,
+    did_you_mean,
+)
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.cli import options as flags
 from paxzero.cli.arguments import help_text, parse_arguments
@@ -77,7 +83,7 @@ def _plain_warnings() -> Iterator[None]:
     """Ours are notes to the user, and need no file and line."""
 
     def show(message: Any, category: type[Warning], *place: Any) -> None:
-        if category is RulesChangedWarning:
+        if category in (RulesChangedWarning, SkippedGameWarning):
             print(f"Note: {message}", file=sys.stderr)
         else:
             show_others(message, category, *place)

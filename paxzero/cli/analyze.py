@@ -3,14 +3,17 @@
 import contextlib
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from paxzero.analysis.analyst import Analysis, Analyst
 from paxzero.base.errors import UserError
 from paxzero.boards.history import Ending
-from paxzero.boards.notation import draw_board, history_of, set_up, typed_position
-from paxzero.boards.position_files import read_positions, write_game
+from paxzero.boards.notation import WrittenPosition, draw_board, history_of, set_up, typed_position
+from paxzero.boards.position_files import read_for_model, write_game
 from paxzero.boards.referee import Board
+from paxzero.boards.sgf import is_go
+from paxzero.boards.written_game import WrittenGame
 from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
 from paxzero.play.review import has_winner
@@ -27,36 +30,62 @@ def main(options: AnalyzeOptions) -> None:
         model, name = open_chosen_model(options.model, options)
         if not options.model:
             print(f"Analysing with {name}.")
-        positions = [typed_position(options.moves or "", "--moves")]
+        groups = [(model, [WrittenGame(typed_position(options.moves or "", "--moves"), {})])]
         if options.positions:
-            model, positions = read_positions(
-                Path(options.positions).expanduser(), model, options.encoding
-            )
-        analyst = Analyst(model, options.num_simulations, len(positions))
+            groups = read_for_model(Path(options.positions).expanduser(), model, options.encoding)
+        labels = _labels([game for _, games in groups for game in games])
+        checked = []
+        for model, games in groups:
+            positions = [position for game in games for position in _positions(game)]
+            analyst = Analyst(model, options.num_simulations, len(positions))
+            checked.append((analyst, set_up(analyst.referee, positions)))
         if options.save:
             path, history = Path(options.save).expanduser(), history_of(analyst.referee, *positions)
             write_game(path, model.blueprint, history, Ending(), options.force)
-        boards = set_up(analyst.referee, positions)
-        for position, board, analysis in zip(
-            positions, boards, analyst.analyze(boards), strict=True
-        ):
+        answers = (
+            answer
+            for analyst, boards in checked
+            for answer in zip(boards, analyst.analyze(boards), strict=True)
+        )
+        for (name, remark), (board, analysis) in zip(labels, answers, strict=True):
             if options.as_json:
                 print(json.dumps(analysis._asdict()), file=output)
-                continue
-            if len(positions) == 1:
-                print(draw_board(board, *history_of(analyst.referee, position)[-2:-1]), file=output)
-            name = " ".join(position.moves) or "start"
-            if position.move_starts:  # of a whole game's record
-                played = [i for i in position.move_starts if i < len(position.moves)]
-                name = (
-                    f"after move {len(played)}, {position.moves[played[-1]]}" if played else "start"
-                )
-            print(f"{name}: {_describe(board, analysis)}", file=output)
+            else:
+                if len(labels) == 1:
+                    before = history_of(analyst.referee, *positions)[-2:-1]
+                    print(draw_board(board, *before), file=output)
+                print(f"{name}: {_describe(board, analysis)}", file=output)
+            if remark and board.is_over:
+                print(remark)
+
+
+def _positions(game: WrittenGame) -> list[WrittenPosition]:
+    """Where it ends or, for SGF, all of them."""
+    last = game.position
+    return [last._replace(moves=last.moves[:end]) for end in (*last.move_starts, len(last.moves))]
+
+
+def _labels(games: Sequence[WrittenGame]) -> list[tuple[str, str]]:
+    """For each position, its name and, at a game's end, the result that the file states."""
+    labels = []
+    for game in games:
+        place = f"{game.position.origin}, " if game.position.move_starts and len(games) > 1 else ""
+        *earlier, last = (place + _name(position) for position in _positions(game))
+        labels += [*((name, "") for name in earlier), (last, game.describe_result())]
+    return labels
+
+
+def _name(position: WrittenPosition) -> str:
+    if not position.move_starts:
+        return " ".join(position.moves) or "start"
+    played = [i for i in position.move_starts if i < len(position.moves)]  # of a game's record
+    return f"after move {len(played)}, {position.moves[played[-1]]}" if played else "start"
 
 
 def _describe(board: Board, analysis: Analysis) -> str:
     if board.is_over:
-        return f"the game is over, {describe_totals(board)}"
+        proviso = " if no stone on the board is dead" * is_go(board.env)
+        return f"the game is over, {describe_totals(board)}{proviso}"
     outlook = describe_outlook(board, analysis)
     if has_winner(board):
         outlook = f"value {analysis.value:+.2f}, {outlook}"

@@ -16,6 +16,7 @@ from paxzero.boards.hand_over import hand_over
 from paxzero.boards.history import Ending
 from paxzero.boards.notation import WrittenPosition, history_of, write_moves
 from paxzero.boards.referee import Board
+from paxzero.boards.written_game import WrittenGame
 from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model
@@ -107,10 +108,11 @@ class GameInProgress:
         self.history = history_of(searcher.referee, position)
         self.searcher, self._names, self._reports = searcher, [], {}
 
-    def load(self, path: Path) -> None:
-        """Go on with the game in a JSON or SGF file."""
-        model, position = position_files.read_game(path, self.model, self.encoding)
-        self.set_up(position, model)
+    def load(self, path: Path) -> WrittenGame:
+        """Go on with the game in a JSON or SGF file, and give what the file says."""
+        model, game = position_files.read_game(path, self.model, self.encoding)
+        self.set_up(game.position, model)
+        return game
 
     def save(self, path: Path, force: bool) -> None:
         """As JSON or SGF, by the name's ending."""

@@ -192,9 +192,9 @@ def _path(typed: str) -> Path:
 
 
 def load_game(game: GameInProgress, name: str) -> None:
-    game.load(_path(name))
+    record = game.load(_path(name))
     game.human = game.human if game.is_over() or game.board.is_chance else game.board.player
-    print(f"Loaded {name}, after {game.board.num_moves} moves.")
+    print(f"Loaded {name}, after {game.board.num_moves} moves. {record.describe_result()}".strip())
 
 
 def _show_hint(game: GameInProgress) -> None:

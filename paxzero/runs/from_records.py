@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import jax
@@ -10,9 +11,10 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
-from paxzero.boards.records import read_records
+from paxzero.boards.records import Recorded, read_records
 from paxzero.runs.loop import learn_for_a_round
 from paxzero.runs.reports import Listener, Note, ShouldStop
+from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.state_file import Counters
 from paxzero.training.devices import local_copy
 from paxzero.training.imitation import Lessons, as_round, lessons_from
@@ -23,10 +25,12 @@ _MOST_PROBLEMS_SHOWN = 10
 _PASSES = 2
 
 
-def read_lessons(path: str, env: Enviroment, report: Listener) -> Lessons:
+def read_lessons(settings: TrainSettings, env: Enviroment, report: Listener) -> Lessons:
     """Reports the games that were skipped. Raises UserError if none is left."""
+    path = str(settings.records)
+    game = GameBlueprint(game=str(settings.game), game_args=settings.game_args)
     problems, lessons, size = list[str](), list[Lessons](), 0
-    for entry in read_records(Path(path).expanduser(), env):
+    for entry in _games_or_refusal(Path(path).expanduser(), game, env):
         if isinstance(entry, UserError):
             problems.append(str(entry))
         elif of_game := lessons_from(entry):
@@ -46,6 +50,15 @@ def read_lessons(path: str, env: Enviroment, report: Listener) -> Lessons:
     )
     report(Note("\n".join([summary + f" Skipped {len(problems):,}:" * bool(problems), *shown])))
     return joined
+
+
+def _games_or_refusal(
+    path: Path, game: GameBlueprint, env: Enviroment
+) -> Iterator[Recorded | UserError]:
+    try:
+        yield from read_records(path, game, env)
+    except UserError as error:
+        yield error
 
 
 def learn_from(

@@ -71,7 +71,7 @@ def train(
             return _outcome(settings, folder, finished=True)
         with cluster.failing_together():
             is_new = settings.records and not counters.iteration
-            lessons = read_lessons(str(settings.records), start.env, report) if is_new else None
+            lessons = read_lessons(settings, start.env, report) if is_new else None
             trainer = _prepare(start, folder, report)
         if lessons:
             learn_from(lessons, settings, trainer, counters, lambda: cluster.anyone(should_stop()))

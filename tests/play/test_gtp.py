@@ -239,12 +239,32 @@ def test_a_record_that_cannot_be_followed_is_refused(cli, model, record, cause):
         ("(;SZ[5]KM[550]RU[Japanese]AP[foxwq];B[aa];W[bb])", 5.5),
         ("(;SZ[5]KM[375]AP[foxwq];B[aa];W[bb])", 7.5),
         ("My game (a win)\n(\n;SZ[5]KM[3.25];B[aa]\n(;W[bb])\n(;W[cc];B[dd]))", 6.5),
+        ("(;SZ[5]KM[6.5目];B[aa];W[bb])", 6.5),
+        ("(;SZ[5];KM[６目半];B[aa];W[bb])", 6.5),
+        ("(;SZ[5]KM[3又3/4子];B[aa];W[bb])", 7.5),
+        ("(;SZ[5]KM[-2 points];B[aa];W[bb])", -2),
     ],
 )
 def test_a_server_s_record_gives_its_komi_and_main_line(tmp_path, record, komi):
     (tmp_path / "game.sgf").write_text(record, "shift_jis")
     game = sgf.read(tmp_path / "game.sgf", Go5x5(), encoding="shift_jis")
     assert (game.position.moves, game.game_args) == (["A5", "B4"], {"komi": komi})
+
+
+def test_a_collection_is_analysed_whole_and_loaded_with_a_note(cli, model):
+    Path("a.sgfs").write_text(
+        "(;SZ[5]RE[B+R];B[cc];W[aa];B[];W[])\n(;SZ[9];B[aa])\n(;SZ[5]KM[0];B[bb])"
+    )
+    result = cli("analyze", model, "--positions", "a.sgfs", "--num-simulations", 0)
+    lines = result.success().splitlines()
+    assert len(lines) == 7 and lines[4].endswith("if no stone on the board is dead")
+    assert lines[6].startswith("a.sgfs, game 3, after move 1, B4")
+    assert (
+        "Note: Skipped a.sgfs, game 2: its board is 9x9" in result.err and "as 'B+R'" in result.err
+    )
+    result = cli("play", model, "--load", "a.sgfs", "--num-simulations", 0)
+    assert "after 4 moves. The record gives its result as 'B+R'" in result.success()
+    assert "holds several games" in result.err
 
 
 def test_a_forfeit_is_not_written_as_a_resignation():

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 import paxzero
-from games.go import Go5x5
 from helpers import CONNECT_TWO, QUICK
 from paxzero.boards.records import read_records
+from paxzero.storage.blueprint import checked_game
+from paxzero.training.imitation import lessons_from
 
 
 def test_records_are_learned_first_and_bad_ones_are_named(cli):
@@ -25,13 +26,8 @@ def test_records_are_learned_first_and_bad_ones_are_named(cli):
     assert "no game" in cli("train", *QUICK, "--records", "c.txt", "--save-path", "new").refusal()
 
 
-def test_a_resigned_game_of_go_has_its_winner(tmp_path):
-    (tmp_path / "a.sgf").write_text("(;SZ[5]RE[W+R];B[aa];W[cc])")
-    (game,) = read_records(tmp_path, Go5x5())
-    assert len(game.history) == 3 and game.totals == (-1, 1)
-
-
-def test_a_stated_winner_overrules_the_count_on_the_board(tmp_path):
-    (tmp_path / "a.sgf").write_text("(;SZ[5]KM[0.5]RE[B+3.5];B[cc];W[aa];B[];W[])")
-    (game,) = read_records(tmp_path, Go5x5())
-    assert game.history[-1].totals == (-1, 1) and game.totals == (1, -1)
+def test_handicap_stones_are_not_learned_as_moves(tmp_path):
+    (tmp_path / "a.sgf").write_text("(;SZ[5]HA[2]AB[aa][ee]RE[W+R];W[cc];B[bb])")
+    (game,) = read_records(tmp_path, *checked_game("games.go.Go5x5", {}))
+    lessons = lessons_from(game)
+    assert lessons.action.tolist() == [12, 6] and lessons.value.tolist() == [1, -1]
