@@ -15,6 +15,7 @@ _IN_API = (
     "load_policy",
     "load_position",
     "open_model",
+    "read_games",
     "save",
     "save_position",
     "train",

@@ -15,7 +15,7 @@ from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.classes import class_path
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.game import Enviroment
+from paxzero.base.game import Enviroment, even_result
 from paxzero.base.positions import has_extra_turns, legal_actions
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.boards import position_files
@@ -27,8 +27,10 @@ from paxzero.boards.notation import (
     typed_position,
     write_moves,
 )
+from paxzero.boards.records import read_records
 from paxzero.boards.referee import Referee, stack
 from paxzero.boards.seat_reader import seat_reader
+from paxzero.boards.written_game import warn_of_skipping
 from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
@@ -53,6 +55,13 @@ class Position(NamedTuple):
 
     env: Enviroment
     moves: list[str]
+
+
+class RecordedGame(NamedTuple):
+    """What `read_games` gives."""
+
+    moves: list[str]  # in the game's notation
+    result: tuple[float, ...] | None  # for each player, by seat
 
 
 def train(
@@ -178,6 +187,22 @@ def load_position(path: ModelPath, game: GameClass | None = None) -> Position:
     )
     history = history_of(Referee(env, 1), record.position(source))
     return Position(jax.device_put(history[-1].env), write_moves(history))
+
+
+@raising_kept_errors()
+def read_games(
+    path: ModelPath, game: GameClass, game_args: Mapping[str, Any] | None = None
+) -> list[RecordedGame]:
+    """The games in a file or a folder, as `--records` reads them. Each one skipped is a warning."""
+    blueprint, env = checked_game(class_path(game), game_args or {})
+    games = []
+    for entry in read_records(Path(path).expanduser(), blueprint, env):
+        if isinstance(entry, UserError):
+            warn_of_skipping(f"Skipped {entry}")
+        else:
+            result = entry.totals and tuple(total + even_result(env) for total in entry.totals)
+            games.append(RecordedGame(write_moves(entry.history), result))
+    return games
 
 
 def written_moves(moves: Moves) -> WrittenPosition:
