@@ -15,8 +15,9 @@ _OPERATORS = {
     **{"lt_to": "<", "le_to": "<=", "eq_to": "===", "and": "&", "or": "|", "xor": "^"},
 }
 _IN_MATH = (
-    *("abs", "sign", "floor", "ceil", "sqrt", "cbrt", "exp", "expm1", "log", "log1p"),
-    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
+    *("abs", "sign", "floor", "ceil", "sqrt", "cbrt", "exp", "expm1", "log", "log1p", "log2"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
+    *("asinh", "acosh", "atanh"),
 )
 # Abramowitz and Stegun's 7.1.26, which is right to 1.5e-7
 _ERFC_OF_ABS = (
@@ -29,6 +30,7 @@ _FOR_ANY_TYPE = {
     **{name: f"Math.{name}(a, b)" for name in ("min", "max", "atan2")},
     "neg": "-a",
     "not": "!a",
+    "fma": "a * b + c",
     "square": "a * a",
     "rsqrt": "1 / Math.sqrt(a)",
     "exp2": "2 ** a",

@@ -3,20 +3,23 @@
 ONNX's runtime for browsers would be a large download, and lacks much that rules do with integers.
 """
 
+import contextlib
 import functools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.extend.core import ClosedJaxpr, JaxprEqn
+from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Primitive, jaxpr_as_fun, jaxprs_in_params
 
 from paxzero.base.errors import UserError
 from paxzero.base.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.exporting import layouts, reductions
 from paxzero.exporting.arithmetic import expression, operand_names
 from paxzero.exporting.layouts import EACH, indexes, take
+from paxzero.exporting.lowering import lowered
 from paxzero.exporting.script import Array, Script, Value
 
 Rule = Callable[[Script, JaxprEqn, list[Value]], Sequence[Value]]
@@ -48,6 +51,31 @@ def _write(script: Script, program: ClosedJaxpr, inputs: Sequence[Value]) -> lis
 
 
 def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequence[Value]:
+    if (results := _by_own_rule(script, operation, operands)) is not None:
+        return results
+    program = lowered(operation)
+    if program is not None and not _has_primitive(program.jaxpr, operation.primitive):
+        with contextlib.suppress(UserError):  # the user's own operation is the one to name
+            return _write(script, program, operands)
+    frames: list[Any] = getattr(operation.source_info.traceback, "frames", [])
+    own = (f for f in frames if "site-packages" not in f.file_name)
+    place = next((f" in {frame.file_name}, line {frame.line_num}" for frame in own), "")
+    raise UserError(
+        f"A page cannot run JAX's operation {operation.primitive}{place}. Write it in another way."
+    )
+
+
+def _has_primitive(program: Jaxpr, primitive: Primitive) -> bool:
+    return any(
+        each.primitive is primitive
+        or any(_has_primitive(inner, primitive) for inner in jaxprs_in_params(each.params))
+        for each in program.eqns
+    )
+
+
+def _by_own_rule(
+    script: Script, operation: JaxprEqn, operands: list[Value]
+) -> Sequence[Value] | None:
     name = operation.primitive.name.replace("-", "_")
     if not any(type_of(out).size for out in operation.outvars):
         return [np.zeros(type_of(out).shape, type_of(out).dtype) for out in operation.outvars]
@@ -55,10 +83,7 @@ def _convert(script: Script, operation: JaxprEqn, operands: list[Value]) -> Sequ
         return _RULES[name](script, operation, operands)
     if formula := expression(operation):
         return [_for_each_number(script, formula, operands, type_of(operation.outvars[0]))]
-    frames: list[Any] = getattr(operation.source_info.traceback, "frames", [])
-    own = (f for f in frames if "site-packages" not in f.file_name)
-    place = next((f" in {frame.file_name}, line {frame.line_num}" for frame in own), "")
-    raise UserError(f"A page cannot run JAX's operation {name}{place}. Write it in another way.")
+    return None
 
 
 def _is_a_rare_form(operation: JaxprEqn) -> bool:
@@ -141,6 +166,25 @@ def _scan(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Ar
     return [*carried, *stacks]
 
 
+def _reduce_by_function(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:
+    """`lax.reduce`, as a scan. Its arrays come first, and then a first value for each."""
+    axes, combine = operation.params["dimensions"], operation.params["jaxpr"]
+    count, shape = len(operation.outvars), type_of(operation.outvars[0]).shape
+    closed = combine if hasattr(combine, "consts") else ClosedJaxpr(combine, ())
+
+    def step(totals: list[Any], rows: list[Any]) -> tuple[list[Any], None]:
+        return jax.vmap(jaxpr_as_fun(closed))(*totals, *rows), None
+
+    def reduce(*arrays: Any) -> list[Any]:
+        firsts = [jnp.full(math.prod(shape), first) for first in arrays[count:]]
+        moved = (jnp.moveaxis(x, axes, range(len(axes))) for x in arrays[:count])
+        totals, _ = jax.lax.scan(step, firsts, [x.reshape(-1, math.prod(shape)) for x in moved])
+        return [total.reshape(shape) for total in totals]
+
+    like = (jax.ShapeDtypeStruct(x.shape, x.dtype) for x in operands)
+    return _write(script, trace(reduce, *like)[0], operands)
+
+
 def _variables(script: Script, values: Sequence[Value]) -> list[Array]:
     copies = [script.new(value.shape, value.dtype) for value in values]
     for copy, value in zip(copies, values, strict=True):
@@ -170,6 +214,7 @@ _RULES: dict[str, Rule] = {
     **{f"reduce_window_{kind}": reductions.reduce for kind in _COMBINATIONS},
     **{f"cum{kind}": reductions.accumulate for kind in _COMBINATIONS},
     **dict.fromkeys(("argmax", "argmin"), reductions.find_extreme),
+    "reduce": _reduce_by_function,
     "sort": reductions.sort,
     "top_k": reductions.top_k,
     "dot_general": reductions.dot,

@@ -1,6 +1,4 @@
-"""JAX's operations, compiled to JavaScript and run in a browser, beside JAX itself."""
-
-import shutil
+"""JAX's operations, compiled to JavaScript and run in V8, beside JAX itself."""
 
 import jax
 import jax.numpy as jnp
@@ -8,8 +6,8 @@ import numpy as np
 import pytest
 from jax import lax
 
-from helpers import ROOT, in_the_page, static_host
 from paxzero.base.errors import UserError
+from paxzero.exporting import engine
 from paxzero.exporting.javascript import compile_functions
 
 
@@ -71,8 +69,30 @@ def control(x, n, words):
     ]
 
 
-def test_operations_give_what_jax_gives(browser, tmp_path):
-    generator, functions = np.random.default_rng(0), (arithmetic, layouts, reductions, control)
+def lowered_by_jax(x, n, words):
+    """Functions with no rule here, on some release of JAX or on all."""
+    pair = lambda a, b: (jnp.maximum(a[0], b[0]), a[1] + b[1])  # noqa: E731
+    return [
+        *(jnp.log2(jnp.abs(x)), jnp.polyval(x[0], x), jnp.polyval(n.ravel()[:12], n), jnp.sinc(x)),
+        *(jnp.i0(x), jnp.arccosh(1 + x * x), *lax.reduce((x, n), (-jnp.inf, 0), pair, (0,))),
+    ]
+
+
+def assert_gives_what_jax_gives(function, cases):
+    module = compile_functions({"f": (function, cases[0])})
+    answers = engine.run({"test": module}, "({ test }, cases) => cases.map(test.f)", cases)
+    for case, answer in zip(cases, answers, strict=True):
+        pairs = zip(answer, jax.jit(function)(*case), strict=True)
+        for number, (found, expected) in enumerate(pairs):
+            slack = 1e-5 * (expected.dtype == np.float32)
+            np.testing.assert_allclose(
+                np.array(found, float), np.ravel(expected), slack, slack, err_msg=f"result {number}"
+            )
+
+
+@pytest.mark.parametrize("function", [arithmetic, layouts, reductions, control, lowered_by_jax])
+def test_operations_give_what_jax_gives(function):
+    generator = np.random.default_rng(0)
     cases = [
         (
             generator.normal(size=(4, 5)).astype(np.float32),
@@ -81,31 +101,12 @@ def test_operations_give_what_jax_gives(browser, tmp_path):
         )
         for _ in range(12)
     ]
-    source, data = compile_functions({f.__name__: (f, cases[0]) for f in functions})
-    (tmp_path / "test.js").write_text(source), (tmp_path / "test.bin").write_bytes(data)
-    shutil.copy(ROOT / "paxzero/exporting/static/programs.js", tmp_path)
-    (tmp_path / "index.html").write_text('<link rel="icon" href="data:,">')
-    with static_host(tmp_path) as address:
-        browser.get(address)
-        for function in functions:
-            answers = in_the_page(
-                browser,
-                """const all = await (await import("./programs.js")).load("test");
-                return given[1].map((arrays) => all[given[0]](arrays).map((a) => [...a]));""",
-                function.__name__,
-                [[array.ravel().tolist() for array in case] for case in cases],
-            )
-            for case, answer in zip(cases, answers, strict=True):
-                pairs = zip(answer, jax.jit(function)(*case), strict=True)
-                for number, (found, expected) in enumerate(pairs):
-                    slack = 1e-5 * (expected.dtype == np.float32)
-                    where = f"{function.__name__}, result {number}"
-                    np.testing.assert_allclose(
-                        found, np.ravel(expected), slack, slack, err_msg=where
-                    )
+    assert_gives_what_jax_gives(function, cases)
 
 
-@pytest.mark.parametrize("function", [lambda x: lax.lgamma(x), lambda x: x.at[0].apply(jnp.sin)])
+@pytest.mark.parametrize(
+    "function", [lambda x: lax.nextafter(x, 2 * x), lambda x: x.at[0].apply(jnp.sin)]
+)
 def test_an_operation_that_a_page_lacks_is_named_with_its_line(function):
     with pytest.raises(UserError, match=r"operation \w+ in .*test_javascript.py, line \d+"):
         compile_functions({"f": (function, (np.ones(2, "f"),))})
