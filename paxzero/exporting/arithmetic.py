@@ -10,9 +10,9 @@ from jax.extend.core import JaxprEqn
 from paxzero.base.inlining import type_of
 
 _OPERATORS = {
-    **{"add": "+", "add_any": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "pow": "**"},
+    **{"add": "+", "add_any": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%"},
     **{"eq": "===", "ne": "!==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
-    **{"lt_to": "<", "le_to": "<=", "eq_to": "===", "and": "&", "or": "|", "xor": "^"},
+    **{"and": "&", "or": "|", "xor": "^"},
 }
 _IN_MATH = (
     *("abs", "sign", "floor", "ceil", "sqrt", "cbrt", "exp", "expm1", "log", "log1p", "log2"),
@@ -28,6 +28,11 @@ _FOR_ANY_TYPE = {
     **{name: f"a {operator} b" for name, operator in _OPERATORS.items()},
     **{name: f"Math.{name}(a)" for name in _IN_MATH},
     **{name: f"Math.{name}(a, b)" for name in ("min", "max", "atan2")},
+    "pow": "a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b",
+    # In the total order, NaN is the largest number.
+    "lt_to": "a < b || (b !== b && a === a)",
+    "le_to": "a <= b || b !== b",
+    "eq_to": "a === b || (a !== a && b !== b)",
     "neg": "-a",
     "not": "!a",
     "fma": "a * b + c",

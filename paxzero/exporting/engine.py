@@ -11,7 +11,8 @@ from paxzero.base.errors import UserError
 
 _MOST_SECONDS = 300
 # JSON has no NaN or infinity, so they go as text.
-_AS_JSON = """(result) => JSON.stringify(result, (_, value) => ArrayBuffer.isView(value) ? [...value]
+_AS_JSON = """(result) => JSON.stringify(result, (_, value) =>
+  ArrayBuffer.isView(value) ? [...value]
   : typeof value === "number" && !Number.isFinite(value) ? String(value) : value)"""
 
 

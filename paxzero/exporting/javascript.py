@@ -16,7 +16,7 @@ from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Primitive, jaxpr_as_fu
 
 from paxzero.base.errors import UserError
 from paxzero.base.inlining import parts_of_a_scan, trace, type_of, walk
-from paxzero.exporting import layouts, reductions
+from paxzero.exporting import layouts, reductions, rewrites
 from paxzero.exporting.arithmetic import expression, operand_names
 from paxzero.exporting.layouts import EACH, indexes, take
 from paxzero.exporting.lowering import lowered
@@ -82,7 +82,9 @@ def _by_own_rule(
     if name in _RULES and not _is_a_rare_form(operation):
         return _RULES[name](script, operation, operands)
     if formula := expression(operation):
-        return [_for_each_number(script, formula, operands, type_of(operation.outvars[0]))]
+        formula, operands = rewrites.as_xla_computes(name, formula, operands)
+        result = _for_each_number(script, formula, operands, type_of(operation.outvars[0]))
+        return [result._replace(is_mask=rewrites.makes_a_mask(name, operands))]
     return None
 
 

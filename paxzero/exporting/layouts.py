@@ -14,6 +14,7 @@ from jax.extend.core import JaxprEqn
 
 from paxzero.base.inlining import apply, type_of
 from paxzero.exporting.arithmetic import combination
+from paxzero.exporting.rewrites import is_mask
 from paxzero.exporting.script import Array, Script, Value
 
 REARRANGEMENTS = (
@@ -40,7 +41,7 @@ def take(script: Script, value: Value, table: Value) -> Value:
         script.write(f"{out.name}.fill({script.name(value)}[0]);")
     else:
         script.run(f"{EACH} out[i] = a[table[i]];", out=out, a=value, table=table)
-    return out
+    return out._replace(is_mask=is_mask(value))
 
 
 def joined(script: Script, values: Sequence[Value]) -> Value:

@@ -10,6 +10,7 @@ from jax.extend.core import JaxprEqn
 from paxzero.base.inlining import type_of
 from paxzero.exporting.arithmetic import combination
 from paxzero.exporting.layouts import EACH, as_rows, indexes, joined, other_axes, take, windows
+from paxzero.exporting.rewrites import product
 from paxzero.exporting.script import Array, Script, Value
 
 _EACH_ROW = "for (let first = 0; first < rows.length; first += n)"
@@ -160,7 +161,7 @@ def _products(script: Script, a: Value, b: Value, dtype: np.dtype) -> Array:
     """[G, M, N] from [G, M, K] and [G, N, K]. Four sums at a time share the reading of `a`."""
     (groups, m, k), n = a.shape, b.shape[1]
     out, stored = script.new((groups, m, n), dtype), "!!" * (dtype.kind == "b")
-    step = "s{0} += x * b[q + {0} * k];"
+    step = "s{0} += " + product(a, b, "x", "b[q + {0} * k]") + ";"
     if dtype.kind in "iu":  # which wrap round, as a hash needs
         step = "s{0} = (s{0} + Math.imul(x, b[q + {0} * k])) | 0;"
 

@@ -18,6 +18,7 @@ class Array(NamedTuple):
     name: str
     shape: tuple[int, ...]
     dtype: np.dtype
+    is_mask: bool = False  # are these booleans as numbers? `rewrites.py` says why that matters
 
     @property
     def size(self) -> int:

@@ -21,12 +21,11 @@ from paxzero.base.positions import (
     outcome_chances,
     risky_actions,
     seats,
-    start_positions,
 )
 from paxzero.boards import explanations
 from paxzero.boards.history import History
 from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board, Referee
+from paxzero.boards.referee import Board, Referee, stack
 from paxzero.exporting.javascript import compile_functions
 from paxzero.exporting.site_board import Reader, find_board
 from paxzero.play.text import ordinal
@@ -75,7 +74,7 @@ def write(model: Model, out: Path, force: bool) -> None:
     fixed = [*Path(__file__).with_name("static").iterdir(), *(STATIC / n for n in _SHARED_FILES)]
     contents = {path.name: path.read_bytes() for path in fixed}
     contents["game.json"] = json.dumps(description, default=lambda a: a.tolist()).encode()
-    for name, functions in _programs(model, board.read).items():
+    for name, functions in _programs(model, stack(games[0][:1], 1), board.read).items():
         source, contents[f"{name}.bin"] = compile_functions(functions)
         contents[f"{name}.js"] = source.encode()
     with contextlib.nullcontext(out) if is_a_page else files.staged(out, force) as folder:
@@ -85,7 +84,7 @@ def write(model: Model, out: Path, force: bool) -> None:
                 file.write(content)
 
 
-def _programs(model: Model, read: Reader) -> dict[str, Any]:
+def _programs(model: Model, first: Positions, read: Reader) -> dict[str, Any]:
     """The functions of rules.js and of search.js, each with its arguments."""
     game, agent = game_type(model.env), model.agent.eval()
 
@@ -101,9 +100,10 @@ def _programs(model: Model, read: Reader) -> dict[str, Any]:
         facts = {"legal": legal, "chances": outcome_chances(positions), "numbers": cells[1]}
         return state._asdict() | facts | {"positions": jax.tree.leaves(positions)}
 
-    def start() -> dict[str, Any]:
-        player = seats(first)[0].astype(jnp.int32) * bool(game.value_shape)
-        return describe(first, player, jnp.zeros(game.num_players), None)
+    def start(positions: Positions) -> dict[str, Any]:
+        """From an argument, since constants are worked out without XLA's rewrites."""
+        player = seats(positions)[0].astype(jnp.int32) * bool(game.value_shape)
+        return describe(positions, player, jnp.zeros(game.num_players), None)
 
     def step(state: _State, move: jax.Array) -> dict[str, Any]:
         positions, (reward,), (sign,) = advance(state.positions, move)
@@ -119,10 +119,14 @@ def _programs(model: Model, read: Reader) -> dict[str, Any]:
         result = conclude(tree, num_simulations, risky_actions(positions))
         return {"action": result.action, "policy": result.policy, "value": result.value}
 
-    first, like = start_positions(model.env, 1), jax.eval_shape
-    state = _State(first, *(like(start)[name] for name in _State._fields[1:]))
+    like = jax.eval_shape(start, first)
+    state = _State(first, *(like[name] for name in _State._fields[1:]))
     return {
-        "rules": {"start": (start, ()), "step": (step, (state, np.zeros(1, np.int32)))},
+        "rules": {
+            "first": (lambda: jax.tree.leaves(first), ()),
+            "start": (start, (first,)),
+            "step": (step, (state, np.zeros(1, np.int32))),
+        },
         "search": {"search": (search, (first, np.int32(0)))},
     }
 

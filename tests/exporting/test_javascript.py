@@ -104,6 +104,20 @@ def test_operations_give_what_jax_gives(function):
     assert_gives_what_jax_gives(function, cases)
 
 
+def test_zeros_and_infinities_give_what_they_give_after_xla_s_rewrites():
+    def function(mine, total):
+        share, mask = mine / total, (total > 0).astype(jnp.float32)
+        return [
+            *((total > 0) * share, share * (total > 0), mask * jnp.log(total), mask * -jnp.inf),
+            *(mask.reshape(3, 1) * share.reshape(3, 1), mask @ share, total * share, mine**share),
+            *(jnp.floor(total / 41), (total / np.float32([47, 55, 61])).astype(int)),
+            jnp.searchsorted(jnp.sort(share), share),
+        ]
+
+    totals = [0, 0, 0], [0, 4, 0], [41, 82, 83], [47, 55, 61]
+    assert_gives_what_jax_gives(function, [(np.float32([0, 1, 1]), np.float32(t)) for t in totals])
+
+
 @pytest.mark.parametrize(
     "function", [lambda x: lax.nextafter(x, 2 * x), lambda x: x.at[0].apply(jnp.sin)]
 )

@@ -20,7 +20,7 @@ function toBoard(found, lastMove) {
   };
 }
 
-export const start = () => toBoard(rules.start([]), null);
+export const start = () => toBoard(rules.start(rules.first([])), null);
 
 export function play({ legal, arrays: { positions, player, totals, owners } }, move) {
   if (!legal.includes(move)) throw new Error(`Move ${move} is not legal here.`);
