@@ -26,6 +26,7 @@ from paxzero.boards import explanations
 from paxzero.boards.history import History
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee, stack
+from paxzero.exporting import site_check
 from paxzero.exporting.javascript import compile_functions
 from paxzero.exporting.site_board import Reader, find_board
 from paxzero.play.text import ordinal
@@ -39,7 +40,8 @@ from paxzero.storage.models import Model
 FORMAT_VERSION = 1
 _SIMULATIONS, _USUAL_SIMULATIONS = (0, 8, 50, 200, 800), 200
 _SHARED_FILES = ("page.css", "board.css", "dom.js", "picture.js", "board.js")
-_NUM_GAMES, _NUM_CHECKED, _MOST_MOVES, _NUM_DRAWN = 16, 4, 300, 200
+_NUM_GAMES, _MOST_MOVES, _NUM_DRAWN = 16, 2000, 200
+_NUM_SAMPLES, _SAMPLE_LENGTH = 4, 300
 
 
 class _State(NamedTuple):
@@ -74,9 +76,11 @@ def write(model: Model, out: Path, force: bool) -> None:
     fixed = [*Path(__file__).with_name("static").iterdir(), *(STATIC / n for n in _SHARED_FILES)]
     contents = {path.name: path.read_bytes() for path in fixed}
     contents["game.json"] = json.dumps(description, default=lambda a: a.tolist()).encode()
-    for name, functions in _programs(model, stack(games[0][:1], 1), board.read).items():
-        source, contents[f"{name}.bin"] = compile_functions(functions)
-        contents[f"{name}.js"] = source.encode()
+    programs = _programs(model, stack(games[0][:1], 1), board.read)
+    modules = {name: compile_functions(functions) for name, functions in programs.items()}
+    site_check.check(model, games, modules)
+    for name, (source, data) in modules.items():
+        contents |= {f"{name}.js": source.encode(), f"{name}.bin": data}
     with contextlib.nullcontext(out) if is_a_page else files.staged(out, force) as folder:
         folder.mkdir(exist_ok=True)
         for name, content in contents.items():
@@ -156,10 +160,10 @@ def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, An
         "names": _names([board for game in games for board in game]),
         "levels": _SIMULATIONS,
         "level": _first_level(model),
-        # As it loads, the page checks that it gets the same from the rules and the network.
+        # As it loads, the page checks that the visitor's browser gets the same.
         "samples": [
-            [[b.last_action, np.flatnonzero(b.legal).sum(), b.player, *b.totals] for b in game]
-            for game in games[:_NUM_CHECKED]
+            [[b.last_action, np.flatnonzero(b.legal).sum(), b.player, *b.totals] for b in opening]
+            for opening in (game[:_SAMPLE_LENGTH] for game in games[:_NUM_SAMPLES])
         ],
         "start_value": _start_value(model, start),
     }
