@@ -24,11 +24,11 @@ from paxzero.base.positions import (
 )
 from paxzero.boards import explanations
 from paxzero.boards.history import History
-from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.exporting import site_check
 from paxzero.exporting.javascript import compile_functions
 from paxzero.exporting.site_board import Reader, find_board
+from paxzero.exporting.site_names import name_trees
 from paxzero.play.text import ordinal
 from paxzero.play.web.standalone import STATIC
 from paxzero.search.node import FOR_PLAY
@@ -157,7 +157,7 @@ def _describe(model: Model, games: Sequence[History], view: Any) -> dict[str, An
         "view": view,
         "columns": (jax.eval_shape(lambda env: env.observation(), model.env).shape or (1,))[-1],
         "num_actions": model.env.num_actions(),
-        "names": _names([board for game in games for board in game]),
+        "names": name_trees([board for game in games for board in game]),
         "levels": _SIMULATIONS,
         "level": _first_level(model),
         # As it loads, the page checks that the visitor's browser gets the same.
@@ -177,18 +177,3 @@ def _first_level(model: Model) -> int:
 
 def _start_value(model: Model, start: Board) -> float:
     return float(next(search_boards(model.agent, [start], 0, 1)).value)
-
-
-def _names(boards: Sequence[Board]) -> list[dict[int, str]]:
-    """By seat, of the moves that came up and were called the same the first and the last time."""
-    first: dict[tuple[int, int], Board] = {}
-    last = {}
-    for board in boards:
-        for move in np.flatnonzero(board.legal).tolist():
-            first.setdefault((board.player, move), board)
-            last[board.player, move] = board
-    names: list[dict[int, str]] = [{} for _ in boards[0].totals]
-    for (seat, move), board in first.items():
-        if (name := format_move(board, move)) == format_move(last[seat, move], move):
-            names[seat][move] = name
-    return names

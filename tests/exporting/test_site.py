@@ -14,6 +14,7 @@ from paxzero.boards.grid_picture import view_of
 from paxzero.boards.notation import write_moves
 from paxzero.boards.referee import Referee
 from paxzero.exporting import site
+from paxzero.exporting.arithmetic import combination
 
 SHIPPED = ROOT / "games/_connect_four.safetensors"
 REPLAY = """
@@ -151,3 +152,49 @@ def test_plain_rules_and_a_folder_of_other_things_are_refused(cli):
         in cli("export", save_stand_in("a.pkl", CONNECT_FOUR), "mine", *flags).refusal()
     )
     assert Path("mine/index.html").read_text() == "mine" and not Path("site").exists()
+
+
+SHARES = """
+    def observation(self):
+        taken = 15 - self.stones
+        return (taken > 0) * (3 * (taken % 2) / taken)
+
+    def canonical_observation(self):
+        return jnp.stack([self.observation(), self.stones])
+
+    def format_action(self, action):
+        return ("takes" if (self.stones - action) % 4 == 1 else "leaves") + str(action + 1)
+"""
+NAMES_AND_NUMBERS = """
+const { start, play, nameOf } = await import("./game.js");
+const history = [start()];
+while (history.length < 15) history.push(play(history.at(-1), 0));
+return history.map((board) => [nameOf(board, 0), String(board.arrays.numbers[0])]);
+"""
+
+
+def test_names_that_depend_on_the_position_and_a_guarded_division_by_zero(browser, cli):
+    Path("shares.py").write_text(NIM + SHARES)
+    cli("export", save_stand_in("a.pkl", "shares.Nim"), "site", "--format", "web").success()
+    with visiting(browser, "site"):
+        names, numbers = zip(*in_the_page(browser, NAMES_AND_NUMBERS), strict=True)
+    assert names == tuple("takes1" if n % 4 == 1 else "leaves1" for n in range(15, 0, -1))
+    assert np.array(numbers, float) == pytest.approx([n % 2 and 3 / n for n in range(15)])
+
+
+@pytest.mark.parametrize(
+    ("operation", "formula", "meaning"),
+    [
+        ("gt", "a > b && b !== 1", "the legal moves wrong after the moves"),
+        ("rem", "a % b + (a === 14)", "observation() wrong after the moves"),
+        ("tanh", "Math.tanh(a) + 0.1 * (i === 0)", "the network's value wrong"),
+    ],
+)
+def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch, operation, formula, meaning):
+    def faulty(name, dtype):
+        return formula if name == operation else combination(name, dtype)
+
+    monkeypatch.setattr("paxzero.exporting.arithmetic.combination", faulty)
+    Path("faulty.py").write_text(NIM + SHARES)
+    refused = cli("export", save_stand_in("a.pkl", "faulty.Nim"), "site", "--format", "web")
+    assert meaning in refused.refusal() and not Path("site").exists()

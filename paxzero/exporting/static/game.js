@@ -48,9 +48,15 @@ export async function search(board, simulations) {
   return ask(board, simulations);
 }
 
-export function nameOf({ player }, move) {
+// Each move has a decision tree, over the numbers of the state that its name depends on.
+export function nameOf({ arrays: { positions } }, move) {
   const { names, num_actions } = description;
-  return names[player][move] ?? `@${move < num_actions ? move : move - num_actions}`;
+  let tree = names[move];
+  while (tree?.cell) {
+    const [array, place] = tree.cell;
+    tree = tree.branches.find(([value]) => value === positions[array][place])?.[1];
+  }
+  return tree?.name ?? `@${move < num_actions ? move : move - num_actions}`;
 }
 
 for (const sample of description.samples) {
