@@ -102,6 +102,8 @@ def _programs(model: Model, first: Positions, read: Reader) -> dict[str, Any]:
             cells = jax.tree.map(lambda a, b: jnp.where(passes, a, b), other, cells)
         state = _State(positions, player, totals, cells[0])
         facts = {"legal": legal, "chances": outcome_chances(positions), "numbers": cells[1]}
+        is_at_the_cap = positions.num_moves >= env.max_num_steps()
+        facts["is_cut_off"] = is_at_the_cap & jnp.logical_not(env.is_terminated())
         return state._asdict() | facts | {"positions": jax.tree.leaves(positions)}
 
     def start(positions: Positions) -> dict[str, Any]:

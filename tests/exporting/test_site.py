@@ -198,3 +198,32 @@ def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch, operation
     Path("faulty.py").write_text(NIM + SHARES)
     refused = cli("export", save_stand_in("a.pkl", "faulty.Nim"), "site", "--format", "web")
     assert meaning in refused.refusal() and not Path("site").exists()
+
+
+PENALTIES = """
+    def num_players(self):
+        return 1
+
+    def return_range(self):
+        return -20, 0
+
+    def max_num_steps(self):
+        return 5
+
+    @pax.pure
+    def step(self, action):
+        self.stones = self.stones - (action + 1)
+        return self, jnp.where(self.stones == 0, -7.0, 0.0)
+"""
+
+
+def test_the_page_pays_a_cut_off_as_the_engine_does_and_says_so(browser, cli):
+    Path("penalties.py").write_text(NIM + PENALTIES)
+    cli("export", save_stand_in("a.pkl", "penalties.Nim"), "site", "--format", "web").success()
+    cut_off = "The game was cut off at its limit of 5 moves. You scored -20."
+    with visiting(browser, "site"):
+        for action, result in ((0, cut_off), (2, "The game is over. You scored -7.")):
+            ready(browser, "#new-game")[0].click()
+            for _ in range(5):
+                ready(browser, '#other-moves [aria-disabled="false"]')[action].click()
+            assert ready(browser, "#status")[0].text == result

@@ -14,6 +14,7 @@ function toBoard(found, lastMove) {
     player: found.player[0],
     totals: Array.from(found.totals, (total) => Number(total.toPrecision(6))),
     isOver: !legal.length,
+    isCutOff: Boolean(found.is_cut_off[0]), // by the limit on moves, and not by the rules
     isChance: legal[0] >= description.num_actions,
     lastMove,
     arrays: found,

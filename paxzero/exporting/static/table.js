@@ -24,7 +24,7 @@ async function goOn(game = history) {
   storage?.setItem(location.pathname, JSON.stringify({ moves, side: human(), level: byId("level").value }));
   markMoves({});
   drawBoard(describe(shown, human()), isMine(board) ? { move: ({ action }) => goOn([...shown, play(board, action)]) } : null);
-  tell(board.isOver ? result(board) : waits ? "Your move." : board.isChance ? "Rolling…" : "The agent is thinking…");
+  tell(board.isOver ? result(shown) : waits ? "Your move." : board.isChance ? "Rolling…" : "The agent is thinking…");
   byId("news").textContent = news(shown);
   byId("undo").disabled = !shown.slice(0, -1).some(isMine);
   byId("hint").disabled = !isMine(board);
@@ -38,11 +38,13 @@ async function goOn(game = history) {
   }
 }
 
-function result({ totals }) {
+function result(game) {
+  const { totals, isCutOff } = game.at(-1);
   const own = totals[human()];
-  if (totals.length === 1) return `The game is over. You scored ${own}.`;
+  const limit = isCutOff ? `The game was cut off at its limit of ${(game.length - 1).toLocaleString("en")} moves. ` : "";
+  if (totals.length === 1) return `${limit || "The game is over. "}You scored ${own}.`;
   const best = Math.max(...totals.filter((_, seat) => seat !== human()));
-  return own > best ? "You win!" : own < best ? `${opponent(totals.indexOf(best))} wins.` : "It is a draw.";
+  return limit + (own > best ? "You win!" : own < best ? `${opponent(totals.indexOf(best))} wins.` : "It is a draw.");
 }
 
 // What others have done since the person last moved
