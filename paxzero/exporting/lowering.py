@@ -42,7 +42,7 @@ def lowered(operation: JaxprEqn) -> ClosedJaxpr | None:
     like = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in types[: len(operation.invars)]]
     alone = jax.jit(lambda *operands: apply(operation, operands), keep_unused=True)
     module = alone.trace(*like).lower(lowering_platforms=("cpu",)).compiler_ir("stablehlo")
-    functions = ir.SymbolTable(module.operation)
+    functions: Any = ir.SymbolTable(module.operation)
     try:
         return trace(lambda *inputs: _run(functions["main"].body, inputs, functions), *like)[0]
     except _UnreadableError:
@@ -80,12 +80,14 @@ def _compute(step: Any, operands: list[Any]) -> Any:
     result = step.results[0].type if len(step.results) == 1 else None
     if not isinstance(result, ir.RankedTensorType) or str(result.element_type) not in _TYPES:
         raise _UnreadableError
-    shape, dtype, x = result.shape, _TYPES[str(result.element_type)], next(iter(operands), 0)
+    shape, dtype = result.shape, _TYPES[str(result.element_type)]
+    x: Any = operands[0] if operands else None
     match name:
-        case "constant" if (numbers := settings["value"]).is_splat:
-            return jnp.full(shape, np.array(numbers.get_splat_value().value).astype(dtype))
+        case "constant" if settings["value"].is_splat:
+            number = settings["value"].get_splat_value().value
+            return jnp.full(shape, np.array(number).astype(dtype))
         case "constant":
-            return jnp.array(np.array(numbers)).reshape(shape)
+            return jnp.array(np.array(settings["value"])).reshape(shape)
         case "iota":
             return lax.broadcasted_iota(dtype, shape, settings["iota_dimension"].value)
         case "convert":

@@ -53,7 +53,7 @@ Place = tuple[int, int]  # a game's number, and the number of moves played in it
 
 def check(model: Model, games: Sequence[History], modules: Mapping[str, tuple[str, bytes]]) -> None:
     """Refuse the `modules` rules and search if they differ from JAX in the first few games."""
-    games = games[: np.searchsorted(np.cumsum(list(map(len, games))), _NUM_PLAYED) + 1]
+    games = games[: int(np.searchsorted(np.cumsum(list(map(len, games))), _NUM_PLAYED)) + 1]
     expected = _what_jax_finds(model, games)
     steps: list[list[dict[str, Any]]] = [[] for _ in games]
     for (number, ply), facts in expected.items():
