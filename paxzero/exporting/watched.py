@@ -7,13 +7,13 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 
-_OPERATORS = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul"
-_OTHER_USES = "lt le eq ne gt ge neg pos abs invert index contains"
+_ARITHMETIC = "add sub mul truediv floordiv mod pow lshift rshift and or xor"
+_OTHER_OPERATORS = "lt le eq ne gt ge neg pos abs invert"
 _REARRANGEMENTS = ("T", "reshape", "ravel", "flatten", "transpose", "swapaxes", "squeeze")
 
 
 class Watched:
-    """Stands in for a JAX array. A part of it is watched too, and any other use reads all of it."""
+    """Stands in for a JAX array. Its parts and arithmetic are watched too; other uses read all."""
 
     def __init__(self, whole: np.ndarray, places: Any, note: Callable[[np.ndarray], None]) -> None:
         """This is `whole.flat[places]`. `note` is told the flat places that are read."""
@@ -26,6 +26,9 @@ class Watched:
 
     def _read(self) -> Any:
         self._note(self._places.reshape(-1))
+        return self._unnoted()
+
+    def _unnoted(self) -> Any:
         return self._whole.reshape(-1)[self._places]
 
     def __getitem__(self, index: Any) -> "Watched":
@@ -64,16 +67,31 @@ def _plain(value: Any) -> Any:
     return value._read() if isinstance(value, Watched) else value
 
 
-def _reading(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
+def _reading(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *operands: function(*map(_plain, operands))
+
+
+def _elementwise(function: Callable[..., Any], order: int = 1) -> Callable[..., Any]:
+    """Its result is watched too: reading an entry reads that entry of each operand."""
+
     def method(*operands: Any) -> Any:
-        return function(*list(map(_plain, operands))[:: -1 if is_reflected else 1])
+        numbers = [x._unnoted() if isinstance(x, Watched) else x for x in operands]
+        result = np.asarray(function(*numbers[::order]))
+
+        def note(places: np.ndarray) -> None:
+            for x in operands:
+                if isinstance(x, Watched):
+                    x._note(np.broadcast_to(x._places, result.shape).flat[places])
+
+        watched = Watched(result, np.arange(result.size).reshape(result.shape), note)
+        return watched if result.ndim else watched._read()
 
     return method
 
 
-for _name in (*_OPERATORS.split(), *_OTHER_USES.split()):
-    setattr(Watched, f"__{_name}__", _reading(getattr(operator, f"__{_name}__")))
-for _name in _OPERATORS.split():
-    setattr(Watched, f"__r{_name}__", _reading(getattr(operator, f"__{_name}__"), True))
-for _builtin in (bool, int, float, str, repr, format, divmod, hash):
-    setattr(Watched, f"__{_builtin.__name__}__", _reading(_builtin))
+for _name in (*_ARITHMETIC.split(), *_OTHER_OPERATORS.split()):
+    setattr(Watched, f"__{_name}__", _elementwise(getattr(operator, f"__{_name}__")))
+for _name in _ARITHMETIC.split():
+    setattr(Watched, f"__r{_name}__", _elementwise(getattr(operator, f"__{_name}__"), -1))
+for _use in (bool, int, float, str, repr, format, divmod, hash, operator.index, operator.contains):
+    setattr(Watched, f"__{_use.__name__}__", _reading(_use))

@@ -33,6 +33,7 @@ NOTATIONS = {
         + "abc"[jax.device_get(env.scenery)[2, a % 8]]
     ),
     "by a cell that a cell names": lambda env, a: f"{a}/{env.scenery[stone(env, a) + 1, 0]:02}",
+    "by arithmetic": lambda env, a: f"{a}={(2 - env.scenery * stone(env, a) > 1)[3, a % 8]}",
     "by a list": lambda env, a: {0: "a", 1: "b", 2: "c"}[env.scenery.tolist()[1][a % 8]] + str(a),
 }
 OF_EVERYTHING = {
@@ -62,8 +63,8 @@ def look_up(tree, env):
 @pytest.mark.parametrize("kind", [*NOTATIONS, *OF_EVERYTHING])
 def test_a_name_is_the_game_s_own_or_else_missing(boards, monkeypatch, kind):
     monkeypatch.setattr(Wide, "format_action", (NOTATIONS | OF_EVERYTHING)[kind])
-    trees = site_names.name_trees(boards[:5])
-    for board in boards[5:]:
+    trees = site_names.name_trees(boards[:18])
+    for board in boards[18:]:
         for move in np.flatnonzero(board.legal).tolist():
             own = jax.device_put(board.env).format_action(move)
             assert look_up(trees[move], board.env) == (own if kind in NOTATIONS else None)
