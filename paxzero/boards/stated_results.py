@@ -114,14 +114,14 @@ class StatedResult(NamedTuple):
             )
         if on_the_board and Outcome(on_the_board).winners == outcome.winners:
             return on_the_board
-        if are_totals:
+        if are_totals and game.num_players > 2:
             return own
         return self._for_winners(env, np.array(outcome.winners))
 
     def _for_winners(self, env: Enviroment, has_won: np.ndarray) -> Scores:
         game = game_type(env)
         if game.num_players == 2:
-            win = min(game.highest, 1.0)
+            win = min(game.scale, 1.0) if game.is_scored else game.scale
             return (0.0, 0.0) if has_won.all() else (win, -win) if has_won[0] else (-win, win)
         if game.is_scored:
             raise UserError(

@@ -22,8 +22,9 @@ WON, LOST, DRAWN, UNFINISHED = "0 3 1 4 2", "0 3 1 4 8 5", "4 0 8 2 1 7 6 3 5", 
 class Pile(PlainGame):
     """Whoever takes the last of five stones wins. People call the moves 1 and 2."""
 
-    def __init__(self, players=2, prize=1):
+    def __init__(self, players=2, prize=1, has_margins=False):
         self.players, self.prize, self.stones, self.turn = players, prize, 5, 0
+        self.has_margins = has_margins
 
     def num_players(self):
         return self.players
@@ -47,6 +48,8 @@ class Pile(PlainGame):
         return self.turn % self.players
 
     def result(self):
+        if not self.stones and self.has_margins:
+            return [self.turn, self.prize - self.turn]
         if not self.stones:
             return [self.prize * (p == (self.turn - 1) % self.players) for p in range(self.players)]
 
@@ -120,7 +123,8 @@ def test_an_unclear_result_is_named():
         ({}, {("2 2 1", None): (1, 0), ("2", "0-1"): (0, 1), ("2", "draw"): (0.5, 0.5)}),
         ({"players": 3}, {("2 2 1", None): (0, 0, 1), ("2", "0 1 0"): (0, 1, 0)}),
         ({"players": 3}, {("2 2 1", "Bo"): (0, 1, 0), ("2", "0.5-0-0.5"): (0.5, 0, 0.5)}),
-        ({"prize": 10}, {("2 2 1", "1-0"): (10, 0), ("2 2 1", "7-3"): (7, 3)}),
+        ({"prize": 10}, {("2 2 1", "7-3"): (10, 0), ("2", "0-1"): (0, 10)}),
+        ({"prize": 10, "has_margins": True}, {("2 2 1", "0-1"): (3, 7), ("2", "8-2"): (8, 2)}),
         ({"players": 1, "prize": 10}, {("2 2 1", None): (10,), ("2", "7"): (7,)}),
     ],
 )
