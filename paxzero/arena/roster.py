@@ -16,7 +16,7 @@ from paxzero.base.game import Enviroment, game_type
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.storage.blueprint import GameBlueprint, checked_game
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
-from paxzero.storage.models import Model, build_models, trust_if_named
+from paxzero.storage.models import Model, build_models, trust_if_named, with_game_args
 
 _ENGINE_PREFIX = "gtp:"
 _MOST_PLAYERS = 1000
@@ -112,10 +112,11 @@ def _open(path: str, named: ModelOptions, all_iterations: bool) -> list[Model]:
 
 def _common_game(models: Sequence[Model], named: ModelOptions) -> tuple[GameBlueprint, Enviroment]:
     game: GameBlueprint
-    if models and named.game in (None, models[0].blueprint.game) and not named.game_args:
-        game, env = models[0].blueprint, models[0].env
-    elif named.game or models:
-        game, env = checked_game(named.game or models[0].blueprint.game, named.game_args)
+    if models and named.game in (None, models[0].blueprint.game):
+        first = with_game_args(models[0], **named.game_args)
+        game, env = first.blueprint, first.env
+    elif named.game:
+        game, env = checked_game(named.game, named.game_args)
     else:
         raise UserError("No player is a model, so name the game with --game.")
     for model in models:
