@@ -1,36 +1,60 @@
 """OpenSpiel's turn-taking games of perfect information. It needs the open-spiel extra."""
 
-import functools
-import importlib
 import re
 from typing import Any, Self
 
 import numpy as np
 
+from games._open_spiel_limits import first_version_s_limits, true_limits
+from games._open_spiel_loading import load, refusal
+from games._open_spiel_tensors import declared_view, true_view
 from games.env import PlainGame
-
-_LONGEST_GAME = 1024  # OpenSpiel's own bounds allow for games that nobody plays
 
 
 class OpenSpielGame(PlainGame):
-    """The game of this `name`, with OpenSpiel's own `parameters`, actions and observation."""
+    """The game of this `name`, with OpenSpiel's own `parameters` and actions.
 
-    def __init__(self, name: str = "tic_tac_toe", **parameters: Any) -> None:
-        self.game = _load(name.lower().replace(" ", ""), tuple(sorted(parameters.items())))
+    Models that were trained with `adapter_version` 1 need the observation and the limits as
+    OpenSpiel declares them.
+    """
+
+    def __init__(
+        self, name: str | int = "tic_tac_toe", adapter_version: int = 2, **parameters: Any
+    ) -> None:
+        if adapter_version not in (1, 2):
+            raise refusal(f"adapter_version must be 1 or 2, not {adapter_version}.")
+        self.arguments = {"name": name, "adapter_version": adapter_version, **parameters}
+        self.game, self.warning = load(str(name), parameters)
+        if adapter_version == 1:
+            self.view = declared_view(self.game)
+            self.limits = first_version_s_limits(self.game)
+        else:
+            self.game, self.view = true_view(self.game)
+            self.limits = true_limits(self.game)
         self.state = self.game.new_initial_state()
         self.player = max(self.state.current_player(), 0)
-        self.shape = self.game.observation_tensor_shape()
-        self.num_outcomes = self.game.max_chance_outcomes()
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[int]]:
+        """OpenSpiel's own pickles repeat its warnings, and lose a Python game's attributes."""
+        ours = {name: value for name, value in vars(self).items() if name not in ("game", "state")}
+        return ours, self.state.history()
+
+    def __setstate__(self, saved: tuple[dict[str, Any], list[int]]) -> None:
+        ours, history = saved
+        OpenSpielGame.__init__(self, **ours["arguments"])
+        for action in history:
+            self.state.apply_action(action)
+        vars(self).update(ours)
 
     def num_players(self) -> int:
         return self.game.num_players()
 
     def return_range(self) -> tuple[float, float]:
-        return self.game.min_utility(), self.game.max_utility()
+        return self.limits.return_range
 
     def chance_probabilities(self) -> list[float]:
-        chances = [0.0] * self.num_outcomes
-        is_chance = self.num_outcomes and self.state.is_chance_node()
+        chances = [0.0] * self.limits.num_outcomes
+        is_chance = chances and self.state.is_chance_node()
         for outcome, chance in self.state.chance_outcomes() if is_chance else ():
             chances[outcome] = chance
         return chances
@@ -39,8 +63,7 @@ class OpenSpielGame(PlainGame):
         return self.game.num_distinct_actions()
 
     def max_num_steps(self) -> int:
-        """OpenSpiel's own count leaves chance out."""
-        return min(self.game.max_game_length(), _LONGEST_GAME) * (4 if self.num_outcomes else 1)
+        return self.limits.max_num_steps
 
     def legal_actions(self) -> list[int]:
         return self.state.legal_actions()
@@ -59,7 +82,7 @@ class OpenSpielGame(PlainGame):
         return self.state.returns() if self.state.is_terminal() else None
 
     def observation(self) -> np.ndarray:
-        return np.array(self.state.observation_tensor(self.player), np.float32).reshape(self.shape)
+        return self.view.observe(self.state, self.player)
 
     def copy(self) -> Self:
         other = object.__new__(type(self))
@@ -87,56 +110,3 @@ class OpenSpielGame(PlainGame):
 
     def render(self) -> str:
         return str(self.state)
-
-
-@functools.cache
-def _load(name: str, parameters: tuple[tuple[str, Any], ...]) -> Any:
-    try:
-        pyspiel = importlib.import_module("pyspiel")
-    except ModuleNotFoundError:
-        raise _refusal(
-            "OpenSpiel is not installed. Install it with: pip install open-spiel"
-        ) from None
-    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
-    short_name = name.partition("(")[0]
-    if short_name not in kinds:
-        raise _refusal(f"OpenSpiel has no game {short_name!r}.", short_name, *kinds)
-    known = kinds[short_name].parameter_specification
-    for key, _ in parameters:
-        if key not in known:
-            listed = ", ".join(known) or "none"
-            raise _refusal(f"OpenSpiel's {short_name} has no parameter {key}. It has {listed}.")
-    try:
-        values = pyspiel.game_parameters_from_string(name) | dict(parameters)
-        game = pyspiel.load_game(values.pop("name"), values)
-    except pyspiel.SpielError as error:
-        raise _refusal(f"OpenSpiel cannot make {name}: {error!s:.300}") from None
-    if reason := _why_it_is_unfit(game):
-        raise _refusal(f"OpenSpiel's {short_name} {reason}.")
-    return game
-
-
-def _why_it_is_unfit(game: Any) -> str | None:
-    kind, count = game.get_type(), game.num_players()
-    reasons = {
-        "has its players move at the same time, and paxzero needs them to take turns": (
-            kind.dynamics.name != "SEQUENTIAL"
-        ),
-        "has hidden information, which paxzero's search would see": (
-            kind.information.name != "PERFECT_INFORMATION"
-        ),
-        "rolls its own dice, and paxzero needs each outcome's probability": (
-            kind.chance_mode.name == "SAMPLED_STOCHASTIC"
-        ),
-        "is not zero-sum, and of two players paxzero needs one to lose what the other wins": (
-            count == 2 and kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM")
-        ),
-        "has no observation tensor for a network to see": not kind.provides_observation_tensor,
-    }
-    return next((reason for reason, holds in reasons.items() if holds), None)
-
-
-def _refusal(message: str, misspelt: str = "", *choices: str) -> Exception:
-    from paxzero.kit import UserError, did_you_mean  # it loads JAX, which the rules do without
-
-    return UserError(message + did_you_mean(misspelt, choices))

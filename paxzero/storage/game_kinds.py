@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import PLAIN_METHODS, PlainGame
 from paxzero.plain import alpha_zero_general
 from paxzero.plain.hosted_game import host_game
+
+OPEN_SPIEL_ADAPTER = "games.open_spiel_adapter.OpenSpielGame"
 
 
 def game_class(path: str) -> type:
@@ -35,11 +38,20 @@ def game_class(path: str) -> type:
 
 def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
     """As its constructor leaves it."""
+    if f"{found.__module__}.{found.__name__}" == OPEN_SPIEL_ADAPTER:
+        return _open_spiel_game(found, arguments)
     if _required_methods(found) is not REQUIRED_METHODS:
         return host_game(found, arguments)
     with explaining_clashes(found):
         env = _with_our_base(found)(**arguments)
         reset_env(env)  # the first call that pax takes part in
+    return env
+
+
+def _open_spiel_game(adapter: type, arguments: Mapping[str, Any]) -> Enviroment:
+    env = host_game(adapter, arguments)
+    if warning := env.plain_game().warning:  # which workers, who load it too, keep to themselves
+        warnings.warn(f"OpenSpiel says: {warning}", stacklevel=1)
     return env
 
 

@@ -1,15 +1,25 @@
 """What the formats say about a model beside its weights."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from paxzero.storage.blueprint import Blueprint
+from paxzero.storage.game_kinds import OPEN_SPIEL_ADAPTER
 
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]
 
 
-class RunRecord(Blueprint):
+class _StoredBlueprint(Blueprint):
+    @model_validator(mode="after")
+    def _with_the_adapter_s_version(self) -> Self:
+        """Records name none if they are from before OpenSpiel's observations showed the seat."""
+        if self.game == OPEN_SPIEL_ADAPTER:
+            self.game_args = {"adapter_version": 1, **self.game_args}
+        return self
+
+
+class RunRecord(_StoredBlueprint):
     """The content of run.json."""
 
     format_version: int = 1
@@ -28,7 +38,7 @@ class SpecRecord(BaseModel):
     settings: dict[str, JsonValue]
 
 
-class ExportRecord(Blueprint):
+class ExportRecord(_StoredBlueprint):
     """What every kind of export carries."""
 
     format_version: int = 1
