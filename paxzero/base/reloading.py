@@ -30,11 +30,11 @@ def import_as_it_is_now(name: str) -> ModuleType:
     module = importlib.import_module(name)
     if module not in _sources.get(name, ()):
         came_along = (sys.modules[other] for other in set(sys.modules) - before)
-        _sources[name] = {m: _source(m) for m in (module, *came_along) if _is_the_user_s(m)}
+        _sources[name] = {m: _source(m) for m in (module, *came_along) if is_the_user_s(m)}
     return module
 
 
-def _is_the_user_s(module: ModuleType) -> bool:
+def is_the_user_s(module: ModuleType) -> bool:
     file = Path(getattr(module, "__file__", None) or "")
     is_installed = "site-packages" in file.parts or any(map(file.is_relative_to, _NEVER_RELOADED))
     return file.suffix == ".py" and module.__name__ != "__main__" and not is_installed
