@@ -1,8 +1,12 @@
 """paxzero's public helper functions."""
 
+from paxzero.base import functional
+from paxzero.base.callbacks import CheckedProgram
 from paxzero.base.classes import import_class
-from paxzero.base.functional import batched_policy, env_step, replicate, reset_env, select_tree
+from paxzero.base.functional import batched_policy, replicate, reset_env, select_tree
 from paxzero.storage.models import load_model, make_directories, save_model
+
+env_step = CheckedProgram(functional.env_step)
 
 __all__ = [
     "batched_policy",

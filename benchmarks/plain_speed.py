@@ -1,7 +1,7 @@
 """Sets a run's positions a second beside what its plain rules alone could do on every core.
 
 The bare rules make one move for each simulation and one for the move itself. Each is a copy by
-the fastest way, `play`, `result`, `legal_actions`, `current_player` and `observation`.
+the engine's way, `play`, `result`, `legal_actions`, `current_player` and `observation`.
 """
 
 import argparse
@@ -14,7 +14,6 @@ from typing import Any
 
 from paxzero.base.classes import import_class
 from paxzero.base.processes import usable_cores
-from paxzero.plain import copying
 from paxzero.plain.host import Host
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show
@@ -24,12 +23,12 @@ def bare_moves_a_second(game: str, arguments: dict[str, Any], seconds: float) ->
     """In random games, on one core."""
     host, dice = Host(import_class(game), arguments), random.Random(0)
     rules = host.rules
-    way, count, began = copying.WAYS[host.costs.way_to_copy], 0, time.perf_counter()
+    copier, count, began = host.copier(rules.new_game), 0, time.perf_counter()
     while time.perf_counter() < began + seconds:
         position, actions = rules.new_game(), list[int]()
         while position.result() is None:
             action = dice.choice(list(position.legal_actions()))
-            position = way(position, rules.new_game, actions)()
+            position = copier.copy(position, actions)
             position.play(action)
             position.current_player(), position.observation()
             actions.append(action)

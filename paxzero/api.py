@@ -11,7 +11,6 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from paxzero.analysis.analyst import Analysis, Analyst, search_boards
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.classes import class_path
 from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
@@ -99,7 +98,6 @@ def train(
     return outcome.folder
 
 
-@raising_kept_errors()
 def open_model(model: ModelPath | Model, **named: Any) -> Model:
     """A MODEL's `env`, `agent` (in evaluation mode) and `iteration`.
 
@@ -112,7 +110,6 @@ def open_model(model: ModelPath | Model, **named: Any) -> Model:
     return model
 
 
-@raising_kept_errors()
 def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 800) -> Analysis:
     """The model's opinion of the position after `moves`, with the fields of `analyze --json`."""
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
@@ -138,7 +135,6 @@ def load_policy(
         raise UserError("For three or more players, load_policy needs the game's current_player.")
     own_class = game_class(opened.blueprint.game)
 
-    @raising_kept_errors()
     def policy(observation: Any, env: Any, rng: Any = None) -> int:
         is_this_game = isinstance(env, own_class | type(start.env))
         if is_this_game and isinstance(start.env, HostedGame) and not isinstance(env, HostedGame):
@@ -163,7 +159,6 @@ def load_policy(
     return policy
 
 
-@raising_kept_errors()
 def save_position(
     path: ModelPath,
     game: GameClass,
@@ -177,7 +172,6 @@ def save_position(
     position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
 
 
-@raising_kept_errors()
 def load_position(path: ModelPath, game: GameClass | None = None) -> Position:
     """Read and check a JSON position. Name its `game` unless that is built in or your own."""
     source = Path(path).expanduser()
@@ -189,7 +183,6 @@ def load_position(path: ModelPath, game: GameClass | None = None) -> Position:
     return Position(jax.device_put(history[-1].env), write_moves(history))
 
 
-@raising_kept_errors()
 def read_games(
     path: ModelPath, game: GameClass, game_args: Mapping[str, Any] | None = None
 ) -> list[RecordedGame]:

@@ -10,7 +10,6 @@ from paxzero.api import GameClass, Moves, open_model, written_moves
 from paxzero.arena.matches import Game, play_games
 from paxzero.arena.roster import open_roster
 from paxzero.arena.standings import sum_up
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.classes import class_path
 from paxzero.base.errors import check_range
 from paxzero.base.game import game_type
@@ -45,7 +44,6 @@ class Page(dict[str, Any]):
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
-@raising_kept_errors()
 def check_game(
     game: GameClass, game_args: Mapping[str, Any] | None = None, seed: int = 0
 ) -> list[dict[str, str]]:
@@ -57,7 +55,6 @@ def check_game(
     ]
 
 
-@raising_kept_errors()
 def run_arena(
     *players: ModelPath,
     num_games: int = 100,
@@ -73,7 +70,6 @@ def run_arena(
     return standings.as_dict([p.name for p in roster.players], game_type(roster.env).num_players)
 
 
-@raising_kept_errors()
 def insights(
     model: ModelPath | Model,
     num_games: int = 128,
@@ -86,7 +82,6 @@ def insights(
     return Page(insights_page([found]), found.as_dict())
 
 
-@raising_kept_errors()
 def export(
     model: ModelPath,
     out: ModelPath,
@@ -116,7 +111,6 @@ def read_metrics(run: ModelPath) -> list[dict[str, Any]]:
     return [row for summary in read_runs([Path(run).expanduser()]) for row in summary.metrics]
 
 
-@raising_kept_errors()
 def report(*runs: ModelPath, num_games: int = 40, num_simulations: int = 16, seed: int = 0) -> Page:
     """The page of `paxzero report`. With no games, it has no ratings."""
     summaries, notes = read_runs([Path(run).expanduser() for run in runs]), list[str]()
@@ -125,7 +119,6 @@ def report(*runs: ModelPath, num_games: int = 40, num_simulations: int = 16, see
     return Page(render_page(summaries, num_games, num_simulations, notes))
 
 
-@raising_kept_errors()
 def show_game(
     game: GameClass, moves: Moves = "", game_args: Mapping[str, Any] | None = None
 ) -> Page:

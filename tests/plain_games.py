@@ -100,12 +100,6 @@ class OneNumber(Heap):
         return None if self.state["stones"] else 1
 
 
-class Unpicklable(Heap):
-    def __init__(self):
-        super().__init__()
-        self.helper = lambda: None
-
-
 class Trap(Heap):
     """Something goes wrong after the actions 2 2 2 2, which the first random game avoids."""
 

@@ -9,6 +9,8 @@ from typing import Any
 
 import jax
 
+from paxzero.base.callbacks import CheckedProgram
+
 # LLVM's higher levels double the time to compile a search and make it no faster.
 _ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}
 _X86 = {
@@ -44,7 +46,8 @@ def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any
 
     Without its fusion pass XLA would compile sooner, but compute wrong results for some rules.
     """
-    return jax.jit(function, compiler_options=_options(_is_for_a_cpu(), with_ynnpack), **options)
+    compiler_options = _options(_is_for_a_cpu(), with_ynnpack)
+    return CheckedProgram(jax.jit(function, compiler_options=compiler_options, **options))
 
 
 def on_the_cpu() -> AbstractContextManager[Any]:

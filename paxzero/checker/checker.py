@@ -8,7 +8,6 @@ from contextlib import suppress
 import jax
 import numpy as np
 
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.boards.explanations import commentary, own_view, remarks
@@ -51,13 +50,12 @@ def check_rules(
     env, applicable = reset_env(env), _applicable_rules(env)
     findings, batches, speaker = list(check_names(env)), list[Playouts](), _Speaker(env)
     try:
-        with raising_kept_errors():
-            if isinstance(env, HostedGame):
-                findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
-            else:
-                findings += check_by_tracing(env, quick)
-            if not _blocking(findings):
-                batches = _check_by_playing(env, applicable, quick, seed, findings)
+        if isinstance(env, HostedGame):
+            findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
+        else:
+            findings += check_by_tracing(env, quick)
+        if not _blocking(findings):
+            batches = _check_by_playing(env, applicable, quick, seed, findings)
     except RulesError as error:
         findings.append(Finding(Rule.RUNS, error.detail, error.actions))
     if blocking := _blocking(findings):
@@ -204,7 +202,7 @@ class _Speaker:
 
     def _names(self, moves: Sequence[int], in_its_notation: bool) -> list[str]:
         # If the notation fails, its own check reports that.
-        with suppress(Exception), raising_kept_errors():
+        with suppress(Exception):
             if in_its_notation:
                 return list(map(format_move, self._boards(moves[:-1]), moves))
         count = self._env.num_actions()

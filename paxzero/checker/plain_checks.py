@@ -1,5 +1,6 @@
 """The checks on what only plain rules can get wrong: shared state, side effects and dice."""
 
+import functools
 import pickle
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ from paxzero.plain.errors import explain
 from paxzero.plain.host import Host
 from paxzero.plain.rules import Rules
 from paxzero.plain.trial import Line, random_line
+from paxzero.plain.watchdog import Watched
 
 _POSITIONS_A_GAME = 4  # at which every method is tried against every other
 _REPLAYS_WITH_DICE = 20  # since one may come out alike by luck
@@ -27,11 +29,12 @@ def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding
         before, line = _global_dice(), random_line(rules, seed + game)
         uses_global_dice |= _global_dice() != before
         try:
-            finding = (
-                _check_chance(rules, line, uses_global_dice)
-                or _check_side_effects(host, line)
-                or _check_copy(rules, line)
-            )
+            with Watched(rules.name, line.actions.copy):
+                finding = (
+                    _check_chance(rules, line, uses_global_dice)
+                    or _check_side_effects(host, line)
+                    or _check_copy(rules, line)
+                )
         except Exception as error:
             raise explain(error, rules.name, line.actions) from None
         if finding:
@@ -72,7 +75,7 @@ def _check_side_effects(host: Host, line: Line) -> Finding | None:
     for ply in range(len(line.actions) - 1, -1, -1 - len(line.actions) // _POSITIONS_A_GAME)[::-1]:
         actions = line.actions[:ply]
         game = copying.replay(rules.new_game, actions)
-        maker = copying.WAYS[host.costs.way_to_copy](game, rules.new_game, actions)
+        maker = functools.partial(host.copier(rules.new_game).copy, game, actions)
         for then in (line.actions[ply:ply], line.actions[ply : ply + 1]):
             for asked in _methods_to_ask(rules, line.descriptions[ply + len(then)]):
                 right = _answer(maker, None, then, asked)

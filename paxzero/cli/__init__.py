@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import paxzero
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import (
     SCATTER_WARNING,
     RulesChangedWarning,
@@ -54,7 +53,7 @@ _HELP_FLAGS = {"-h", "--help"}
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, without the program's name. Returns the exit status."""
     try:
-        with _plain_warnings(), raising_kept_errors():
+        with _plain_warnings():
             _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except UserError as error:

@@ -1,35 +1,38 @@
 """The ways to get a position again, so that a search can try another move from it."""
 
-import copy
-import functools
-import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from paxzero.base.plain_game import PlainGame
+from paxzero.plain.cloning import clone
 
 Maker = Callable[[], PlainGame]
 """Gives a new game in the same position each time."""
 
-Way = Callable[[PlainGame, Maker, Sequence[int]], Maker]
-"""From a game, the maker of its start, and the actions since."""
+OWN_COPY, CLONING, REPLAY = "its copy method", "cloning", "replaying"
+WAYS = (OWN_COPY, CLONING, REPLAY)  # each is true of more games than the one before
 
 
 def replay(start: Maker, actions: Sequence[int]) -> PlainGame:
-    """The game after these actions."""
+    """The game after these actions, played on one object."""
     game = start()
     for action in actions:
         game.play(action)
     return game
 
 
-OWN_COPY, PICKLE, DEEP_COPY, REPLAY = "its copy method", "pickling", "deepcopy", "replaying"
-WAYS: dict[str, Way] = {
-    OWN_COPY: lambda game, *_: game.copy,
-    # These bytes never leave the process.
-    PICKLE: lambda game, *_: functools.partial(pickle.loads, pickle.dumps(game, protocol=5)),
-    DEEP_COPY: lambda game, *_: functools.partial(copy.deepcopy, game),
-    REPLAY: lambda _, start, actions: functools.partial(replay, start, actions),
-}
+class Copier(NamedTuple):
+    """For the games that begin at `start`."""
+
+    way: str
+    start: Maker
+    shared: Mapping[int, object]  # by id: the objects that belong to modules, and not to any game
+
+    def copy(self, game: PlainGame, actions: Sequence[int]) -> PlainGame:
+        """Another object in the position of `game`, to which `actions` have led."""
+        if self.way == CLONING:
+            return clone(game, self.shared)
+        return game.copy() if self.way == OWN_COPY else replay(self.start, actions)
 
 
 def has_own_copy(game: PlainGame) -> bool:

@@ -21,17 +21,30 @@ class RulesError(UserError):
         return f"{self.detail}\nActions so far: {' '.join(map(str, self.actions)) or 'none'}"
 
 
+class HaltedError(RulesError):
+    """The rules have hung, or killed their process, so those moves must not be tried again."""
+
+
+def is_of_the_engine(filename: str) -> bool:
+    """Is this file one of paxzero's, and so not the user's?"""
+    return Path(filename).is_relative_to(_ENGINE)
+
+
+def own_lines(frames: traceback.StackSummary) -> str:
+    """The user's part of a traceback, or the whole of one that has no such part."""
+    own = [frame for frame in frames if not is_of_the_engine(frame.filename)]
+    return "".join(traceback.format_list((own or frames)[-_MOST_FRAMES:]))
+
+
 def explain(error: Exception, name: str, actions: Sequence[int]) -> UserError:
     """`name` is the game's class."""
     if isinstance(error, RulesError):
         return error
     if isinstance(error, UserError):
         return RulesError(str(error), actions)
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not Path(frame.filename).is_relative_to(_ENGINE)]
     lines = [
         f"{name} raised an exception.\nTraceback (most recent call last):\n",
-        *traceback.format_list((own or frames)[-_MOST_FRAMES:]),
+        own_lines(traceback.extract_tb(error.__traceback__)),
         *traceback.format_exception_only(error),
     ]
     return RulesError("".join(lines).rstrip(), actions)

@@ -1,41 +1,52 @@
 """Answers a compiled program's questions about positions, here or in worker processes."""
 
-import copy
 import functools
 import itertools
-import sys
 import threading
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.base.module_state import ModuleState
 from paxzero.base.plain_game import PlainGame
 from paxzero.base.processes import usable_cores
-from paxzero.plain.errors import explain
-from paxzero.plain.pool import Pool
+from paxzero.plain import copying
+from paxzero.plain.audit import Audit, actions_of, true_description
+from paxzero.plain.cloning import clone
+from paxzero.plain.errors import HaltedError, RulesError, explain
+from paxzero.plain.other_processes import SET_ORDER_ADVICE, check_other_processes
+from paxzero.plain.pool import OtherRulesError, Pool
 from paxzero.plain.positions import PositionCache
 from paxzero.plain.rules import Rules
 from paxzero.plain.trial import try_rules
+from paxzero.plain.watchdog import Watched
 
 START, UNWANTED = 0, -1  # origins: a new game, a row to skip. Higher ones come from `Host.adopt`.
 _SMALLEST_BATCH_FOR_WORKERS = 16
 _MOST_WORKERS, _MOST_POOLS = 32, 2
 _MOST_ADOPTED = 16
 _LONGEST_GAME = 100_000
+_REPLAYS_TO_SHOW_CHANCE = 20
 
 
 class Host:
-    """For one class with its arguments. A position is an *origin* and the actions from there."""
+    """For one class with its arguments. A position is an *origin* and the actions from there.
+
+    If an audit finds a wrong answer, it goes over to a safer way of copying, and answers again.
+    """
 
     _lock: ClassVar = threading.RLock()
     _pools: ClassVar[dict[Rules, Pool]] = {}  # for the games that were used last
 
     def __init__(self, game_class: type, arguments: Mapping[str, Any]) -> None:
         try:
-            self.rules = rules = Rules(game_class, arguments)
-            self.max_num_steps = rules.count(rules.new_game(), "max_num_steps")
+            with Watched(game_class.__name__):
+                self.rules = rules = Rules(game_class, arguments)
+                self.max_num_steps = rules.count(rules.new_game(), "max_num_steps")
         except UserError:
             raise
         except Exception as error:
@@ -45,51 +56,118 @@ class Host:
                 f"{rules.name}.max_num_steps is over the limit of {_LONGEST_GAME:,}. Every "
                 "position keeps room for that many moves, so give about the length of a long game."
             )
-        self.costs = try_rules(rules, self.max_num_steps)
-        self._caches = {START: PositionCache(rules, self.costs.way_to_copy, rules.new_game)}
-        self._origins = itertools.count(START + 1)
+        self.costs, self.module_state = try_rules(rules, self.max_num_steps)
+        self._may_use_workers = rules.class_path is not None
+        if self._may_use_workers:
+            check_other_processes(rules, self.module_state, self.costs)
+        self._caches = {START: self._new_cache(rules.new_game)}
+        self._origins, self._audit = itertools.count(START + 1), Audit(rules)
 
     def describe(self, origins: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """[B] descriptions for int[B] `origins` and int[B, T] `lines`; zeros where UNWANTED."""
         lines = lines[:, : max((lines >= 0).any(0).sum(), 1)]
+        found = np.zeros(len(lines), self.rules.layout)
         with self._lock:
-            is_large = len(lines) >= _SMALLEST_BATCH_FOR_WORKERS
-            if is_large and origins.max() <= START and self._workers_can_import_it():
-                return self._ask_workers(lines, origins == START)
-            found = np.zeros(len(lines), self.rules.layout)
             for origin in set(origins.tolist()) - {UNWANTED}:
-                descriptions = self._caches[origin].describe(lines[origins == origin])
-                found[origins == origin] = np.frombuffer(descriptions, self.rules.layout)
-            return found
+                rows = np.flatnonzero(origins == origin)
+                is_for_workers = origin == START and len(lines) >= _SMALLEST_BATCH_FOR_WORKERS
+                found[rows] = self._audited(origin, lines[rows], rows if is_for_workers else None)
+        return found
 
     def game_at(self, origin: int, line: np.ndarray) -> PlainGame:
         """A game of the caller's own."""
-        with self._lock:
-            return self._caches[origin].game_after(line)
+        with self._lock, Watched(self.rules.name, lambda: actions_of(line)):
+            return self._caches[origin].game_after(actions_of(line))
 
     def adopt(self, game: PlainGame) -> int:
         """Register `game` as a start position and return its number. Only the last 16 are kept."""
-        start = functools.partial(copy.deepcopy, copy.deepcopy(game))
+        shared = self.module_state.objects
+        start = functools.partial(clone, clone(game, shared), shared)
         with self._lock:
             origin = next(self._origins)
-            self._caches[origin] = PositionCache(self.rules, self.costs.way_to_copy, start)
+            self._caches[origin] = self._new_cache(start)
             if origin - _MOST_ADOPTED > START:
                 del self._caches[origin - _MOST_ADOPTED]
         return origin
 
-    def _workers_can_import_it(self) -> bool:
-        game_class = self.rules.game_class
-        module = sys.modules.get(game_class.__module__)
-        is_in_a_file = hasattr(module, "__file__") and game_class.__module__ != "__main__"
-        return is_in_a_file and getattr(module, game_class.__name__, None) is game_class
+    def copier(self, start: copying.Maker) -> copying.Copier:
+        """The way of copying that is in use, for games that begin at `start`."""
+        return copying.Copier(self.costs.way_to_copy, start, self.module_state.objects)
 
-    def _ask_workers(self, lines: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    def _new_cache(self, start: copying.Maker) -> PositionCache:
+        return PositionCache(self.rules, self.copier(start))
+
+    def _audited(self, origin: int, lines: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        """[B] descriptions. Workers may give them, if the lines' `rows` in a batch are given."""
+        start = self._caches[origin].start
+        suspect: int | None = None
+        while True:
+            try:
+                found = self._ask(origin, lines, rows)
+            except HaltedError:
+                raise
+            except RulesError as error:
+                actions = error.actions
+                true_description(self.rules, start, actions)  # raises, unless a copy was at fault
+            else:
+                if suspect is None or self._audit.is_true(start, lines[suspect], found[suspect]):
+                    suspect = self._audit.find_untrue(start, lines, found)
+                if suspect is None:
+                    return found
+                actions = actions_of(lines[suspect])
+            self._copy_more_safely(start, actions)
+
+    def _copy_more_safely(self, start: copying.Maker, actions: Sequence[int]) -> None:
+        """After a wrong answer for `actions`. Raises RulesError if copying is not the cause."""
+        rules, way = self.rules, self.costs.way_to_copy
+        truths = {true_description(rules, start, actions) for _ in range(_REPLAYS_TO_SHOW_CHANCE)}
+        if len(truths) > 1:
+            raise RulesError(
+                f"The same moves of {rules.name} lead to different positions. The rules must not "
+                "call random, share state between games, or go by the order of a set of objects.",
+                actions,
+            )
+        copies_are_true = False
+        with suppress(RulesError):
+            copies_are_true = self._new_cache(start).description_after(actions) in truths
+        changed = ModuleState(rules.game_class).differences(self.module_state.digests)
+        if changed and copies_are_true:
+            raise RulesError(
+                f"The rules of {rules.name} have changed while they were in use, with "
+                f"{', '.join(map(str, changed[:3]))}. Choose a variant before training or opening "
+                "a model, and keep all that a move changes in the game's own object.",
+                actions,
+            )
+        if way == copying.REPLAY:
+            raise RulesError(
+                f"The same moves of {rules.name} lead to another position or result in a worker "
+                f"process than in this one. {SET_ORDER_ADVICE}",
+                actions,
+            )
+        self.costs = self.costs._replace(way_to_copy=copying.WAYS[copying.WAYS.index(way) + 1])
+        self._caches = {key: self._new_cache(cache.start) for key, cache in self._caches.items()}
+        if pool := self._pools.pop(rules, None):
+            pool.close()
+
+    def _ask(self, origin: int, lines: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        if rows is not None and self._may_use_workers:
+            try:
+                return self._ask_workers(lines, rows)
+            except OtherRulesError as error:
+                self._may_use_workers = False
+                warnings.warn(f"{self.rules.name} runs on one core, since {error}", stacklevel=1)
+        row = [0]
+        with Watched(self.rules.name, lambda: actions_of(lines[row[0]])):
+            found = self._caches[origin].describe(lines, functools.partial(row.__setitem__, 0))
+        return np.frombuffer(found, self.rules.layout)
+
+    def _ask_workers(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
         count = min(len(usable_cores()), _MOST_WORKERS)
         pool = self._pools.pop(self.rules, None) or Pool(self.rules, self.costs.way_to_copy, count)
         while len(self._pools) >= _MOST_POOLS:
             self._pools.pop(next(iter(self._pools))).close()
         try:
-            found = pool.describe(lines, wanted)
+            found = pool.describe(lines, rows)
         except BaseException:
             pool.close()
             raise

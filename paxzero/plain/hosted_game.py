@@ -3,20 +3,23 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, ClassVar, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.callbacks import keeping_errors
+from paxzero.base.callbacks import call_back
 from paxzero.base.functional import select_tree
 from paxzero.base.game import Enviroment
+from paxzero.base.module_state import ModuleState
 from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
+from paxzero.plain.audit import actions_of
 from paxzero.plain.host import START, UNWANTED, Host
 from paxzero.plain.positions import action_dtype
+from paxzero.plain.watchdog import Watched
 
 
 class HostedGame(Enviroment):
@@ -55,13 +58,8 @@ class HostedGame(Enviroment):
         is_legal &= length < self.max_num_steps()
         is_next = is_legal & (np.arange(self.max_num_steps()) == length)
         self.actions = jnp.where(is_next, jnp.asarray(action, self.actions.dtype), self.actions)
-        after = jax.pure_callback(
-            functools.partial(_answer_a_program, self.host),
-            {name: jax.ShapeDtypeStruct(fact.shape, fact.dtype) for name, fact in before.items()},
-            jnp.where(is_legal, self.origin, UNWANTED),
-            self.actions,
-            vmap_method="broadcast_all",
-        )
+        origin = jnp.where(is_legal, self.origin, UNWANTED)
+        after = call_back(functools.partial(_describe, self.host), before, origin, self.actions)
         mover, game = before["player"], self.host.rules.game_type
         unnamed = (mover + after["is_over"].astype(mover.dtype)) % game.num_players
         after["player"] = jnp.where(after["player"] < 0, unnamed, after["player"])
@@ -108,12 +106,13 @@ class HostedGame(Enviroment):
 
 
 def host_game(game_class: type, arguments: Mapping[str, Any]) -> HostedGame:
-    """At its start. Games of the same class and arguments share their compiled programs."""
-    return _hosted_class(game_class, json.dumps(arguments, sort_keys=True))()
+    """At its start. Games with the same class, arguments and globals share compiled programs."""
+    variables = tuple(ModuleState(game_class).digests.items())
+    return _hosted_class(game_class, json.dumps(arguments, sort_keys=True), variables)()
 
 
 @functools.lru_cache(maxsize=16)
-def _hosted_class(game_class: type, arguments: str) -> type:
+def _hosted_class(game_class: type, arguments: str, _variables: Hashable) -> type:
     """It has the name of the user's class, and the same optional methods."""
     host = Host(game_class, json.loads(arguments))
     methods = {hook: _forwarded(hook) for hook in host.rules.hooks}
@@ -135,24 +134,30 @@ def _forwarded(hook: str) -> Callable[..., Any]:
         return lambda env: env.facts[hook] != 0
     if hook in NUMERIC_HOOKS:
         return lambda env: env.facts[hook]
-    return lambda env, *arguments: getattr(env.plain_game(), hook)(*arguments)
+
+    def ask(env: HostedGame, *arguments: Any) -> Any:
+        with _watched(env):
+            return getattr(env.plain_game(), hook)(*arguments)
+
+    return ask
+
+
+def _watched(env: HostedGame) -> Watched:
+    return Watched(env.host.rules.name, lambda: actions_of(np.asarray(env.actions)))
 
 
 def _render(env: HostedGame, last_action: int | None = None) -> str:
     game = env.plain_game()
-    if not hasattr(game, "render"):
-        return str(game)
-    marks_last_move = "last_action" in inspect.signature(game.render).parameters
-    return game.render(last_action=last_action) if marks_last_move else game.render()
+    with _watched(env):
+        if not hasattr(game, "render"):
+            return str(game)
+        marks_last_move = "last_action" in inspect.signature(game.render).parameters
+        return game.render(last_action=last_action) if marks_last_move else game.render()
 
 
-def _answer_a_program(host: Host, origins: jax.Array, lines: jax.Array) -> dict[str, np.ndarray]:
-    with keeping_errors():
-        return _describe(host, np.asarray(origins), np.asarray(lines))
-
-
-def _describe(host: Host, origins: np.ndarray, lines: np.ndarray) -> dict[str, np.ndarray]:
+def _describe(host: Host, origins: Any, lines: Any) -> dict[str, np.ndarray]:
     """Leaves [...] for int[...] `origins` and int[..., T] `lines`."""
+    origins, lines = np.asarray(origins), np.asarray(lines)
     found = host.describe(origins.reshape(-1), lines.reshape(origins.size, -1))
     return {
         name: np.array(found.reshape(origins.shape)[name])

@@ -15,37 +15,61 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.base.module_state import ModuleState
 from paxzero.base.processes import python_command
-from paxzero.plain import worker
-from paxzero.plain.errors import RulesError
+from paxzero.plain import watchdog, worker
+from paxzero.plain.errors import HaltedError
 from paxzero.plain.rules import Rules
 
-PATIENCE_SECONDS = 60  # for one move
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "JAX_PLATFORMS": "cpu"}
+
+
+class OtherRulesError(Exception):
+    """A worker cannot be given the rules that this process has. The message ends a sentence."""
+
+
+def worker_environment(number: int) -> dict[str, str]:
+    """Each has its own order of sets, so that rules which depend on it are found out."""
+    return os.environ | _ONE_THREAD | {"PYTHONHASHSEED": str(number + 1)}
 
 
 class Pool:
     """After any exception it must be closed, since answers may still be on their way."""
 
     def __init__(self, rules: Rules, way_to_copy: str, num_workers: int) -> None:
+        """Each worker imports the class, and gets those variables that differ here."""
         self.rules = rules
-        class_path = f"{rules.game_class.__module__}.{rules.name}"
         with tempfile.TemporaryDirectory(prefix="paxzero-", ignore_cleanup_errors=True) as scratch:
-            self._workers = [_Worker(rules.name, Path(scratch, str(i))) for i in range(num_workers)]
+            self._workers = [_Worker(rules.name, Path(scratch), n) for n in range(num_workers)]
             self.close = weakref.finalize(self, _close_all, self._workers)
-            for each in self._workers:
-                each.send((sys.path, class_path, rules.arguments, way_to_copy))
-            for each in self._workers:
-                each.receive()  # it has opened its status file
+            try:
+                self._hand_over_the_rules(way_to_copy)
+            except BaseException:
+                self.close()
+                raise
 
-    def describe(self, lines: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """[B] descriptions of the int[B, T] `lines`, with zeros where they are not `wanted`.
+    def _hand_over_the_rules(self, way_to_copy: str) -> None:
+        for each in self._workers:
+            each.send((sys.path, self.rules.class_path, self.rules.arguments, way_to_copy))
+        state = ModuleState(self.rules.game_class)
+        for each in self._workers:
+            if (imported := each.receive()) is None:
+                raise OtherRulesError("worker processes cannot import it.")
+            differences, values = state.differences(imported), None
+            with suppress(Exception):  # any object can refuse to be pickled
+                values = state.dump(differences)
+            each.send(values)
+            if state.differences(each.receive()):
+                names = ", ".join(map(str, differences[:3]))
+                raise OtherRulesError(f"worker processes cannot be given this one's {names}.")
+
+    def describe(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """[B] descriptions of the int[B, T] `lines`, which are the int[B] `rows` of their batch.
 
         A row always goes to the same worker, which is likely to remember the position before it.
         """
-        rows = np.flatnonzero(wanted)
-        shares = [rows[rows % len(self._workers) == i] for i in range(len(self._workers))]
-        busy = [pair for pair in zip(self._workers, shares, strict=True) if len(pair[1])]
+        shares = [rows % len(self._workers) == n for n in range(len(self._workers))]
+        busy = [pair for pair in zip(self._workers, shares, strict=True) if pair[1].any()]
         for each, share in busy:
             each.ask(lines[share])
         found = np.zeros(len(lines), self.rules.layout)
@@ -55,7 +79,8 @@ class Pool:
 
 
 class _Worker:
-    def __init__(self, name: str, status_path: Path) -> None:
+    def __init__(self, name: str, scratch: Path, number: int) -> None:
+        status_path = scratch / str(number)
         self._name, self._has_hung = name, False
         self._lines: np.ndarray | None = None  # those that it has yet to answer
         status_path.write_bytes(bytes(worker.ROW_BYTES))
@@ -64,7 +89,7 @@ class _Worker:
             python_command(worker.main, str(status_path)),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=worker_environment(number),
             start_new_session=True,  # Ctrl-C is for the parent
         )
         threading.Thread(target=self._watch, daemon=True).start()
@@ -105,7 +130,7 @@ class _Worker:
         """Counts its own ticks and not the clock's, so that a suspended run does not time out."""
         lines, row, ticks = None, 0, 0
         with suppress(ValueError, OSError):  # it has been closed
-            while ticks < PATIENCE_SECONDS:
+            while ticks < watchdog.PATIENCE_SECONDS:
                 time.sleep(1)
                 now, row_now = self._lines, self._read_status()[0]
                 ticks = ticks + 1 if now is not None and now is lines and row_now == row else 0
@@ -115,18 +140,14 @@ class _Worker:
             time.sleep(1)
             self._process.kill()
 
-    def _explain_its_end(self) -> RulesError:
+    def _explain_its_end(self) -> HaltedError:
         status, (row, report) = self._process.wait(), self._read_status()
-        what = (
-            f"has spent {PATIENCE_SECONDS} s on one move. Look for a loop that never ends"
-            if self._has_hung
-            else f"has died, with exit status {status}"
-        )
+        what = watchdog.overtime() if self._has_hung else f"has died, with exit status {status}."
         frames = [f for f in report.splitlines() if f.startswith("  File") and "<string>" not in f]
         own = [frame for frame in reversed(frames) if str(Path(__file__).parent) not in frame]
         line = [] if self._lines is None else self._lines[min(row, len(self._lines) - 1)].tolist()
-        detail = "\n".join([f"A process that runs the rules of {self._name} {what}.", *own])
-        return RulesError(detail, [action for action in line if action >= 0])
+        detail = "\n".join([f"A process that runs the rules of {self._name} {what}", *own])
+        return HaltedError(detail, [action for action in line if action >= 0])
 
 
 def _close_all(workers: list[_Worker]) -> None:

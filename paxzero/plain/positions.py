@@ -3,13 +3,13 @@
 Whatever has been forgotten is played again, so an answer never depends on what came before.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paxzero.base.plain_game import PlainGame
-from paxzero.plain import copying
+from paxzero.plain.copying import Copier
 from paxzero.plain.errors import explain
 from paxzero.plain.rules import Rules
 
@@ -18,14 +18,9 @@ _MOST_BYTES = 32 * 2**20
 _COPIES_OF_A_DESCRIPTION = 8  # a guess at the size of a game's object
 
 
-class _Position:
-    __slots__ = ("description", "game", "maker")
-
-    def __init__(self, description: bytes, game: PlainGame) -> None:
-        self.description = description
-        # Most positions are a tree's leaves, so one is made ready for copying only when needed.
-        self.game: PlainGame | None = game
-        self.maker: copying.Maker | None = None
+class _Position(NamedTuple):
+    description: bytes
+    game: PlainGame  # which is only ever copied
 
 
 def action_dtype(rules: Rules) -> np.dtype:
@@ -36,8 +31,8 @@ def action_dtype(rules: Rules) -> np.dtype:
 class PositionCache:
     """A position's key is the bytes of the actions that lead to it from `start`."""
 
-    def __init__(self, rules: Rules, way_to_copy: str, start: copying.Maker) -> None:
-        self._rules, self._way, self._start = rules, copying.WAYS[way_to_copy], start
+    def __init__(self, rules: Rules, copier: Copier) -> None:
+        self._rules, self._copier, self.start = rules, copier, copier.start
         dtype = action_dtype(rules)
         self._code: Any = dtype.char
         self._width = dtype.itemsize
@@ -48,8 +43,7 @@ class PositionCache:
 
     def describe(self, lines: np.ndarray, on_row: Callable[[int], None] = lambda _: None) -> bytes:
         """The descriptions of int[B, T] `lines`, joined. `on_row` is told of each beforehand."""
-        if len(self._recent) > self._capacity:
-            self._recent, self._older = {}, self._recent
+        self._forget_the_oldest()
         content, stride = lines.tobytes(), lines.shape[1] * self._width
         descriptions = []
         for row, length in enumerate(((lines >= 0).sum(1) * self._width).tolist()):
@@ -58,28 +52,41 @@ class PositionCache:
             descriptions.append((self._recent.get(key) or self._find(key)).description)
         return b"".join(descriptions)
 
-    def game_after(self, line: np.ndarray) -> PlainGame:
-        """A game of the caller's own, after the int[T] `line`."""
-        self.describe(line[None])
-        key = line[line >= 0].tobytes()
-        return self._copy(self._recent[key], key)
+    def description_after(self, actions: Sequence[int]) -> bytes:
+        """Of one position."""
+        return self._position_after(actions).description
+
+    def game_after(self, actions: Sequence[int]) -> PlainGame:
+        """A game of the caller's own."""
+        return self._copier.copy(self._position_after(actions).game, actions)
+
+    def _position_after(self, actions: Sequence[int]) -> _Position:
+        self._forget_the_oldest()
+        return self._find(np.array(actions, self._code).tobytes())
+
+    def _forget_the_oldest(self) -> None:
+        if len(self._recent) > self._capacity:
+            self._recent, self._older = {}, self._recent
 
     def _find(self, key: bytes) -> _Position:
         """Play on from the latest position on the way that is still known."""
         length = len(key)
         while length >= 0 and not (known := self._known(key[:length])):
             length -= self._width
+        actions = memoryview(key).cast(self._code)
+        ply = max(length // self._width, 0)
         try:
             if known is None:
-                length, game = 0, self._start()
+                game = self.start()
                 known = self._recent[b""] = _Position(self._rules.describe(game), game)
-            while length < len(key):
-                game = self._copy(known, key[:length])
-                length += self._width
-                game.play(self._actions(key[length - self._width : length])[0])
-                known = self._recent[key[:length]] = _Position(self._rules.describe(game), game)
+            while ply < len(actions):
+                game = self._copier.copy(known.game, actions[:ply])
+                ply += 1
+                game.play(actions[ply - 1])
+                known = _Position(self._rules.describe(game), game)
+                self._recent[key[: ply * self._width]] = known
         except Exception as error:
-            raise explain(error, self._rules.name, self._actions(key[:length])) from None
+            raise explain(error, self._rules.name, actions[:ply].tolist()) from None
         return known
 
     def _known(self, key: bytes) -> _Position | None:
@@ -87,13 +94,3 @@ class PositionCache:
         if position is None and (position := self._older.get(key)):
             self._recent[key] = position
         return position
-
-    def _copy(self, position: _Position, key: bytes) -> PlainGame:
-        if position.maker is None:
-            assert position.game is not None
-            position.maker = self._way(position.game, self._start, self._actions(key))
-            position.game = None
-        return position.maker()
-
-    def _actions(self, key: bytes) -> list[int]:
-        return memoryview(key).cast(self._code).tolist()

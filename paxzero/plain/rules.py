@@ -3,6 +3,7 @@
 import math
 import numbers
 import struct
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -44,6 +45,15 @@ class Rules:
                 ("legal", np.bool_, (self.num_actions,)),
             ]
         )
+
+    @property
+    def class_path(self) -> str | None:
+        """By which another process can import the class, if it can."""
+        name = self.game_class.__module__
+        module = sys.modules.get(name)
+        is_in_a_file = hasattr(module, "__file__") and name != "__main__"
+        is_found = is_in_a_file and getattr(module, self.name, None) is self.game_class
+        return f"{name}.{self.name}" if is_found else None
 
     def new_game(self) -> PlainGame:
         """At its start."""

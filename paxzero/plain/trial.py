@@ -2,18 +2,22 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.base.module_state import ModuleState
 from paxzero.base.plain_game import NUMERIC_HOOKS
 from paxzero.plain import copying
 from paxzero.plain.errors import explain
 from paxzero.plain.rules import Rules
+from paxzero.plain.watchdog import Watched
 
 _MOST_MOVES = 60
 _NUM_LINES = _NUM_TIMINGS = 3
+_WORTH_A_RISK = 0.75  # of a move's time by cloning. A user's own copy may be wrong on a rare line.
 
 
 class Line(NamedTuple):
@@ -26,7 +30,7 @@ class Line(NamedTuple):
 class Costs(NamedTuple):
     """Of one move in a search."""
 
-    way_to_copy: str  # the fastest of `copying.WAYS` that works for these rules
+    way_to_copy: str  # one of `copying.WAYS`
     seconds: dict[str, float]  # by method, and for "copying"
 
 
@@ -34,19 +38,23 @@ def random_line(rules: Rules, seed: int, most_moves: int = _MOST_MOVES) -> Line:
     """To the game's end, or for `most_moves`."""
     generator, actions = np.random.default_rng(seed), list[int]()
     try:
-        game = rules.new_game()
-        descriptions = [rules.describe(game)]
-        while len(actions) < most_moves and len(choices := rules.choices(descriptions[-1])):
-            actions.append(int(generator.choice(choices)))
-            game.play(actions[-1])
-            descriptions.append(rules.describe(game))
+        with Watched(rules.name, lambda: actions):
+            game = rules.new_game()
+            descriptions = [rules.describe(game)]
+            while len(actions) < most_moves and len(choices := rules.choices(descriptions[-1])):
+                actions.append(int(generator.choice(choices)))
+                game.play(actions[-1])
+                descriptions.append(rules.describe(game))
     except Exception as error:
         raise explain(error, rules.name, actions) from None
     return Line(actions, descriptions)
 
 
-def try_rules(rules: Rules, max_num_steps: int) -> Costs:
-    """Raises UserError if the rules fail, or if new games do not all start alike."""
+def try_rules(rules: Rules, max_num_steps: int) -> tuple[Costs, ModuleState]:
+    """Raises UserError if the rules fail, or if new games do not all start alike.
+
+    The module state is read after some games, so that it has the tables that are made on first use.
+    """
     starts = {random_line(rules, 0, most_moves=0).descriptions[0] for _ in range(4)}
     if len(starts) > 1:
         raise UserError(
@@ -65,39 +73,53 @@ def try_rules(rules: Rules, max_num_steps: int) -> Costs:
             f"Playing one game of {rules.name} changes the start of the next, so they share state: "
             "a class attribute, a global or a default argument. Make it anew in __init__."
         )
-    way, seconds = _fastest_way_to_copy(rules, line, is_short=max_num_steps <= _MOST_MOVES)
-    timings = [_time_methods(rules, line) for _ in range(_NUM_TIMINGS)]
-    by_method = {method: min(timing[method] for timing in timings) for method in timings[0]}
+    state = ModuleState(rules.game_class)
+    with Watched(rules.name, lambda: line.actions):
+        timings = [_time_methods(rules, line) for _ in range(_NUM_TIMINGS)]
+        seconds = {method: min(timing[method] for timing in timings) for method in timings[0]}
+        way, seconds["copying"] = _choose_way_to_copy(
+            rules, line, state.objects, sum(seconds.values()), max_num_steps <= _MOST_MOVES
+        )
     count = max(len(line.actions), 1)
-    return Costs(way, {name: s / count for name, s in (by_method | {"copying": seconds}).items()})
+    return Costs(way, {name: total / count for name, total in seconds.items()}), state
 
 
-def _fastest_way_to_copy(rules: Rules, line: Line, is_short: bool) -> tuple[str, float]:
-    ways = [copying.OWN_COPY] * copying.has_own_copy(rules.new_game()) + [copying.PICKLE]
-    seconds = {way: min(_time_copies(rules, line, way) for _ in range(2)) for way in ways}
-    if min(seconds.values()) == np.inf:
-        seconds[copying.DEEP_COPY] = _time_copies(rules, line, copying.DEEP_COPY)
+def _choose_way_to_copy(
+    rules: Rules, line: Line, shared: Mapping[int, object], other_seconds: float, is_short: bool
+) -> tuple[str, float]:
+    """One that is true on this line, with its seconds. `other_seconds` are for all but copying."""
+
+    def seconds_by(way: str) -> float:
+        return min(
+            _time_copies(rules, line, copying.Copier(way, rules.new_game, shared)) for _ in range(2)
+        )
+
+    seconds = {copying.CLONING: seconds_by(copying.CLONING)}
+    if copying.has_own_copy(rules.new_game()):
+        own = seconds_by(copying.OWN_COPY)
+        if other_seconds + own < _WORTH_A_RISK * (other_seconds + seconds[copying.CLONING]):
+            seconds[copying.OWN_COPY] = own
     # A replay takes ever longer, and trained games can be far longer than random ones.
     if is_short or min(seconds.values()) == np.inf:
-        seconds[copying.REPLAY] = _time_copies(rules, line, copying.REPLAY)
+        seconds[copying.REPLAY] = seconds_by(copying.REPLAY)
     way = min(seconds, key=lambda way: (seconds[way], way != copying.REPLAY))
     return way, seconds[way] if seconds[way] < np.inf else 0
 
 
-def _time_copies(rules: Rules, line: Line, way: str) -> float:
+def _time_copies(rules: Rules, line: Line, copier: copying.Copier) -> float:
     """The seconds to make each of the line's moves on a copy. Infinite if a copy is not true."""
     game, watch = rules.new_game(), _Stopwatch()
     try:
         for ply, action in enumerate(line.actions):
-            with watch(way):
-                maker = copying.WAYS[way](game, rules.new_game, line.actions[:ply])
-                game = maker()
+            original = game
+            with watch(copier.way):
+                game = copier.copy(game, line.actions[:ply])
             game.play(action)
-            if [rules.describe(maker()), rules.describe(game)] != line.descriptions[ply : ply + 2]:
+            if [rules.describe(original), rules.describe(game)] != line.descriptions[ply : ply + 2]:
                 return np.inf
     except Exception:
         return np.inf
-    return watch.seconds[way]
+    return watch.seconds[copier.way]
 
 
 def _time_methods(rules: Rules, line: Line) -> dict[str, float]:

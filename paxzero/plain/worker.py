@@ -9,10 +9,13 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError
+from paxzero.base.module_state import ModuleState, restore
+from paxzero.plain.copying import Copier
 from paxzero.plain.positions import PositionCache
 from paxzero.plain.rules import Rules
 
@@ -36,9 +39,18 @@ def main(status_path: str) -> None:
         status.seek(ROW_BYTES)
         faulthandler.enable(status, all_threads=False)
         sys.path[:], class_path, arguments, way_to_copy = pickle.load(requests)
-        send(None)
-        rules = Rules(import_class(class_path), arguments)
-        cache = PositionCache(rules, way_to_copy, rules.new_game)
+        try:
+            game_class = import_class(class_path)
+        except Exception:  # as when its file has been moved or edited since
+            send(None)
+            return
+        send(ModuleState(game_class).digests)
+        with suppress(Exception):  # the parent sees from the digests whether it worked
+            restore(pickle.load(requests))
+        state = ModuleState(game_class)
+        send(state.digests)
+        rules = Rules(game_class, arguments)
+        cache = PositionCache(rules, Copier(way_to_copy, rules.new_game, state.objects))
         gc.set_threshold(200_000)  # else it walks through the remembered games again and again
         while requests.peek(1):
             try:

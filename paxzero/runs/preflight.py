@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
 from paxzero.checker.checker import check_rules
 from paxzero.checker.findings import Rule
 from paxzero.checker.plain_checks import check_plain_rules
-from paxzero.plain.errors import RulesError
+from paxzero.plain.errors import HaltedError, RulesError
 from paxzero.plain.hosted_game import HostedGame
 
 # The engine widens dtypes by itself, and ends a game that reaches the cap.
@@ -37,10 +36,11 @@ def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]
 def explained_by_the_checker(settings: TrainSettings, env: Enviroment) -> Iterator[None]:
     """If the block fails and the rules are at fault, raise the checker's clearer message."""
     try:
-        with raising_kept_errors():
-            yield
+        yield
+    except HaltedError:
+        raise  # the checker could hang again
     except RulesError:
-        # Run the checker only if a short check finds a cause. A full check could hang again.
+        # Its own message is the better one, unless a short check finds a cause.
         if isinstance(env, HostedGame) and any(check_plain_rules(env.host, 1, seed=0)):
             check_before_training(settings, env)
         raise

@@ -9,7 +9,6 @@ from typing import Any
 import jax
 
 import paxzero
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.budget import Budget, is_spent
@@ -41,7 +40,6 @@ from paxzero.training.trainer import Trainer
 _RECORDED_PACKAGES = ("jax", "jaxlib", "numpy", "optax", "pax3")
 
 
-@raising_kept_errors()
 def train(
     given: TrainSettings, report: Listener, should_stop: ShouldStop, started: float
 ) -> Outcome:

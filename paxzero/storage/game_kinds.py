@@ -6,10 +6,13 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from paxzero.base.classes import import_class
+import jax
+
+from paxzero.base.classes import import_class, is_built_in
 from paxzero.base.errors import UserError
 from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
+from paxzero.base.module_state import ModuleState, Variable
 from paxzero.base.name_clashes import explaining_clashes
 from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import PLAIN_METHODS, PlainGame
@@ -17,6 +20,8 @@ from paxzero.plain import alpha_zero_general
 from paxzero.plain.hosted_game import host_game
 
 OPEN_SPIEL_ADAPTER = "games.open_spiel_adapter.OpenSpielGame"
+
+_variables_when_last_made: dict[type, dict[Variable, bytes]] = {}
 
 
 def game_class(path: str) -> type:
@@ -42,6 +47,7 @@ def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
         return _open_spiel_game(found, arguments)
     if _required_methods(found) is not REQUIRED_METHODS:
         return host_game(found, arguments)
+    _forget_programs_of_other_rules(found)
     with explaining_clashes(found):
         env = _with_our_base(found)(**arguments)
         reset_env(env)  # the first call that pax takes part in
@@ -53,6 +59,16 @@ def _open_spiel_game(adapter: type, arguments: Mapping[str, Any]) -> Enviroment:
     if warning := env.plain_game().warning:  # which workers, who load it too, keep to themselves
         warnings.warn(f"OpenSpiel says: {warning}", stacklevel=1)
     return env
+
+
+def _forget_programs_of_other_rules(found: type) -> None:
+    """JAX bakes globals into a program, and would go on using it after a script changed them."""
+    if is_built_in(f"{found.__module__}.{found.__name__}"):
+        return
+    variables = ModuleState(found).digests
+    if _variables_when_last_made.setdefault(found, variables) != variables:
+        _variables_when_last_made[found] = variables
+        jax.clear_caches()
 
 
 def _required_methods(found: type) -> tuple[str, ...] | None:

@@ -4,6 +4,7 @@ import functools
 import random
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import jax
@@ -27,6 +28,7 @@ from paxzero.base.positions import (
     start_positions,
 )
 from paxzero.plain.hosted_game import HostedGame
+from paxzero.plain.watchdog import Watched
 
 ONLY_CHANCE_MOVES = (
     "no player ever moves, only chance. chance_probabilities must give all 0 where a player is "
@@ -186,9 +188,10 @@ class GameRunner:
             going = reached[-1] & ~facts.terminated & facts.legal.any(-1) & (action >= 0)
             if not going.any():
                 break
-            positions, facts = self.step(positions, action.clip(0), going)
-            history.append(facts)
             actions.append(action)
+            with self._watched(actions, going):
+                positions, facts = self.step(positions, action.clip(0), going)
+            history.append(facts)
             reached.append(going)
         return Playouts(
             np.array(actions, int).reshape(-1, self.num_games),
@@ -196,6 +199,14 @@ class GameRunner:
             np.array(reached),
             jax.device_get(positions.env),
         )
+
+    def _watched(self, actions: list[np.ndarray], going: np.ndarray) -> AbstractContextManager[Any]:
+        """For an endless loop in compiled rules. Any game that is `going` on may be in it."""
+        env = self._start.env
+        if isinstance(env, HostedGame):  # whose host watches them
+            return nullcontext()
+        name = f"{type(env).__name__}, in one of a batch of games such as this,"
+        return Watched(name, lambda: [int(each[going.argmax()]) for each in actions])
 
 
 def random_moves(facts: Facts, generator: np.random.Generator) -> np.ndarray:

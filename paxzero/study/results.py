@@ -34,5 +34,5 @@ def with_results_judged(env: Enviroment) -> Enviroment:
     if not (is_always_highest if len(of_winners) else game.scale <= 1):
         return env
     marked = copy.copy(env)
-    vars(marked)[WIN_OR_LOSE_MARK] = True
+    object.__setattr__(marked, WIN_OR_LOSE_MARK, True)  # since a pax module is frozen
     return marked

@@ -1,10 +1,12 @@
 """Gives each training example a random one of its symmetric forms, inside the learning step."""
 
+import functools
 from collections.abc import Callable
 
 import jax
 import numpy as np
 
+from paxzero.base.callbacks import call_back
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
@@ -29,9 +31,8 @@ def make_augment(env: Enviroment, agent: pax.Module | None = None) -> Augment:
             return lambda examples, bits: _augment(tables, examples, bits)
     elif declared := permutation_tables(env):
         return lambda examples, bits: _augment(FormTables(*declared), examples, bits)
-    return lambda examples, bits: jax.pure_callback(
-        lambda *arguments: _augment_on_host(env, *arguments), examples, examples, bits
-    )
+    on_the_host = functools.partial(_augment_on_host, env)
+    return lambda examples, bits: call_back(on_the_host, examples, examples, bits)
 
 
 def _augment(tables: FormTables, examples: Examples, bits: jax.Array) -> Examples:

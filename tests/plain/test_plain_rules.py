@@ -14,13 +14,13 @@ import paxzero
 from examples.plain_connect_four import ConnectFour
 from helpers import MLP, ROOT, SMALL, assert_same_arrays, play_out, run_python, save_stand_in
 from paxzero.checker.plain_checks import check_plain_rules
-from paxzero.plain import copying, pool, positions
+from paxzero.plain import copying, positions, watchdog
 from paxzero.plain.errors import RulesError
 from paxzero.plain.host import Host
 from paxzero.plain.rules import Rules
 from paxzero.runs.default_rule import GameShape, settings_for
 from paxzero.storage.blueprint import checked_game
-from plain_games import Heap, Trap, Unpicklable
+from plain_games import Heap, Trap
 
 HEAP = "plain_games.Heap"
 TRAIN = ["train", "--agent", MLP, *SMALL, "--num-games", 16, "--eval-interval", 0, "--game"]
@@ -66,15 +66,11 @@ def test_the_functions_take_a_plain_game_and_the_search_proves_its_wins(tmp_path
 @given(st.lists(st.lists(st.integers(0, 6), max_size=6), min_size=1, max_size=12))
 def test_an_answer_does_not_depend_on_what_is_remembered(way, lines):
     rules = Rules(ConnectFour, {})
-    cache = positions.PositionCache(rules, way, rules.new_game)
+    cache = positions.PositionCache(rules, copying.Copier(way, rules.new_game, {}))
     cache._capacity = 3
     for line in lines + lines:
         padded = np.array([line + [-1] * (6 - len(line))], np.int8)
         assert cache.describe(padded) == rules.describe(copying.replay(ConnectFour, line))
-
-
-def test_a_game_that_cannot_be_pickled_is_copied_in_another_way():
-    assert Host(Unpicklable, {}).costs.way_to_copy in (copying.DEEP_COPY, copying.REPLAY)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +112,7 @@ def test_an_exception_shows_the_user_s_lines_and_the_moves(cli):
     [("die", "has died, with exit status 7"), ("hang", "(?s)2 s on one move.*in play")],
 )
 def test_a_worker_that_dies_or_hangs_is_reported_and_replaced(monkeypatch, way, cause):
-    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(watchdog, "PATIENCE_SECONDS", 2)
     host, lines = Host(Trap, {"way": way}), np.zeros((16, 4), np.int8)
     origins, good = np.zeros(16, np.int32), lines.copy()
     lines[5] = 2

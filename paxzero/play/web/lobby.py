@@ -14,7 +14,6 @@ from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
-from paxzero.base.callbacks import raising_kept_errors
 from paxzero.base.errors import UserError
 from paxzero.boards.notation import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
@@ -78,7 +77,6 @@ class Lobby:
             raise UserError(f"The levels are {', '.join(self.levels)}.")
         return self.levels[name]
 
-    @raising_kept_errors()
     def new_game(self, model: str, human: int, moves: list[str]) -> str:
         """Its key."""
         game = GameInProgress(
@@ -91,7 +89,7 @@ class Lobby:
     def game(self, key: str) -> Iterator[GameInProgress]:
         """For one request at a time."""
         game, lock = self._tables.get(key)
-        with lock, raising_kept_errors():
+        with lock:
             yield game
 
     def add_model(self, path: Path) -> str:
@@ -102,7 +100,6 @@ class Lobby:
             searcher = Searcher(model, self.served.most_simulations)
             return self._uploads.put(searcher, fingerprint(content)[:24])
 
-    @raising_kept_errors()
     def score(self, key: str) -> dict[str, Any]:
         """A model's results against the served one, and its lead in Elo."""
         model, served = self.searcher(key).model, self.served.model

@@ -1,0 +1,102 @@
+"""Finds rules that differ from one Python process to the next, as those that go by a set's order.
+
+Python orders a set of text by a hash that it seeds anew in each process.
+"""
+
+import ast
+import hashlib
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from paxzero.base.classes import import_class
+from paxzero.base.module_state import ModuleState
+from paxzero.base.processes import python_command, usable_cores
+from paxzero.base.reloading import is_the_user_s
+from paxzero.plain import watchdog
+from paxzero.plain.errors import RulesError
+from paxzero.plain.pool import worker_environment
+from paxzero.plain.rules import Rules
+from paxzero.plain.trial import Costs, random_line
+
+SET_ORDER_ADVICE = (
+    "The usual cause is to go by the order of a set, as list(a_set) and a_set.pop() do. Use "
+    "sorted(a_set), or a list. Others are hash(), id(), and a random draw as the file is imported."
+)
+_NUM_PROCESSES = 10  # in all of which a set of two has the same order one time in 500
+_SECONDS_EACH, _FEWEST_MOVES, _MOST_MOVES = 0.05, 60, 2000
+_SUSPECT_NAMES = {"set", "frozenset", "keys", "hash", "id", "random"}
+
+_Game = tuple[list[int], list[bytes]]  # its actions, and a digest of each position
+
+
+def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> None:
+    """Raises RulesError if the same random games go differently under other hash seeds."""
+    files = [Path(str(module.__file__)) for module in state.modules if is_the_user_s(module)]
+    if not any(map(_may_depend_on_hashes, files)):
+        return
+    affordable = _SECONDS_EACH / max(sum(costs.seconds.values()), 1e-9)
+    num_moves = int(min(max(affordable, _FEWEST_MOVES), _MOST_MOVES))
+    request = pickle.dumps((sys.path, rules.class_path, rules.arguments, num_moves))
+    with ThreadPoolExecutor(len(usable_cores())) as threads:
+        answers = threads.map(lambda seed: _ask(request, seed), range(_NUM_PROCESSES))
+        played = [games for games in answers if games]
+    for games in played[1:]:
+        for (actions, ours), (_, theirs) in zip(played[0], games, strict=False):
+            if ours != theirs:
+                ply = next(n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+                detail = (
+                    f"The same moves of {rules.name} lead to different positions or results in "
+                    f"different Python processes. {SET_ORDER_ADVICE}"
+                )
+                raise RulesError(detail, actions[:ply])
+
+
+def _may_depend_on_hashes(file: Path) -> bool:
+    """Other rules are spared the processes' time. They are still compared with the workers'."""
+    with suppress(OSError, SyntaxError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            name = getattr(node, "id", None) or getattr(node, "attr", None)
+            name = name or getattr(node, "module", None)
+            if isinstance(node, ast.Set | ast.SetComp) or name in _SUSPECT_NAMES:
+                return True
+    return False
+
+
+def _ask(request: bytes, hash_seed: int) -> list[_Game] | None:
+    """None if the rules fail there, or differ even within that process. Other checks say why."""
+    with suppress(subprocess.SubprocessError):
+        finished = subprocess.run(
+            python_command(main),
+            input=request,
+            env=worker_environment(hash_seed),
+            capture_output=True,
+            timeout=watchdog.PATIENCE_SECONDS,
+            check=True,
+        )
+        return pickle.loads(finished.stdout)
+    return None
+
+
+def main() -> None:
+    """The child's side: it plays seeded random games."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever the rules print is no answer
+    sys.path[:], class_path, arguments, num_moves = pickle.load(sys.stdin.buffer)
+    rules = Rules(import_class(class_path), arguments)
+    games = _play(rules, num_moves)
+    with answers:
+        pickle.dump(games if games == _play(rules, num_moves) else None, answers)
+
+
+def _play(rules: Rules, num_moves: int) -> list[_Game]:
+    games = list[_Game]()
+    while num_moves > 0:
+        actions, descriptions = random_line(rules, len(games), num_moves)
+        games.append((actions, [hashlib.sha256(each).digest() for each in descriptions]))
+        num_moves -= len(descriptions)
+    return games

@@ -1,0 +1,93 @@
+"""Ends a call into the rules that never returns, in this process. `pool` watches the workers."""
+
+import ctypes
+import functools
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from types import FrameType, TracebackType
+
+from paxzero.plain.errors import HaltedError, is_of_the_engine, own_lines
+
+PATIENCE_SECONDS = 60  # for one move
+_SECONDS_TO_GIVE_UP = 5  # after the first interruption
+_DEBUGGERS = ("bdb", "pdb", "pydevd")
+
+
+def overtime() -> str:
+    """The end of a sentence about rules that hang."""
+    return f"has spent {PATIENCE_SECONDS} s on one move. Look for a loop that never ends."
+
+
+class Watched:
+    """A block that calls the rules of the class `name`, after the `actions()` so far.
+
+    If one of those calls hangs, the block raises HaltedError. If nothing can interrupt the call,
+    as in a compiled loop, the process ends with the same message.
+    """
+
+    def __init__(self, name: str, actions: Callable[[], Sequence[int]] = tuple) -> None:
+        self._name, self._actions = name, actions
+        self._call: FrameType | None = None
+        self._seconds = 0
+
+    def __enter__(self) -> None:
+        _start_watching()
+        self._frame, self._thread = sys._getframe(1), threading.get_ident()
+        self._outer, _watched[self._thread] = _watched.get(self._thread), self
+
+    def __exit__(self, kind: type | None, _: object, trace: TracebackType | None) -> None:
+        _watched[self._thread] = self._outer
+        if kind is KeyboardInterrupt and self._seconds >= PATIENCE_SECONDS:
+            raise self._error(traceback.extract_tb(trace)) from None
+
+    def _error(self, frames: traceback.StackSummary) -> HaltedError:
+        detail = f"{self._name} {overtime()}\n{own_lines(frames)}"
+        return HaltedError(detail.rstrip(), self._actions())
+
+    def tick(self, innermost: FrameType | None) -> None:
+        """Once a second. Ticks are counted, and not the clock, so a suspended run is not late."""
+        frames = []
+        while innermost is not None and innermost is not self._frame:
+            frames.append(innermost)
+            innermost = innermost.f_back
+        own = [frame for frame in frames if not is_of_the_engine(frame.f_code.co_filename)]
+        is_debugged = any(frame.f_globals.get("__name__") in _DEBUGGERS for frame in own)
+        if is_debugged or (own and own[-1] is not self._call):
+            self._call, self._seconds = own[-1], 0
+        self._seconds += 1
+        if self._seconds >= PATIENCE_SECONDS + _SECONDS_TO_GIVE_UP:
+            stack = traceback.StackSummary.extract((f, f.f_lineno) for f in reversed(own))
+            os.write(2, f"Error: {self._error(stack)}\n".encode())
+            os._exit(1)
+        if self._seconds >= PATIENCE_SECONDS:
+            _interrupt(self._thread)
+
+
+_watched: dict[int, Watched | None] = {}  # the innermost block of each thread
+
+
+def _interrupt(thread: int) -> None:
+    """A signal also ends a wait, but only the main thread takes one."""
+    takes_it = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if takes_it and thread == threading.main_thread().ident and os.name == "posix":
+        signal.pthread_kill(thread, signal.SIGINT)
+    else:
+        exception = ctypes.py_object(KeyboardInterrupt)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+
+
+@functools.cache
+def _start_watching() -> None:
+    def watch() -> None:
+        while True:
+            time.sleep(1)
+            for thread, block in list(_watched.items()):
+                if block is not None:
+                    block.tick(sys._current_frames().get(thread))
+
+    threading.Thread(target=watch, daemon=True).start()
