@@ -68,7 +68,7 @@ _DRAWN_FOR_EACH_OPENING, _SIMULATIONS_TO_JUDGE = 4, 32
 def balanced_openings(model: Model, count: int, seed: int) -> np.ndarray:
     """int[count, moves]: of many random openings, those that the model finds nearest to even."""
     wanted = _DRAWN_FOR_EACH_OPENING * count
-    lines = random_openings(GameRunner(model.env), wanted, None, np.random.default_rng(seed))
+    lines, _ = random_openings(GameRunner(model.env), wanted, None, np.random.default_rng(seed))
     analyst = Analyst(model, _SIMULATIONS_TO_JUDGE, wanted)
     boards = [analyst.referee.start] * wanted
     for actions in lines.T.tolist():

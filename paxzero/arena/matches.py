@@ -78,7 +78,7 @@ def play_games(
     num_seats = game_type(env).num_players
     if lines is None:
         count = -(-num_games // num_seats)
-        lines = random_openings(GameRunner(env), count, opening_moves, generator)
+        lines = random_openings(GameRunner(env), count, opening_moves, generator).lines
     boards = [[referee.start] * len(lines)]
     for actions in lines.T.tolist():
         boards.append(referee.play(boards[-1], actions))

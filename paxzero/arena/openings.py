@@ -1,7 +1,7 @@
 """Random openings, without which two networks would play the same game again and again."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -15,24 +15,39 @@ def needs_openings(game: GameType) -> bool:
     return game.num_players > 1 and not game.has_chance
 
 
+class Openings(NamedTuple):
+    """Lines of moves that end no game."""
+
+    lines: np.ndarray  # int[count, moves]
+    is_choice: np.ndarray  # bool[count, moves]: was another move legal too?
+
+
 def random_openings(
     runner: GameRunner, count: int, length: int | None, generator: np.random.Generator
-) -> np.ndarray:
-    """int[count, moves]: random actions that end no game.
+) -> Openings:
+    """Of `length` random moves, or else of just enough for `count` different positions.
 
-    Without a `length`, there are just enough moves for `count` different positions.
+    A move that is forced in every line is played, and not counted.
     """
     length = 0 if length is None and not needs_openings(runner.game) else length
     cap, size = runner.max_num_steps, runner.num_games
     least, most = (min(1 + cap // 24, 2), max(cap // 3, 1)) if length is None else (length, length)
     num_lines = size * math.ceil((2 * count + 8) / size)
     games = _rows(runner.start(), np.zeros(num_lines, int))
-    lines, distinct = np.zeros((num_lines, 0), int), [0]
-    for ply in range(min(most, cap - 1)):
-        if ply >= least and len(distinct) >= count:
+    openings, distinct = (
+        Openings(np.zeros((num_lines, 0), int), np.zeros((num_lines, 0), bool)),
+        [0],
+    )
+    for _ in range(cap - 1):
+        so_far = openings.is_choice.any(0).sum()
+        if so_far >= most or (so_far >= least and len(distinct) >= count):
             break
         positions, facts = games
         actions = random_moves(facts, generator)
+        longer = Openings(
+            np.column_stack([openings.lines, actions]),
+            np.column_stack([openings.is_choice, facts.legal.sum(-1) > 1]),
+        )
         batches = [
             runner.step(_rows(positions, rows), actions[rows], np.ones(size, bool))
             for rows in np.arange(num_lines).reshape(-1, size)
@@ -42,9 +57,9 @@ def random_openings(
         if not len(going_on):
             break
         kept = np.resize(going_on, num_lines)  # copies take the place of the games that ended
-        games, lines = _rows((positions, facts), kept), np.column_stack([lines, actions])[kept]
+        games, openings = _rows(((positions, facts), longer), kept)
         distinct = _one_of_each_position(games[1])
-    return lines[np.resize(distinct, count)]
+    return _rows(openings, np.resize(distinct, count))
 
 
 def _one_of_each_position(facts: Facts) -> list[int]:

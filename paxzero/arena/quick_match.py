@@ -29,7 +29,7 @@ _LONGEST_OPENING = 6
 class MatchPlan(NamedTuple):
     """Each of P pairs of games begins with the same moves."""
 
-    openings: np.ndarray  # int32[P, moves], filled up with -1
+    openings: np.ndarray  # int32[P, moves], without the forced ones, and filled up with -1
     opponent_is_random: np.bool_
     key: np.ndarray  # uint32[2], for the random opponent and for chance
 
@@ -38,6 +38,7 @@ class _Match(NamedTuple):
     games: Positions
     legal: jax.Array  # bool[G, A + O]; stays all false once a game is over
     totals: jax.Array  # float32[G, players]
+    num_choices: jax.Array  # int32[G]: the moves so far that were not forced
 
 
 def against_random_moves(key: np.ndarray, num_pairs: int = NUM_PAIRS) -> MatchPlan:
@@ -48,9 +49,10 @@ def against_random_moves(key: np.ndarray, num_pairs: int = NUM_PAIRS) -> MatchPl
 def against_a_network(runner: GameRunner, key: np.ndarray) -> MatchPlan:
     """With short random openings."""
     length = min(1 + runner.max_num_steps // 12, _LONGEST_OPENING) * needs_openings(runner.game)
-    lines = random_openings(runner, NUM_PAIRS, length, np.random.default_rng(key))
+    openings = random_openings(runner, NUM_PAIRS, length, np.random.default_rng(key))
     plan = against_random_moves(key)._replace(opponent_is_random=np.False_)
-    plan.openings[:, : lines.shape[1]] = lines
+    for row, line, is_choice in zip(plan.openings, *openings, strict=True):
+        row[: is_choice.sum()] = line[is_choice]
     return plan
 
 
@@ -75,22 +77,28 @@ def play_match(
     our_seat = (seats(games) + place) % max(len(players), 2)
 
     def play_move(match: _Match) -> _Match:
-        games, legal, totals = match
+        games, legal, totals, num_choices = match
         move_number, mover = games.num_moves[0], seats(games)
         ours, theirs = jax.lax.map(lambda network: puct_search(network, games, 0).action, both)
         luck = jax.random.uniform(plan.key + move_number.astype(np.uint32), legal.shape)
         theirs = jnp.where(plan.opponent_is_random, jnp.argmax(legal * (1 + luck), -1), theirs)
-        opening = openings.at[:, move_number].get(mode="fill", fill_value=-1)
-        action = jnp.select([opening >= 0, mover == our_seat], [opening, ours], theirs)
+        opening = openings.at[row, num_choices].get(mode="fill", fill_value=-1)
+        is_choice = legal.sum(-1) > 1
+        action = jnp.select(
+            [is_choice & (opening >= 0), mover == our_seat], [opening, ours], theirs
+        )
         dice = -jnp.log(-jnp.log(jnp.tile(luck[:num_pairs], (2, 1)) + 1e-20))
         playing = legal.any(-1)
         games, reward, _ = advance(games, draw_outcomes(games, dice, action), playing)
         if reward.ndim == 1:
             reward = jnp.where(mover[:, None] == players, reward[:, None], -reward[:, None])
         totals += jnp.where(playing[:, None], reward, 0)
-        return _Match(games, legal_actions(games) & playing[:, None], totals)
+        return _Match(
+            games, legal_actions(games) & playing[:, None], totals, num_choices + is_choice
+        )
 
-    start = _Match(games, legal_actions(games), jnp.zeros((2 * num_pairs, len(players))))
+    no_totals, no_choices = jnp.zeros((len(row), len(players))), jnp.zeros(len(row), jnp.int32)
+    start = _Match(games, legal_actions(games), no_totals, no_choices)
     totals = jax.lax.while_loop(lambda match: match.legal.any(), play_move, start).totals
     if len(players) == 1:
         leads = jnp.tile(jnp.sign(totals[:num_pairs, 0] - totals[num_pairs:, 0]), 2)
