@@ -10,7 +10,9 @@ from paxzero.cli.arena import with_progress
 from paxzero.cli.options import InsightsOptions
 from paxzero.experiments.insights import gather_insights
 from paxzero.experiments.ranking import Matches
-from paxzero.play.findings import Section, sections, side_by_side
+from paxzero.play.findings.comparison import side_by_side
+from paxzero.play.findings.sections import sections
+from paxzero.play.findings.wording import Section
 from paxzero.play.tables import draw_table
 from paxzero.play.web.standalone import insights_page
 from paxzero.storage import files

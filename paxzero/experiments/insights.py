@@ -1,37 +1,24 @@
 """What an agent's games against itself say about the game: its balance, length and depth."""
 
-import math
-import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from paxzero.arena.matches import Game, play_games
-from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
-from paxzero.arena.ratings import Rating
-from paxzero.arena.standings import mean_with_interval, sum_up
-from paxzero.base.game import game_type
+from paxzero.arena.intervals import Estimate
+from paxzero.arena.matches import Game
+from paxzero.arena.repeats import line_of
 from paxzero.boards.history import History
-from paxzero.boards.notation import format_move
-from paxzero.experiments.first_moves import FirstMove, study_first_moves
+from paxzero.experiments.balance import Balance, Length, measure_balance, measure_length
+from paxzero.experiments.first_moves import FirstMove, are_alike, names_of, study_first_moves
 from paxzero.experiments.ranking import Matches
+from paxzero.experiments.skill import doubt_about_the_agent, gain_per_doubling
+from paxzero.experiments.unused_actions import unplayed_actions, unused_actions
+from paxzero.experiments.varied_games import VariedGames, play_varied_games
 from paxzero.storage.models import Model
 
 _STEP = 4  # between the depths of search that are compared
-_VARIED_MOVES = 10
-_NEARLY_AS_GOOD = 0.3  # of the visits of the best move
-_WEAK = 0.7  # a score against random moves
-_Z = 1.96
-
-
-class Balance(NamedTuple):
-    """At one depth of search."""
-
-    simulations: int
-    games: int
-    seats: list[dict[str, float]]  # each one's `score` from 0 to 1, with `low` and `high`
-    draws: float
+SIGN_OF_A_RESULT = {"win": 1, "draw": 0, "loss": -1}
 
 
 class Sample(NamedTuple):
@@ -47,11 +34,12 @@ class Insights(NamedTuple):
     model: Model
     balance: Balance
     by_depth: list[Balance]
-    length: dict[str, float]
+    length: Length
     openings: list[FirstMove]
     proven: str | None
     unused_actions: list[str]
-    gain_per_doubling: Rating  # in Elo or, in a game for one, in points
+    num_unplayed_actions: int  # with those that had too few chances to be called unused
+    gain_per_doubling: Estimate  # in Elo or, in a game for one, in points
     warnings: list[str]
     games: list[Game]
     samples: list[Sample]
@@ -61,158 +49,80 @@ class Insights(NamedTuple):
         return {
             "model": str(self.model.source),
             "game": self.model.blueprint.describe_game(),
-            **self.balance._asdict(),
-            "by_depth": [balance._asdict() for balance in self.by_depth],
-            "length": self.length,
+            **self.balance.as_dict(),
+            "by_depth": [balance.as_dict() for balance in self.by_depth],
+            "length": self.length._asdict(),
             "openings": [move._asdict() for move in self.openings],
             "proven": self.proven,
+            "move_cap": int(self.model.env.max_num_steps()),
             "unused_actions": self.unused_actions,
-            "gain_per_doubling": dict(
-                zip(("mean", "low", "high"), self.gain_per_doubling, strict=True)
-            ),
+            "num_unplayed_actions": self.num_unplayed_actions,
+            "gain_per_doubling": self.gain_per_doubling._asdict(),
             "warnings": self.warnings,
         }
-
-
-class _VariedPlayer(SearchPlayer):
-    """Early in a game it draws among the moves that the search likes nearly as well as its best."""
-
-    def __init__(self, model: Model, num_simulations: int) -> None:
-        super().__init__("agent", model.agent, num_simulations)
-        self.outlooks: dict[int, float] = {}  # the first seat's value, by the id of a board
-
-    def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
-        actions = []
-        for game, result in zip(games, self.search(games, generator), strict=True):
-            board, policy = game[-1], np.asarray(result.policy, float)
-            value = (
-                result.by_player[0]
-                if len(result.by_player)
-                else result.value * (-1) ** board.player
-            )
-            self.outlooks[id(board)] = float(value) + board.totals[0] / game_type(board.env).scale
-            weights = policy * (policy >= _NEARLY_AS_GOOD * policy.max())
-            varies = board.num_moves < _VARIED_MOVES and not len(board.chances)
-            drawn = generator.choice(len(weights), p=weights / weights.sum())
-            actions.append(int(drawn if varies else result.action))
-        return actions
 
 
 def gather_insights(model: Model, matches: Matches) -> Insights:
     """The deepest of its three searches plays half as many games as the others."""
     count, usual = matches.num_games, max(matches.num_simulations, 1)
     shallow, deep, half = max(usual // _STEP, 1), usual * _STEP, -(-count // 2)
-
-    def play(players: Sequence[Player], num_games: int, openings: int | None) -> list[Game]:
-        games = play_games(
-            model.env, players, num_games, matches.seed, openings, paired=len(players) > 1
-        )
-        return sorted(matches.watch(games, num_games), key=lambda game: (game.table, game.number))
-
-    player = _VariedPlayer(model, usual)
-    games = play([player], count, 0)
-    balance = _balance(usual, games)
-    by_depth = [
-        _balance(n, play([_VariedPlayer(model, n)], num_games, 0)) if n != usual else balance
-        for n, num_games in {shallow: count, usual: count, deep: half}.items()
-    ]
-    weaker, stronger = (SearchPlayer("", model.agent, n) for n in (shallow, deep))
-    gain = _lead([stronger, weaker], play([stronger, weaker], half, None))
-    over_random = play([weaker, RandomPlayer()], half, 0)
-    doublings = math.log2(deep / shallow)
+    played = {
+        simulations: play_varied_games(model, simulations, num_games, matches)
+        for simulations, num_games in {shallow: count, usual: count, deep: half}.items()
+    }
+    balance = {simulations: measure_balance(games) for simulations, games in played.items()}
+    openings, proven = study_first_moves(model)
+    unused = unused_actions(played[usual], list(played.values()))
+    good_openings = names_of([move for move in openings if are_alike(model.env, move, openings[0])])
+    # An odd number of games between two would give one of them more turns in the better seat.
+    num_seats = len(balance[usual].seats)
+    side_matches = matches._replace(num_games=half + -half % num_seats)
+    warnings = (
+        doubt_about_the_agent(model, shallow, side_matches),
+        _doubt_about_the_balance([balance[usual], balance[deep]], proven),
+    )
     return Insights(
         model,
-        balance,
-        by_depth,
-        _length(games),
-        *study_first_moves(model),
-        _unused_actions(games),
-        Rating(*(round(number / doublings, 1) for number in gain)),
-        _warnings([weaker, RandomPlayer()], over_random, by_depth),
-        games,
-        _samples(games, player.outlooks),
+        balance[usual],
+        list(balance.values()),
+        measure_length(played[usual].games),
+        openings,
+        proven,
+        [name for name in unused if name not in good_openings],
+        len(unplayed_actions(played[usual])),
+        gain_per_doubling(model, balance[shallow], balance[deep], side_matches),
+        [warning for warning in warnings if warning],
+        played[usual].games,
+        _samples(played[usual]),
     )
 
 
-def _balance(simulations: int, games: Sequence[Game]) -> Balance:
-    """Players who finish level share the point. A lone player gets their share of the range."""
-    totals, game = np.array([g.totals() for g in games]), game_type(games[0].history[0].env)
-    is_first = totals == totals.max(1, keepdims=True)
-    points = is_first / is_first.sum(1, keepdims=True)
-    if game.num_players == 1:
-        points = (totals - game.lowest) / (game.highest - game.lowest)
-    seats = [_score_with_interval(of_seat) for of_seat in points.T]
-    return Balance(simulations, len(games), seats, float((is_first.sum(1) > 1).mean()))
-
-
-def _score_with_interval(points: np.ndarray) -> dict[str, float]:
-    """If all games ended alike, two won and two lost ones are imagined, to leave some doubt."""
-    padded = np.append(points, [] if points.std() else [0, 0, 1, 1])
-    margin = _Z * padded.std() / math.sqrt(len(padded))
-    score = float(points.mean())
-    ends = np.clip([min(padded.mean() - margin, score), max(padded.mean() + margin, score)], 0, 1)
-    return {"score": score, "low": float(ends[0]), "high": float(ends[1])}
-
-
-def _length(games: Sequence[Game]) -> dict[str, float]:
-    lasts = [game.history[-1] for game in games]
-    lengths = [board.num_moves for board in lasts]
-    capped = [
-        board.num_moves >= board.env.max_num_steps() and not board.env.is_terminated()
-        for board in lasts
-    ]
-    interval = dict(zip(("mean", "low", "high"), mean_with_interval(lengths), strict=True))
-    return interval | {
-        "shortest": min(lengths),
-        "longest": max(lengths),
-        "capped": statistics.fmean(capped),
-    }
-
-
-def _unused_actions(games: Sequence[Game]) -> list[str]:
-    """The names of those that were legal at some time, and never played."""
-    boards = [board for game in games for board in game.history]
-    legal = np.array([board.legal[: board.env.num_actions()] for board in boards])
-    unused = set(np.flatnonzero(legal.any(0)).tolist()) - {board.last_action for board in boards}
-    return [format_move(boards[legal[:, action].argmax()], action) for action in sorted(unused)]
-
-
-def _lead(players: Sequence[Player], games: Sequence[Game]) -> Rating:
-    """Of the first of two players."""
-    (first, second), pairs, _ = sum_up(players, games)
-    errors = first.elo_high - first.elo, second.elo_high - second.elo
-    margin, lead = sum(errors) if pairs else math.hypot(*errors), first.elo - second.elo
-    return Rating(lead, lead - margin, lead + margin)
-
-
-def _warnings(
-    players: Sequence[Player], over_random: Sequence[Game], by_depth: Sequence[Balance]
-) -> list[str]:
-    warnings, has_rivals = [], len(over_random[0].table) > 1
-    score = statistics.fmean(game.points() for game in over_random) if has_rivals else 1
-    if score < _WEAK or _lead(players, over_random).elo <= 0:
-        warnings.append(
-            "The agent is hardly better than random moves, so these answers mean little. Train "
-            "it for longer."
+def _doubt_about_the_balance(depths: Sequence[Balance], proven: str | None) -> str | None:
+    """A warning, if the games disagree with the proof or, at the two depths, with each other."""
+    usual, deep = depths
+    if proven:
+        sign = SIGN_OF_A_RESULT[proven]
+        agrees = sign * (usual.seats[0].mean - 0.5) > 0 if sign else not any(usual.sides())
+        return (
+            None
+            if agrees
+            else "The agent's games did not go as best play would, so their figures tell of its "
+            "mistakes as well as of the game."
         )
-    usual, deep = (balance.seats[0] for balance in by_depth[-2:])
-    if usual["high"] < deep["low"] or deep["high"] < usual["low"]:
-        warnings.append(
-            "The balance still moves as the search deepens, so a stronger agent may find another."
-        )
-    return warnings
+    if any(a.high < b.low or b.high < a.low for a, b in zip(usual.seats, deep.seats, strict=True)):
+        return "The scores still move as the search deepens, so a stronger agent may find others."
+    return None
 
 
-def _samples(games: Sequence[Game], outlooks: dict[int, float]) -> list[Sample]:
-    """Four, with as many different results as there are."""
+def _samples(played: VariedGames) -> list[Sample]:
+    """Up to four distinct games, with as many different results as there are."""
+    games = list({line_of(game.history): game for game in played.games}.values())
     first_with = {tuple(np.sign(game.totals())): game.number for game in reversed(games)}
-    histories = [
-        g.history for g in sorted(games, key=lambda g: g.number not in first_with.values())
-    ]
+    games.sort(key=lambda game: game.number not in first_with.values())
     samples = []
-    for history in histories[:4]:
-        plies = [ply for ply, board in enumerate(history) if id(board) in outlooks]
-        swings = np.abs(np.diff([outlooks[id(history[ply])] for ply in plies]))
+    for history in (game.history for game in games[:4]):
+        plies = [ply for ply, board in enumerate(history) if id(board) in played.opinions]
+        swings = np.abs(np.diff([played.opinions[id(history[ply])].outlook for ply in plies]))
         has_turned = len(swings) and swings.max() > 0.2
         samples.append(Sample(history, plies[swings.argmax() + 1] if has_turned else None))
     return samples

@@ -26,6 +26,15 @@ class Matches(NamedTuple):
     seed: int
     watch: Callable[[Iterable[Game], int], Iterator[Game]]  # is also given their number
 
+    def play(
+        self, model: Model, players: Sequence[Player], opening_moves: int | None = None
+    ) -> list[Game]:
+        """In the model's game, in order. Only the games of several players share dice."""
+        env, paired = model.env, len(players) > 1
+        games = play_games(env, players, self.num_games, self.seed, opening_moves, paired)
+        watched = self.watch(games, count_games(env, len(players), self.num_games))
+        return sorted(watched, key=lambda game: (game.table, game.number))
+
 
 class TrialResult(NamedTuple):
     """The mean of a trial's runs. With one run, the interval is that of its games alone."""
@@ -84,7 +93,8 @@ def _result(trial: str, game: str, ratings: dict[int, Rating], against: str) -> 
     mean = statistics.mean(by_seed.values())
     deviation = statistics.stdev(by_seed.values()) if count > 1 else None
     # A few seeds can agree by luck, but the games' own error is there all the same.
-    margin = math.hypot(*(rating.elo_high - rating.elo for rating in ratings.values())) / count
+    errors = (max(high - elo, elo - low) for elo, low, high in ratings.values())
+    margin = math.hypot(*errors) / count
     if deviation is not None:
         margin = max(margin, float(stdtrit(count - 1, 0.975)) * deviation / math.sqrt(count))
     elo, low, high = (

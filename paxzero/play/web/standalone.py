@@ -12,7 +12,9 @@ from paxzero.boards.grid_picture import view_of
 from paxzero.boards.history import History
 from paxzero.boards.notation import draw_board, write_moves
 from paxzero.experiments.insights import Insights, Sample
-from paxzero.play.findings import Section, sections, side_by_side
+from paxzero.play.findings.comparison import side_by_side
+from paxzero.play.findings.sections import sections
+from paxzero.play.findings.wording import Section
 from paxzero.play.text import describe_totals
 
 STATIC = Path(__file__).with_name("static")
@@ -82,7 +84,8 @@ def _turning_points(samples: Sequence[Sample]) -> str:
         for n, (history, ply) in enumerate(samples, start=1)
         if ply
     ]
-    return f"<section><h2>Where games turned</h2>{''.join(boards)}</section>" * bool(boards)
+    heading = "<h2>Where games turned, in the agent's opinion</h2>"
+    return f"<section>{heading}{''.join(boards)}</section>" * bool(boards)
 
 
 def _game(name: str, history: History, turning_point: int | None) -> dict[str, Any]:
@@ -91,7 +94,7 @@ def _game(name: str, history: History, turning_point: int | None) -> dict[str, A
     boards = []
     for ply in plies:
         caption = f"Move {ply}: {moves[ply]}." if ply else "The start."
-        caption += " Here the game turned." * (ply == turning_point)
+        caption += " Here the game turned, in the agent's opinion." * (ply == turning_point)
         caption += f" It is over, {describe_totals(history[ply])}." if history[ply].is_over else ""
         view = view_of(history[max(ply - 1, 0) : ply + 1])
         boards.append(
