@@ -24,7 +24,7 @@ class Player:
     """Chooses moves for many games at once."""
 
     name: str
-    always_the_same = False  # does a position decide its move?
+    is_random = False  # is it known to draw its moves, so that a repeated game is a new sample?
     one_game_at_a_time = False
 
     def choose(
@@ -38,6 +38,7 @@ class RandomPlayer(Player):
     """Any legal move, each as likely."""
 
     name = "random"
+    is_random = True
 
     def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
         return [int(generator.choice(np.flatnonzero(game[-1].legal))) for game in games]
@@ -47,7 +48,7 @@ class SearchPlayer(Player):
     """A network with the noise-free search or, for no `agent`, plain MCTS."""
 
     def __init__(self, name: str, agent: pax.Module | None, num_simulations: int) -> None:
-        self.name, self.always_the_same = name, agent is not None
+        self.name, self.is_random = name, agent is None
         self._agent, self._num_simulations = agent, num_simulations
 
     def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:

@@ -1,15 +1,18 @@
 """What an arena's games add up to."""
 
 import itertools
-import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from paxzero.arena.intervals import spread_mean
 from paxzero.arena.matches import Game
 from paxzero.arena.players import Player
 from paxzero.arena.ratings import Rating, fit_ratings
+from paxzero.arena.repeats import Line, effective_size, line_of
+from paxzero.base.game import game_type
+from paxzero.base.game_type import GameType
 
 
 class PairResult(NamedTuple):
@@ -42,48 +45,55 @@ class Standings(NamedTuple):
 
 
 class _Played(NamedTuple):
-    opening: tuple[object, int]
-    number: int
-    points: float
-    moves: int  # a hash of them
+    opening: int
+    seats: tuple[int, ...]
+    line: Line
+    points: float  # of the first of a pair or, in a game for one, the score
 
 
 def sum_up(players: Sequence[Player], games: Iterable[Game]) -> Standings:
     """Rate the players. It keeps no game's boards, so `games` may be very many."""
-    by_pair, scores, firsts = defaultdict(list), defaultdict(list), defaultdict(list)
-    has_chance = False
+    by_pair, alone, firsts = defaultdict(list), defaultdict(list), defaultdict(list)
     for game in games:
-        has_chance = len(game.history[0].chances) > 0
-        moves, totals = hash(tuple(board.last_action for board in game.history)), game.totals()
+        kind, totals = game_type(game.history[0].env), game.totals()
+        course = game.opening, game.seats, line_of(game.history)
         for pair in itertools.combinations(game.table, 2):
-            opening = game.table, game.opening
-            by_pair[pair].append(_Played(opening, game.number, game.points(*pair), moves))
+            by_pair[pair].append(_Played(*course, game.points(*pair)))
+        if len(game.table) == 1:
+            alone[game.table[0]].append(_Played(*course, totals[0]))
         for player, total in zip(game.seats, totals, strict=True):
-            scores[player].append(total)
             firsts[player].append(sum(other >= total for other in totals) == 1)
     won = [statistics.mean(firsts[player]) for player in range(len(players))]
     if not by_pair:
-        return Standings(
-            [mean_with_interval(scores[player]) for player in range(len(players))], [], won
-        )
-    results, pairs = {}, []
+        scores = [_mean_score(player, alone[i], kind) for i, player in enumerate(players)]
+        return Standings(scores, [], won)
+    results, sizes, pairs = {}, [], []
     for (a, b), played in sorted(by_pair.items()):
-        openings = defaultdict(list)
-        for one in sorted(played):
-            openings[one.opening].append(one)
-        counted = list(map(tuple, openings.values()))
-        if players[a].always_the_same and players[b].always_the_same and not has_chance:
-            # An opening that came up again says nothing new.
-            counted = list({opening[0].moves: opening for opening in counted[::-1]}.values())
-        results[a, b] = [[one.points for one in opening] for opening in counted]
+        openings = [
+            list(same) for _, same in itertools.groupby(sorted(played), lambda p: p.opening)
+        ]
+        results[a, b] = [[one.points for one in opening] for opening in openings]
+        is_random = players[a].is_random or players[b].is_random
+        sizes.append(len(openings) if is_random else _effective_openings(openings))
         wins, losses = (sum(side * (one.points - 0.5) > 0 for one in played) for side in (1, -1))
-        counts = wins, len(played) - wins - losses, losses, len({one.moves for one in played})
+        counts = wins, len(played) - wins - losses, losses, len({one.line for one in played})
         pairs.append(PairResult(players[a].name, players[b].name, *counts))
-    return Standings(fit_ratings(len(players), results), pairs, won)
+    return Standings(fit_ratings(len(players), results, sizes), pairs, won)
 
 
-def mean_with_interval(scores: Sequence[float]) -> Rating:
-    """The 95% interval of the mean."""
-    mean = statistics.fmean(scores)
-    margin = 1.96 * statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else 0
-    return Rating(mean, mean - margin, mean + margin)
+def _effective_openings(openings: Sequence[Sequence[_Played]]) -> float:
+    """An opening whose games went as another's did says nothing new."""
+    lines = [
+        Line(tuple(one.line.moves for one in games), tuple(one.line.dice for one in games))
+        for games in openings
+    ]
+    return effective_size(lines, [statistics.fmean(o.points for o in games) for games in openings])
+
+
+def _mean_score(player: Player, played: Sequence[_Played], game: GameType) -> Rating:
+    """In a game for one. With nothing random in the game or the player, the score is exact."""
+    scores, lines = [one.points for one in played], [one.line for one in played]
+    if not (player.is_random or game.has_chance) and len(set(lines)) == 1:
+        return Rating(scores[0], scores[0], scores[0])
+    size = len(scores) if player.is_random else effective_size(lines, scores)
+    return Rating(*spread_mean(scores, size, game.lowest, game.highest))

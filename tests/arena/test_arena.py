@@ -3,6 +3,7 @@ import shlex
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -10,8 +11,10 @@ import paxzero
 from games.connect_four import Connect4Game
 from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, play_out
 from paxzero.arena.matches import play_games
-from paxzero.arena.players import RandomPlayer, SearchPlayer
+from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
+from paxzero.arena.quick_match import against_a_network, play_match
 from paxzero.arena.standings import sum_up
+from paxzero.study.playouts import GameRunner
 from toys import END, TableAgent, TableGame
 
 SHIPPED = Connect4Game().shipped_model()
@@ -68,6 +71,36 @@ def test_the_winner_is_right_after_extra_turns_and_repeats_count_once():
     first_two = [game for game in games if game.number < 2]
     assert pair[2:] == (25, 0, 25, 1) and ratings == sum_up(players, first_two).ratings
     assert ratings[0].elo_high > 10 * sum_up([RandomPlayer()] * 2, games).ratings[0].elo_high
+
+
+def test_games_that_a_player_repeats_by_itself_count_once():
+    class Engine(Player):
+        name = "engine"
+
+        def choose(self, games, generator):
+            return [0] * len(games)
+
+    env, players = TableGame({0: (0, {0: (END, 1), 1: (END, -1)})}), [Engine(), Engine()]
+    few, many = (sum_up(players, play_games(env, players, n, 0)).ratings for n in (2, 200))
+    assert few == many and few[0].elo_high > 200
+
+
+def after_forced_moves(count):
+    """The first player to have a choice then picks the winner."""
+    table = {state: (state % 2, {2: (state + 1, 0)}) for state in range(count)}
+    table[count] = (0, {action: (count + 1 + action, 0) for action in range(3)})
+    table |= {count + 1 + action: (0, {0: (END, action - 1)}) for action in range(3)}
+    return TableGame(table, cap=count + 2)
+
+
+def test_openings_are_not_spent_on_forced_moves():
+    env, agent = after_forced_moves(8), TableAgent()
+    players = [SearchPlayer("a", agent, 0), SearchPlayer("b", agent, 0)]
+    assert sum_up(players, play_games(env, players, 12, seed=0)).pairs[0].distinct_games == 3
+
+    plan = against_a_network(GameRunner(env), np.array([0, 1], np.uint32))
+    as_first, as_second = np.asarray(play_match(env, agent, agent, plan))
+    assert set(as_first) == {0, 0.5, 1} and (as_first + as_second == 1).all()
 
 
 ENGINE = """

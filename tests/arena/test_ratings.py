@@ -52,3 +52,23 @@ def test_the_intervals_cover_the_truth_95_times_in_100(elos, num_openings, draws
         _, low, high = np.array(fit_ratings(len(elos), results)).T
         covered.append((low <= truth) & (truth <= high))
     assert 0.93 < np.mean(covered) < 0.985
+
+
+def test_the_intervals_hold_where_nearly_every_opening_is_split():
+    """One opening in 20 is swept, so many matches see none."""
+    generator, truth = np.random.default_rng(0), 200 * math.log10(0.525 / 0.475)
+    covered = []
+    for sweeps in generator.binomial(32, 0.05, 300):
+        first, _ = fit_ratings(2, {(0, 1): [[1, 1]] * sweeps + [[1, 0]] * (32 - sweeps)})
+        covered.append(first.elo_low <= truth <= first.elo_high)
+    assert np.mean(covered) > 0.95
+
+
+def test_the_intervals_hold_where_one_game_decides_several_pairs():
+    """Four equal players, of whom one wins each game."""
+    generator, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        has_won = generator.integers(4, size=(30, 4)) == np.arange(4)[:, None, None]
+        results = {(a, b): ((1 + has_won[a] - has_won[b]) / 2).tolist() for a, b in tables(4, 2)}
+        covered += [low <= 0 <= high for _, low, high in fit_ratings(4, results)]
+    assert 0.93 < np.mean(covered) < 0.985
