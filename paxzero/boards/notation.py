@@ -23,6 +23,7 @@ from paxzero.boards.history import History
 from paxzero.boards.numbering import Numbering, renumbered
 from paxzero.boards.referee import Board, Referee
 from paxzero.boards.typed_moves import check_length, moves_in_word, split_moves
+from paxzero.kit.grid_game import GridGame
 from paxzero.storage.trees import named_leaves
 
 HAND_OVER = "--"  # in a list of moves: the other player moves next
@@ -140,10 +141,18 @@ def draw_board(board: Board, before: Board | None = None) -> str:
 def _speaker(board: Board) -> Enviroment:
     """The game, with the JAX arrays that a notation of its own may expect. They take time."""
     env = board.env
-    has_notation = any(
-        has_hook(env, h) for h in ("parse_action", "format_action", "format_outcome")
-    )
-    return jax.device_put(env) if has_notation and not env.RULES_RUN_ON_THE_HOST else env
+    return jax.device_put(env) if _notation_may_read_arrays(type(env)) else env
+
+
+@functools.cache
+def _notation_may_read_arrays(game: type[Enviroment]) -> bool:
+    """The default notation and the kit's go by the board's shape alone."""
+    hooks = (getattr(game, h, None) for h in ("parse_action", "format_action", "format_outcome"))
+    modules = {getattr(hook, "__module__", None) for hook in hooks if hook}
+    return not game.RULES_RUN_ON_THE_HOST and not modules <= {
+        Enviroment.__module__,
+        GridGame.__module__,
+    }
 
 
 def _outcome_names(board: Board) -> dict[int, str]:
