@@ -66,14 +66,15 @@ def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
 
 def _split(text: str) -> Iterator[str]:
     """Each game tree, and any moves that stand outside one. A title between them is left out."""
-    position = 0
+    position = limit = 0
     while tree := _TREE.search(text, position):
         if _MOVE.search(text, position, tree.start()):
             yield text[position : tree.start()]
         # A game that breaks off must not swallow the next one.
-        following = _ROOT.search(text, tree.start() + 1, tree.start() + _MAX_GAME + 1)
-        limit, depth = following.start() if following else len(text), 1
-        position = tree.start() + 1
+        if limit <= tree.start():
+            following = _ROOT.search(text, tree.start() + 1)
+            limit = following.start() if following else len(text)
+        position, depth = tree.start() + 1, 1
         while depth and (found := _PARENTHESIS.match(text, position, limit)):
             position, depth = found.end(), depth + (1 if found[1] == "(" else -1)
         position = limit if depth else position

@@ -23,6 +23,7 @@ MAX_BYTES = 16 * 2**20
 _MAX_LINE = 2**20
 # Empty, a comment (a spreadsheet's #REF! is none), a code fence, or Excel's note of the separator
 _NO_GAME = re.compile(r'[\s,;"|]*+($|#+(\s|$)|```|sep=)')
+_PADDING = ("", "nan", "na", "n/a", "null")  # in the columns after a game's last move
 _OTHER_FORMATS = {
     r"\(;GM\[[A-Za-z]": "GGF, which paxzero does not read",
     r"\(\s*;": "SGF. Give it a name that ends in .sgf",
@@ -104,7 +105,10 @@ def _table_row(cells: list[str], header: Header) -> _Row | UserError:
         columns = columns + list(range(header.width, len(cells)))
     elif any(cells[header.width :]):
         return UserError("it has more cells than the header. Put its moves in quotes.")
-    moves = re.sub(r"(,(nan|n/?a|null)?)++$", "", ",".join(cells[i] for i in columns), flags=re.I)
+    written = [cells[i] for i in columns]
+    while written and written[-1].lower() in _PADDING:
+        written.pop()
+    moves = ",".join(written)
     if re.fullmatch(r"\[.*\]", moves):  # a list, as Python or JSON writes it
         moves = moves[1:-1].replace("'", "")
     if not moves:
