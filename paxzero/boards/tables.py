@@ -16,7 +16,7 @@ _ALL_MOVES = re.compile(
     r"(game)?(moves|actions|transcript|sequence)|(move|action)s?(list|sequence|history|string)"
 )
 _ONE_MOVE = re.compile(r"(move|ply|turn|step|action|m)?([0-9]{1,6})")
-_RESULTS = ("winner", "result", "outcome", "won")
+_RESULTS = ("winner", "winnername", "result", "gameresult", "outcome", "won", "scores", "returns")
 _SIDES = {  # by the name of a column that says who played them
     **{f"{side}{word}": side for side in ("black", "white") for word in ("", "player", "name")},
     **{f"player{seat + 1}": ordinal for seat, ordinal in enumerate(ORDINALS)},
@@ -31,7 +31,7 @@ class Header(NamedTuple):
     separator: str
     width: int
     moves: list[int]  # one column with all of a game's moves, or one for each move in turn
-    result: int | None
+    results: list[int]  # the first that is filled in counts
     players: dict[str, int]  # for each side
     game_args: dict[str, int]
 
@@ -68,7 +68,7 @@ def find_header(
                 separator,
                 len(cells),
                 moves,
-                next((names.index(name) for name in results if name in names), None),
+                [names.index(name) for name in results if name in names],
                 {_SIDES[name]: i for i, name in enumerate(names) if name in _SIDES},
                 _argument_columns(names, arguments),
             )

@@ -12,7 +12,7 @@ from paxzero.base.errors import UserError
 from paxzero.boards.notation import WrittenPosition, numbering_of, reads_as_moves, typed_position
 from paxzero.boards.numbering import renumbered
 from paxzero.boards.referee import Board
-from paxzero.boards.result_text import NUMBER_CONVENTIONS, Names
+from paxzero.boards.result_text import NUMBER_CONVENTIONS, Names, states_nothing
 from paxzero.boards.stated_results import ResultReader, StatedResult
 from paxzero.boards.tables import Header, find_header, split_cells
 from paxzero.boards.typed_moves import as_whole_number
@@ -115,7 +115,7 @@ def _table_row(cells: list[str], header: Header) -> _Row | UserError:
         return UserError("its cell for the moves is empty.")
     return _Row(
         moves,
-        "" if header.result is None else cells[header.result],
+        next((cells[i] for i in header.results if not states_nothing(cells[i])), ""),
         tuple((side, cells[i]) for side, i in header.players.items()),
         {name: _value(cells[i]) for name, i in header.game_args.items() if cells[i]},
     )

@@ -242,6 +242,7 @@ def test_the_numbers_of_the_columns_are_no_game():
         ("1;4;1;8\n2;5\n3;6;2\n", "first column counts up"),
         (",#REF!,1,2\n0,4,1,8\n1,5,3,2\n", "first column counts up"),
         ("id,0,2\n3,4,1\n", "does not say where the moves are"),
+        pytest.param("moves\n" + "1" * 200_000, "line 2 is not CSV", id="a huge cell"),
         ("round,first,second\n3,4,1\n7,5,3\n", "does not say where the moves are"),
         ("id,moves,transcript\n1,2,4 1\n", "could each hold the moves"),
         ("5\n53\n", "line 2: '53' could count from 0"),
@@ -282,6 +283,11 @@ def test_a_colour_is_the_game_s_own_or_else_what_the_finished_games_show():
         ("2", (0, 1)),
         ("2 2 1", (1, 0)),
     ]
+
+
+def test_a_draw_with_no_winner_is_found_in_another_column():
+    games, _ = read("a.csv", "result,winner,moves\nresigned,O,4\ndraw,,4\n")
+    assert games == [("4", SECOND), ("4", DRAW)]
 
 
 def test_a_table_of_joined_cells():
