@@ -10,13 +10,13 @@ from paxzero.boards.result_text import ORDINALS, normalized
 from paxzero.boards.typed_moves import as_whole_number
 
 _SEPARATORS = ",;\t|"
-_MOST_TITLE_ROWS = 20
+_MOST_TITLE_ROWS = 200
 # Column names, in lower case and without spaces or punctuation
 _ALL_MOVES = re.compile(
     r"(game)?(moves|actions|transcript|sequence)|(move|action)s?(list|sequence|history|string)"
 )
 _ONE_MOVE = re.compile(r"(move|ply|turn|step|action|m)?([0-9]{1,6})")
-_RESULTS = ("winner", "winnername", "result", "gameresult", "outcome", "won", "scores", "returns")
+_RESULTS = ("winner", "winnername", "result", "gameresult", "outcome", "scores", "returns")
 _SIDES = {  # by the name of a column that says who played them
     **{f"{side}{word}": side for side in ("black", "white") for word in ("", "player", "name")},
     **{f"player{seat + 1}": ordinal for seat, ordinal in enumerate(ORDINALS)},
@@ -57,13 +57,13 @@ def find_header(
 
     Raises UserError for a header that does not say where the moves are.
     """
-    unclear = []
+    header, unclear = None, []
     for number, line in enumerate(lines[:_MOST_TITLE_ROWS]):
         separator, cells = _as_header(line)
         names = [_name(cell) for cell in cells]
         if moves := _move_columns(names, cells, begins_with_a_move):
             results = _RESULTS + ("score",) * (num_players == 1)
-            return Header(
+            header = Header(
                 number,
                 separator,
                 len(cells),
@@ -72,8 +72,11 @@ def find_header(
                 {_SIDES[name]: i for i, name in enumerate(names) if name in _SIDES},
                 _argument_columns(names, arguments),
             )
-        is_known = any(_is_known(c) and not begins_with_a_move(c) for c in cells)
-        if not is_known and any(map(begins_with_a_move, cells)):
+            if len(cells) > 1:
+                return header
+            continue  # a lone "Moves" may be a title above the header
+        is_known = any(map(_is_known, cells))
+        if any(begins_with_a_move(c) and not (is_known and c.isdigit()) for c in cells):
             break
         below = split_cells("".join(lines[number + 1 : number + 2]), separator)
         if len(cells) > 1 and (is_known or len(below) == len(cells)):
@@ -84,7 +87,7 @@ def find_header(
             f"its header, {', '.join(widest):.100}, does not say where the moves are. Name their "
             "column `moves`, or give each move a column: `move1`, `move2` and so on."
         )
-    return None
+    return header
 
 
 def _as_header(line: str) -> tuple[str, list[str]]:

@@ -220,6 +220,7 @@ def test_a_go_board_is_not_counted_since_stones_may_be_dead(name, content):
         "id\tmoves\n0\t4\t1\t8\t2\t6\n1\t5\t3\n",
         "# id moves\n0 4 1 8 2 6\n1 5 3\n",
         "# black moves\nGame moves\n4 1 8 2 6\n5 3\n",
+        "Moves\nid,moves\n3,4 1 8 2 6\n0,5 3\n",
         "moves\n52937\n64\n",
         "100,4,1,8,2,6\n101,5,3\n",
         "17,4,1,8,2,6\n40,5,3\n",
