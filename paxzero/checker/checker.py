@@ -23,6 +23,7 @@ from paxzero.checker.findings import (
     Finding,
     Rule,
 )
+from paxzero.checker.hidden_information import check_hidden_information
 from paxzero.checker.name_checks import check_names
 from paxzero.checker.observation_checks import SeenPositions
 from paxzero.checker.plain_checks import check_plain_rules
@@ -39,6 +40,7 @@ _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
 _ABOUT_PLAIN_RULES_ALONE = (Rule.NO_CHANCE, *ONLY_FOR_PLAIN_RULES)
 _OPENING_MOVES = 5
+_TWINS_OF_A_GAME = 4
 _PLAIN_GAMES = 6  # for the checks on plain rules, which take each position apart
 _MOST_MOVES_SHOWN = 60
 
@@ -100,7 +102,10 @@ def _check_by_playing(
     batches = _random_games(runner, 1 if quick else _MOST_BATCHES, generator, seen)
     if not quick:
         _play_openings(runner, generator, seen)
-    findings += [*check_playouts(env, batches), *seen.findings]
+    findings += check_playouts(env, batches)
+    twinned = (batches[0] for _ in range(1 if quick else _TWINS_OF_A_GAME))
+    hidden = [f for games in twinned for f in check_hidden_information(runner, games, generator)]
+    findings += hidden or seen.findings  # whose advice would be to show what is hidden
     if Rule.RESET in rules:
         findings += check_reset(env, runner, batches[0])
     if Rule.SYMMETRIES in rules:

@@ -27,6 +27,7 @@ class Rule(Enum):
     PLAYER = "current_player names a player"
     CHANCES = "probabilities add up to 1"
     FINITE = "observations are finite"
+    NOTHING_HIDDEN = "no information is hidden from a player"
     WHOLE_POSITION = "the observation shows the whole position"
     SYMMETRIES = "symmetries carry positions, legal moves and results"
     CELL_TARGETS = "cell targets are in range"

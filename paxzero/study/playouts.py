@@ -179,6 +179,16 @@ class GameRunner:
 
         return self.play(choose, min(most_moves, self.most_moves))
 
+    def replay(self, lines: np.ndarray) -> Playouts:
+        """Play int[up to G, T] `lines`. A game stops at a move that is not legal, such as -1."""
+        lines = np.pad(lines, ((0, self.num_games - len(lines)), (0, 0)), constant_values=-1)
+
+        def choose(ply: int, facts: Facts) -> np.ndarray:
+            is_chosen = np.arange(facts.legal.shape[1]) == lines[:, ply, None]
+            return np.where((facts.legal & is_chosen).any(1), lines[:, ply], -1)
+
+        return self.play(choose, min(lines.shape[1], self.most_moves))
+
     def play(self, choose: Callable[[int, Facts], np.ndarray], most_moves: int) -> Playouts:
         """`choose(ply, facts)` gives int[G] actions, with -1 for a game that is to stop."""
         positions, facts = self.start()
