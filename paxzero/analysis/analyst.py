@@ -46,7 +46,7 @@ def to_analysis(board: Board, result: SearchResult) -> Analysis:
         game.scale * float(result.value) * (1 if player == board.player else -1)
         for player in range(game.num_players)
     ]
-    if game.value_shape:  # a network that has hardly learned may expect the impossible
+    if game.num_players != 2:  # a network that has hardly learned may expect the impossible
         values = [
             min(max(value, game.lowest - total), game.highest - total)
             for value, total in zip(values, board.totals, strict=True)

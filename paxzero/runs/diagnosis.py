@@ -23,7 +23,7 @@ def why_it_has_not_learned(settings: TrainSettings, log: Sequence[Mapping[str, A
     if score is None or score >= _BEYOND_CHANCE:
         return None
     problem = (
-        f"The network scores {score:.0%} against random moves, which is no better than chance."
+        f"The network scores {score:.0%} against random moves, not clearly better than chance."
     )
     if (last.get("draws") or 0) >= _NEARLY_ALL:
         return (

@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from scipy.special import stdtrit
 
 from paxzero.base.errors import UserError
 from paxzero.base.game_type import GameType
@@ -86,5 +87,6 @@ def _with_mean_score(metrics: Metrics, tally: Tally, game: GameType) -> Metrics:
     if (count := float(tally.num_ended)) < 2:
         return metrics
     mean = float(tally.total) / count
-    margin = 1.96 * math.sqrt(max(float(tally.squared_total) / count - mean**2, 0) / (count - 1))
+    variance = max(float(tally.squared_total) / count - mean**2, 0) / (count - 1)
+    margin = float(stdtrit(count - 1, 0.975)) * math.sqrt(variance)
     return metrics._replace(mean_score=mean * game.scale, score_margin=margin * game.scale)
