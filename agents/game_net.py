@@ -60,9 +60,7 @@ class GameNet(StructuredNetwork):
         check_range("depth", depth, 0, 64)
         check_range("channels", channels, 0, 1024)
         check_range("num_blocks", num_blocks, 0, 64)
-        self.structure_json = structure.to_json()
-        # As an array it is saved with the weights, in every format.
-        self.structure = jax.device_put(np.frombuffer(self.structure_json.encode(), np.uint8))
+        self.structure_json, self.structure = _stored_forms(structure)
         self.averages_forms = True
         self.scores_cells = cell_actions and bool(structure.board.grid)
 
@@ -189,6 +187,10 @@ class GameNet(StructuredNetwork):
     def guess_seat(self, observation: jax.Array) -> jax.Array:
         return guess_seat(parse_structure(self.structure_json), observation[None])[0]
 
+    def with_structure(self, structure: Structure) -> Self:
+        text, array = _stored_forms(structure)
+        return self.replace(structure_json=text, structure=array)
+
     def without_averaging(self) -> Self:
         return self.replace(averages_forms=False)
 
@@ -235,6 +237,12 @@ class GameNet(StructuredNetwork):
             head=self.head.with_weights_of(smaller.head, scale, 1),
             **stems,
         )
+
+
+def _stored_forms(structure: Structure) -> tuple[str, jax.Array]:
+    """As JSON, and as its bytes in an array, which is saved with the weights in every format."""
+    text = structure.to_json()
+    return text, jax.device_put(np.frombuffer(text.encode(), np.uint8))
 
 
 def _num_value_outputs(structure: Structure) -> int:

@@ -15,6 +15,7 @@ import reprlib
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ class ModuleState:
     def __init__(self, game_class: type) -> None:
         self.digests: dict[Variable, bytes] = {}  # equal in any process, for equal values
         self.objects: dict[int, object] = {}  # by id: all that the variables hold, at any depth
-        self.modules: set[ModuleType] = set()  # those whose code is part of the rules
+        self._modules: set[ModuleType] = set()  # those whose code is part of the rules
         self._values: dict[Variable, object] = {}
         self._labels: dict[int, str] = {}
         self._unread: deque[Variable] = deque()
@@ -58,6 +59,11 @@ class ModuleState:
     def differences(self, others: dict[Variable, bytes]) -> list[Variable]:
         """The variables for which `others` has no digest, or another one."""
         return [name for name, digest in self.digests.items() if others.get(name) != digest]
+
+    def files(self) -> list[Path]:
+        """The user's source files whose code is part of the rules."""
+        paths = (Path(str(module.__file__)) for module in self._modules if is_the_user_s(module))
+        return list(filter(Path.is_file, paths))
 
     def dump(self, variables: Iterable[Variable]) -> bytes:
         """Their values for `restore`, in one pickle so that they share what they share here."""
@@ -130,7 +136,7 @@ class ModuleState:
 
     def _note(self, module: str, owner: str, namespace: Any, names: Iterable[str]) -> None:
         """Put these variables in the queue. Python's own notes, such as `__doc__`, are left out."""
-        self.modules.add(sys.modules[module])
+        self._modules.add(sys.modules[module])
         for name in sorted(namespace.keys() & set(names)):
             variable, value = Variable(module, owner, name), namespace[name]
             is_a_note = name.startswith("__") and not isinstance(value, FunctionType)

@@ -38,6 +38,10 @@ class StructuredNetwork(pax.Module):
         """0 or 1: the player who is likelier to be moving in one position."""
         raise NotImplementedError
 
+    def with_structure(self, structure: Any) -> Self:
+        """This network with a `Structure` that differs only in its symmetries."""
+        raise NotImplementedError
+
     def without_averaging(self) -> Self:
         """This network, looking at a position as it is and not in each of its symmetric forms."""
         raise NotImplementedError

@@ -20,6 +20,7 @@ from pydantic.fields import FieldInfo
 from paxzero.base.errors import UserError, did_you_mean
 
 MAX_SIMULATIONS = 1_000_000
+PAST = "past"  # as an opponent: the run's own earlier iterations
 # Settings that belong to one command, and that a resumed run does not keep
 PER_COMMAND = (
     *("save_path", "resume_from"),

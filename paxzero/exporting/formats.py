@@ -112,6 +112,7 @@ def _exports(
             iteration=built.iteration,
             settings=settings,
             rules_fingerprint=one.record.rules_fingerprint if one.record else None,
+            source_fingerprint=one.record.source_fingerprint if one.record else None,
         )
         yield Export(built.agent, record, one.state)
     if with_state and not one.state:

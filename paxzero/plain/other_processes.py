@@ -16,7 +16,6 @@ from pathlib import Path
 from paxzero.base.classes import import_class
 from paxzero.base.module_state import ModuleState
 from paxzero.base.processes import python_command, usable_cores
-from paxzero.base.reloading import is_the_user_s
 from paxzero.plain import watchdog
 from paxzero.plain.errors import RulesError
 from paxzero.plain.pool import worker_environment
@@ -36,8 +35,7 @@ _Game = tuple[list[int], list[bytes]]  # its actions, and a digest of each posit
 
 def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> None:
     """Raises RulesError if the same random games go differently under other hash seeds."""
-    files = [Path(str(module.__file__)) for module in state.modules if is_the_user_s(module)]
-    if not any(map(_may_depend_on_hashes, files)):
+    if not any(map(_may_depend_on_hashes, state.files())):
         return
     affordable = _SECONDS_EACH / max(sum(costs.seconds.values()), 1e-9)
     num_moves = int(min(max(affordable, _FEWEST_MOVES), _MOST_MOVES))

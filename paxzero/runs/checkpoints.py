@@ -27,13 +27,20 @@ class Checkpoints:
         self._settings, self._folder, self._report = settings, folder, report
         self._unsaved: _Snapshot | None = None
 
-    def add(self, trainer: Trainer, counters: Counters, metrics: Metrics, is_last: bool) -> None:
-        """Log a finished iteration, and save it if that is due."""
+    def add(
+        self,
+        trainer: Trainer,
+        further: state.Arrays,
+        counters: Counters,
+        metrics: Metrics,
+        is_last: bool,
+    ) -> None:
+        """Log a finished iteration, and save it if that is due, with some `further` arrays."""
         intervals = (self._settings.save_interval, self._settings.keep_every)
         is_due = is_last or any(n and counters.iteration % n == 0 for n in intervals)
         self._unsaved = None
         if self._settings.save_interval:
-            arrays = state.to_arrays(trainer.state)
+            arrays = {**state.to_arrays(trainer.state), **further}
             arrays = arrays if cluster.is_leader() else {}
             self._unsaved = _Snapshot(jax.device_get(trainer.agent), arrays, counters.model_copy())
         if is_due and self._unsaved:

@@ -9,6 +9,7 @@ from paxzero.runs.checkpoints import Checkpoints
 from paxzero.runs.iteration_log import IterationLog
 from paxzero.runs.opponents import Opponents
 from paxzero.runs.pace import Pace
+from paxzero.runs.recent_games import RecentGames
 from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
@@ -26,12 +27,14 @@ class Loop:
         settings: TrainSettings,
         counters: Counters,
         trainer: Trainer,
+        recent_games: RecentGames,
         folder: RunFolder,
         report: Listener,
     ) -> None:
         self.settings = settings
         self.counters = counters.model_copy()
         self.trainer = trainer
+        self.recent_games = recent_games
         self.report = report
         self.log = IterationLog(game_type(trainer.env), folder, report)
         self.opponents = Opponents(settings, trainer, folder)
@@ -73,7 +76,10 @@ class Loop:
             speed = trainer.positions_per_round / pace.seconds_per_round
             metrics = self.log.close(trainer.agent, counters, seconds, speed)
             metrics = self.opponents.evaluate(metrics, counters, pace.is_finished, _key(generator))
-            self.checkpoints.add(trainer, counters, metrics, pace.is_finished)
+            self.recent_games.replay_if_due(counters.iteration, pace.is_finished)
+            self.checkpoints.add(
+                trainer, self.recent_games.arrays, counters, metrics, pace.is_finished
+            )
 
 
 def learn_for_a_round(

@@ -7,8 +7,9 @@ import numpy as np
 
 from paxzero.arena import quick_match
 from paxzero.base.errors import UserError
+from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
-from paxzero.base.settings import TrainSettings
+from paxzero.base.settings import PAST, TrainSettings
 from paxzero.runs.reports import Metrics
 from paxzero.storage import pickles
 from paxzero.storage.model_files import read_model
@@ -17,11 +18,11 @@ from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import load_weights
 from paxzero.study.playouts import GameRunner
+from paxzero.study.structure import WEIGHT_NAME
 from paxzero.training import cluster
 from paxzero.training.devices import local_copy
 from paxzero.training.trainer import Trainer
 
-PAST = "past"
 _POOL_SIZE = 20
 
 
@@ -89,8 +90,10 @@ class Opponents:
         return GameRunner(self._trainer.env)
 
     def _load(self, iteration: int) -> pax.Module | None:
-        path = self._folder.weights_path(iteration)
+        path, agent = self._folder.weights_path(iteration), jax.device_get(self._trainer.agent)
+        # It takes the present structure, which may have lost a symmetry since.
+        structure = {WEIGHT_NAME: agent.structure} if isinstance(agent, StructuredNetwork) else {}
         try:
-            return load_weights(jax.device_get(self._trainer.agent), pickles.read(path)[0], path)
+            return load_weights(agent, {**pickles.read(path)[0], **structure}, path)
         except UserError:
             return None  # a run need not hold all its earlier iterations

@@ -3,13 +3,16 @@
 from paxzero.base.errors import UserError, shell_words
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.recent_games import game_that_has_changed
 from paxzero.runs.start import NO_GAME, Start, new_run
+from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import StoredModel, read_model
 from paxzero.storage.models import MismatchError, build_model, rules_have_changed
 from paxzero.storage.run_contents import RunContents, read_contents
 from paxzero.storage.run_folder import RunFolder, default_run_path, iteration_of
 from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import fingerprint
+from paxzero.study.fingerprint import fingerprint_source
 
 _UNREMARKABLE = ("num_iterations", "minutes", *PER_COMMAND)
 _OF_THE_EXPERIMENT = ("seed", "method", "init_from")
@@ -123,10 +126,17 @@ def _in_place(given: TrainSettings, folder: RunFolder, newest: StoredModel) -> S
 def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, ...] = ()) -> Start:
     blueprint, env, agent, source, _ = build_model(stored, given, to_resume=True)
     has_new_rules = rules_have_changed(stored, env)
-    if has_new_rules and stored.state:
+    if stored.state and (
+        has_new_rules or (line := game_that_has_changed(env, stored.state.arrays))
+    ):
+        moves = (
+            "the same moves"
+            if has_new_rules
+            else f"the actions {' '.join(map(str, line or ())):.200}"
+        )
         raise UserError(
-            f"The rules of {blueprint.game} have changed since {source} was trained: the same "
-            "moves now give other observations, legal moves or rewards, so its stored games no "
+            f"The rules of {blueprint.game} have changed since {source} was trained: {moves} "
+            "now give other observations, legal moves or rewards, so its stored games no "
             "longer hold. To start afresh, give a new --save-path. To keep the weights alone, "
             f"also give --init-from {shell_words(source)}"
         )
@@ -139,10 +149,23 @@ def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, .
         for name, value in before.items()
         if name not in _UNREMARKABLE and value != getattr(settings, name)
     ]
-    changes += [f"The rules of {blueprint.game} have changed since it was trained."] * has_new_rules
+    if has_new_rules:
+        changes.append(f"The rules of {blueprint.game} have changed since it was trained.")
+    elif _was_edited(stored):
+        changes.append(
+            f"The code of {blueprint.game} has changed since it was trained, though the games that "
+            "were replayed go as before. If you changed a rare rule, give a new --save-path."
+        )
     counters = stored.state.counters if stored.state else _logged_totals(stored)
     notes = (f"Resuming from {source} with {got}.", *changes)
     return Start(settings, env, agent, counters, source, stored.state, notes=notes)
+
+
+def _was_edited(stored: StoredModel) -> bool:
+    record = stored.record
+    if not (record and record.source_fingerprint):
+        return False
+    return record.source_fingerprint != fingerprint_source(game_class(record.game))
 
 
 def _logged_totals(stored: StoredModel) -> Counters:

@@ -18,19 +18,21 @@ from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
 from paxzero.runs.preflight import check_before_training, explained_by_the_checker
+from paxzero.runs.recent_games import RecentGames
 from paxzero.runs.reports import Listener, Note, Outcome, ShouldStop, Started
 from paxzero.runs.resume import choose_folder, find_start
 from paxzero.runs.start import Start, new_run
 from paxzero.runs.trackers import tracked
 from paxzero.storage import files
 from paxzero.storage.blueprint import Blueprint
+from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import read_model
 from paxzero.storage.records import RunRecord
 from paxzero.storage.run_contents import read_contents
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
-from paxzero.study.fingerprint import fingerprint_rules
+from paxzero.study.fingerprint import fingerprint_rules, fingerprint_source
 from paxzero.training import cluster, state
 from paxzero.training.allocator import reusing_freed_memory
 from paxzero.training.devices import describe_devices
@@ -75,7 +77,8 @@ def train(
             learn_from(lessons, settings, trainer, counters, lambda: cluster.anyone(should_stop()))
         if cluster.is_leader():
             report = held.enter_context(tracked(settings, folder, report))
-        loop = Loop(settings, counters, trainer, folder, report)
+        recent = RecentGames(settings, trainer, start.state.arrays if start.state else {}, report)
+        loop = Loop(settings, counters, trainer, recent, folder, report)
         del start, resumed, lessons  # with the saved state, which the devices hold by now
         with reusing_freed_memory():
             finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
@@ -154,6 +157,7 @@ def _record(start: Start) -> RunRecord:
         versions=versions | {name: metadata.version(name) for name in _RECORDED_PACKAGES},
         git_commit=_git_commit(),
         rules_fingerprint=fingerprint_rules(start.env),
+        source_fingerprint=fingerprint_source(game_class(blueprint["game"])),
     )
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from paxzero.base.classes import import_class, is_built_in, is_built_in_or_local
 from paxzero.base.errors import RulesChangedWarning, UserError
 from paxzero.base.game import Enviroment
@@ -20,6 +22,7 @@ from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.stored_networks import agent_of_bare_weights, read_structure
 from paxzero.storage.weights import load_weights
 from paxzero.study.fingerprint import fingerprint_rules
+from paxzero.study.structure import WEIGHT_NAME
 
 
 class Model(NamedTuple):
@@ -51,8 +54,11 @@ def build_models(
 ) -> Iterator[tuple[StoredModel, Model]]:
     """The same for the iterations of one run, whose classes are built only once."""
     built = None
+    structure: Any = None
     for stored in iterations:
-        if built is None:
+        # A run's structure changes if it drops a symmetry.
+        if built is None or not np.array_equal(structure, stored.weights.get(WEIGHT_NAME)):
+            structure = stored.weights.get(WEIGHT_NAME)
             first = stored if to_resume else _under_the_named_class(stored, named)
             built = _build_untrained(first, named)
             may_be_edited = not to_resume and not is_built_in(built[0].game)

@@ -11,6 +11,8 @@ Fingerprint = Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]
 
 
 class _StoredBlueprint(Blueprint):
+    source_fingerprint: str | None = None  # of the user's files that hold the rules
+
     @model_validator(mode="after")
     def _with_the_adapter_s_version(self) -> Self:
         """Records name none if they are from before OpenSpiel's observations showed the seat."""

@@ -25,7 +25,7 @@ class Counters(BaseModel):
 
 class _Header(BaseModel):
     # 2 packs policies with many actions, and has each move's surprise. 3 has the games' forks.
-    # 4 has the rewards so far among the positions.
+    # 4 has the rewards so far among the positions, and the moves of recent games.
     format_version: int = 4
     weights_sha256: str
     counters: Counters

@@ -8,6 +8,7 @@ import hashlib
 import numpy as np
 
 from paxzero.base.game import Enviroment, game_type
+from paxzero.base.module_state import ModuleState
 from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _MOST_GAMES, _MOST_PLAIN_GAMES = 128, 32
@@ -20,20 +21,43 @@ def fingerprint_rules(env: Enviroment, like: str | None = None) -> str:
     To compare with an earlier fingerprint, give it as `like`, and as many games are played.
     """
     runner, digest = GameRunner(env), hashlib.sha256()
-    usual = _MOST_PLAIN_GAMES if env.RULES_RUN_ON_THE_HOST else runner.num_games
-    count = min(int(like.partition(":")[0]) if like else usual, _MOST_GAMES)
+    count = min(
+        int(like.partition(":")[0]) if like else num_games_to_compare(env, runner), _MOST_GAMES
+    )
     for first in range(0, count, runner.num_games):
         seeds = range(first, min(first + runner.num_games, count))
         games = runner.play_fixed_games(seeds, _MOST_MOVES)
-        facts = _with_cut_off_results(env, games)
+        games = games._replace(facts=_with_cut_off_results(env, games))
         for game in range(len(seeds)):
-            reached = games.reached[:, game]
-            going_on = reached & ~facts.terminated[:, game]
-            parts = [facts.reward[reached, game], facts.rewards[reached, game]]
-            of_positions = (facts.legal, facts.seat, facts.canonical, facts.chances)
-            parts += [fact[going_on, game] for fact in of_positions]
-            digest.update(b"".join(map(_rounded, parts)))
+            digest.update(_what_the_rules_did(games, game))
     return f"{count}:{digest.hexdigest()[:32]}"
+
+
+def num_games_to_compare(env: Enviroment, runner: GameRunner) -> int:
+    """Plain rules are slower, so they play fewer."""
+    return _MOST_PLAIN_GAMES if env.RULES_RUN_ON_THE_HOST else runner.num_games
+
+
+def digest_each_game(games: Playouts, count: int) -> np.ndarray:
+    """uint8[count, 32], for the first `count` of the games."""
+    digests = (hashlib.sha256(_what_the_rules_did(games, game)).digest() for game in range(count))
+    return np.array([list(digest) for digest in digests], np.uint8)
+
+
+def fingerprint_source(game_class: type) -> str | None:
+    """A hash of the user's files that hold the rules. None for a game that has none."""
+    files = sorted(ModuleState(game_class).files())
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
+    return digest.hexdigest()[:32] if files else None
+
+
+def _what_the_rules_did(games: Playouts, game: int) -> bytes:
+    facts, reached = games.facts, games.reached[:, game]
+    going_on = reached & ~facts.terminated[:, game]
+    parts = [facts.reward[reached, game], facts.rewards[reached, game]]
+    of_positions = (facts.legal, facts.seat, facts.canonical, facts.chances)
+    parts += [fact[going_on, game] for fact in of_positions]
+    return b"".join(map(_rounded, parts))
 
 
 def _with_cut_off_results(env: Enviroment, games: Playouts) -> Facts:

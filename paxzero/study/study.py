@@ -15,7 +15,7 @@ from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
 from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
-from paxzero.study.symmetries import prove_symmetries
+from paxzero.study.symmetries import find_symmetries
 from paxzero.study.wins import find_connection, find_lines, stones_are_counted
 
 # Random play stops at whichever comes first. None is a time, so every study finds the same.
@@ -75,7 +75,7 @@ def study_game(env: Enviroment) -> Study:
     if is_declared:
         symmetries, unproven = _declared(env, observations[0], relabelling), list[int]()
     else:
-        symmetries, unproven = prove_symmetries(board, runner, batches)
+        symmetries, unproven = find_symmetries(board, runner, batches)
     changes_nothing = all(order == sorted(order) for _, order in relabelling)
     num_games = runner.num_games * len(batches)
     structure = Structure(

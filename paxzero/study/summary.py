@@ -81,4 +81,4 @@ def _symmetries(study: Study) -> str:
         return "The game declares its own symmetries."
     if count == 1:
         return "No turn or reflection of the board keeps both the start and the rules."
-    return f"A position has {count} symmetric forms, proven by replaying every game through them."
+    return f"A position has {count} symmetric forms, which held when every game was replayed."

@@ -1,4 +1,7 @@
-"""Finds a game's symmetries, and proves each by playing the random games again through it."""
+"""Finds a game's symmetries, and tests each by playing games again through it.
+
+No number of games proves one. So training goes on testing them, and no proof may rest on one.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,9 +10,10 @@ import jax
 import numpy as np
 
 from paxzero.base.positions import Positions
+from paxzero.study.forms import tables_of
 from paxzero.study.moves import grid_turns
 from paxzero.study.playouts import Facts, GameRunner, Playouts
-from paxzero.study.structure import Board, Symmetry
+from paxzero.study.structure import Board, Structure, Symmetry
 
 _MOST_TRIES = 200_000  # of a move, for one symmetry. Past this it is given up.
 _MOST_BYTES = 2 * 10**8  # that those tries may produce
@@ -19,7 +23,7 @@ Tables = tuple[np.ndarray, np.ndarray]
 """Where each cell is taken from, int[N], and each action, int[A], or -1 if that is not known."""
 
 
-def prove_symmetries(
+def find_symmetries(
     board: Board, runner: GameRunner, batches: Sequence[Playouts]
 ) -> tuple[list[Symmetry], list[int]]:
     """The symmetries, the identity first, and the actions whose images did not come to light."""
@@ -42,6 +46,26 @@ def prove_symmetries(
     return symmetries, np.flatnonzero(unproven).tolist()
 
 
+def symmetries_that_hold(
+    structure: Structure, runner: GameRunner, games: Playouts
+) -> list[Symmetry]:
+    """Those of the structure's that these games do not refute."""
+    tables, num_moves = tables_of(structure), games.facts.legal.shape[-1]
+    group: list[Tables] = [(tables.cells[0], tables.actions[0])]
+
+    def follows(cells: np.ndarray) -> bool:
+        return any(np.array_equal(cells, known) for known, _ in group)
+
+    for cells, actions in zip(tables.cells, tables.actions, strict=True):
+        if not follows(cells):
+            replay = _Replay(structure.board, runner, cells, num_moves)
+            replay.expect(actions, structure.unproven_actions)
+            if replay.actions_through([games]) is not None or replay.has_given_up():
+                group = _closure([*group, (cells, actions)])
+    pairs = zip(structure.symmetries, tables.cells, strict=True)
+    return [symmetry for symmetry, cells in pairs if follows(cells)]
+
+
 def _candidates(grid: tuple[int, ...]) -> Iterator[np.ndarray]:
     yield from grid_turns(grid)
     # A square of squares, listed one small square after another
@@ -52,7 +76,7 @@ def _candidates(grid: tuple[int, ...]) -> Iterator[np.ndarray]:
 
 
 def _closure(group: list[Tables]) -> list[Tables]:
-    """With every symmetry that follows from these, one after another. Those need no proof."""
+    """With every symmetry that follows from these, one after another. Those need no test."""
     found, given = {cells.tobytes() for cells, _ in group}, group.copy()
     for cells, actions in group:
         for more_cells, more_actions in given:
@@ -92,6 +116,17 @@ class _Replay:
         self._histories = np.zeros((2, num_actions), np.uint64)
         self._images: dict[int, np.ndarray] = {}  # for an action, those that it may still become
         self._generator, self._num_tries = np.random.default_rng(0), 0
+
+    def expect(self, table: np.ndarray, unknown: Sequence[int]) -> None:
+        """Let actions have only the images of an earlier `table`, except for the `unknown` ones."""
+        for image, action in enumerate(table.tolist()):
+            self._images[action] = np.array([image])
+        for action in unknown:
+            del self._images[action]
+
+    def has_given_up(self) -> bool:
+        """Has it taken too many tries to tell?"""
+        return self._num_tries > min(_MOST_TRIES, _MOST_BYTES / self._runner.move_bytes)
 
     def actions_through(self, batches: Sequence[Playouts]) -> np.ndarray | None:
         """The table of the actions, or None if the symmetry does not hold."""
@@ -147,7 +182,7 @@ class _Replay:
             for image in options[actions[game]].tolist()
         ]
         self._num_tries += len(tries)
-        if self._num_tries > min(_MOST_TRIES, _MOST_BYTES / self._runner.move_bytes):
+        if self.has_given_up():
             return False
         size = self._runner.num_games
         for first in range(0, len(tries), size):

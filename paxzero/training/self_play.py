@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from paxzero.base import hashing
 from paxzero.base.game import Enviroment, game_type, has_hook, num_outcomes
@@ -31,6 +32,9 @@ from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
 from paxzero.training import branching, cell_targets, hindsight, policies, wandering
+from paxzero.training.game_lines import GameLines, no_lines
+
+_GAMES_FOR_ONE_WITHOUT_EXPLORATION = 16
 
 
 class Games(NamedTuple):
@@ -38,6 +42,7 @@ class Games(NamedTuple):
 
     positions: Positions
     reward: jax.Array  # float32[B]: so far, for the player who began; [B, P] for three or more
+    lines: GameLines
     fork: branching.Fork | None = None  # unless every game begins at the start
 
 
@@ -93,7 +98,14 @@ def new_games(env: Enviroment, count: int, with_forks: bool = False) -> Games:
     """Before their first move."""
     reward = jnp.zeros((count, *game_type(env).value_shape), jnp.float32)
     start = start_positions(env, count, in_self_play=True)
-    return Games(start, reward, branching.no_fork(start, reward) if with_forks else None)
+    fork = branching.no_fork(start, reward) if with_forks else None
+    return Games(start, reward, no_lines(env, count), fork)
+
+
+def never_explore(count: int) -> np.ndarray:
+    """bool[count]: a few games follow the search, and so reach what only good play reaches."""
+    period = _GAMES_FOR_ONE_WITHOUT_EXPLORATION
+    return np.arange(count) % period == period // 2 - 1
 
 
 def play_round(
@@ -130,7 +142,8 @@ def play_round(
         action = wandering.with_random_moves(
             settings.wandering, positions, result, noise.for_exploring, action
         )
-        step = advance(positions, draw_outcomes(positions, noise.for_exploring, action))
+        move = draw_outcomes(positions, noise.for_exploring, action)
+        step, lines = advance(positions, move), before.lines.with_move(positions.num_moves, move)
         ended = ~legal_actions(step.positions).any(-1)
         moves = _record_move(settings, env, agent, before, result, action, step, ended)
         total = before.reward + jnp.where(
@@ -141,7 +154,7 @@ def play_round(
         fork = before.fork and branching.consider(
             env, agent, before.fork, positions, before.reward, result.value, noise.for_forks
         )
-        after = _restart(Games(step.positions, total, fork), ended, start, noise.branches)
+        after = _restart(Games(step.positions, total, lines, fork), ended, start, noise.branches)
         played = hindsight.note(result, action, step, ended) if uses_hindsight else None
         return after, (moves, outcomes, played)
 
@@ -206,6 +219,7 @@ def _with_exploration(
     cut = jnp.arange(len(action)) % max(settings.opening_moves, 1) * settings.varied_openings
     in_opening = positions.num_moves < settings.opening_moves - cut
     rate = jnp.where(in_opening, settings.opening_exploration, settings.exploration)
+    rate *= ~never_explore(len(action))
     if games.fork:  # a branch begins with a move that the search did not choose
         is_chosen = jnp.arange(allowed.shape[1]) == result.action[:, None]
         allowed &= ~(games.fork.is_here[:, None] & is_chosen)
@@ -266,7 +280,7 @@ def _restart(games: Games, ended: jax.Array, start: Positions, branches: jax.Arr
         start = select_positions(fork.is_here, fork.positions, start)
         first_reward = like_values(fork.is_here, fork.reward) * fork.reward
     reward = jnp.where(like_values(ended, games.reward), first_reward, games.reward)
-    return Games(select_positions(ended, start, games.positions), reward, fork)
+    return Games(select_positions(ended, start, games.positions), reward, games.lines, fork)
 
 
 def _leave_settled_games(

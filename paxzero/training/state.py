@@ -22,7 +22,7 @@ Arrays = Mapping[str, np.ndarray]
 
 _POLICY = "replay/moves/policy"
 _NUM_WRITTEN = "replay/num_written"
-_FORK = "games/fork/"
+_FORK, _LINES = "games/fork/", "games/lines/"
 
 
 class State(NamedTuple):
@@ -54,7 +54,7 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
     saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
-    saved = _with_forks_like(leaves, _with_totals(leaves, saved))
+    saved = _with_forks_like(leaves, _with_lines(leaves, _with_totals(leaves, saved)))
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -91,6 +91,16 @@ def _with_totals(new: Arrays, saved: Arrays) -> Arrays:
         if f"{part}/positions/past/totals" in new and f"{part}/reward" in saved
     }
     return totals | dict(saved)
+
+
+def _with_lines(new: Arrays, saved: Arrays) -> Arrays:
+    """Before version 4, the games' moves are unknown. So they are if the move cap has changed."""
+    unknown = {
+        name: leaf
+        for name, leaf in new.items()
+        if name.startswith(_LINES) and np.shape(saved.get(name, ())) != leaf.shape
+    }
+    return {**saved, **unknown} if "games/reward" in saved else saved
 
 
 def _with_forks_like(new: Arrays, saved: Arrays) -> Arrays:

@@ -11,7 +11,7 @@ from jax.experimental.multihost_utils import broadcast_one_to_all
 
 from paxzero.base.game import Enviroment
 from paxzero.base.pax_bridge import pax
-from paxzero.base.settings import TrainSettings
+from paxzero.base.settings import PAST, TrainSettings
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.training import learner
@@ -21,7 +21,7 @@ from paxzero.training.devices import BY_COLUMN, BY_GAME, Devices
 from paxzero.training.optimizer import needs_new_bases
 from paxzero.training.programs import Steps, steps_per_call
 from paxzero.training.self_play import Games, Moves, Tally
-from paxzero.training.state import LAYOUT, State
+from paxzero.training.state import LAYOUT, State, from_arrays, new_state, to_arrays
 
 Round = tuple[Games, Moves, Tally]
 
@@ -38,18 +38,26 @@ class Trainer:
         opponent: pax.Module | None = None,
     ) -> None:
         """`opponent` plays one side in a share of the games."""
-        self.env = env
-        self.devices = devices = Devices()
-        self.agent, self.state = devices.place(agent), devices.place(state, LAYOUT)
-        self.face(opponent)
+        self.env, self.devices, self._settings = env, Devices(), settings
         self.positions_per_round = settings.num_games * settings.moves_per_round
         self.steps_per_round = math.ceil(
             settings.sample_reuse * self.positions_per_round / settings.batch_size
         )
-        self.programs = CompiledPrograms(
-            devices, settings, env, self.agent, self.state, self._opponent
-        )
         self._player_thread = ThreadPoolExecutor(max_workers=1)
+        self._set_up(agent, state, opponent)
+
+    def _set_up(self, agent: pax.Module, state: State, opponent: pax.Module | None) -> None:
+        self.agent, self.state = self.devices.place(agent), self.devices.place(state, LAYOUT)
+        self.face(opponent)
+        self.programs = CompiledPrograms(
+            self.devices, self._settings, self.env, self.agent, self.state, self._opponent
+        )
+
+    def change_network(self, agent: pax.Module) -> None:
+        """Go on with the same weights in a network that differs otherwise. This compiles anew."""
+        agent, opponent = jax.device_get((agent, self._opponent))
+        state, _ = from_arrays(new_state(self._settings, self.env, agent), to_arrays(self.state))
+        self._set_up(agent, state, agent if self._settings.opponent == PAST else opponent)
 
     def has_positions(self) -> bool:
         """Is there anything to learn from yet?"""
