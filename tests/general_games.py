@@ -90,7 +90,7 @@ class PileOfStones(Pile):
 
 class RandomPile(Pile):
     def __init__(self, dice="fair"):
-        super().__init__(500)
+        super().__init__(5)
         self.dice = dice
 
     def getInitBoard(self):

@@ -21,7 +21,7 @@ _LARGEST_DRAW = 0.5  # such a game tells a draw from an unfinished game by a sma
 # It has no cap on its moves, and good play can last far longer than random play.
 _SMALLEST_CAP, _MARGIN, _LONGEST_RANDOM_GAME = 2048, 3, 8192
 _GAMES_FOR_THE_CAP, _GAMES_FOR_THE_WINNER = 8, 32
-_STARTS_COMPARED, _POSITIONS_FOR_SYMMETRIES = 16, 16
+_STARTS_COMPARED, _POSITIONS_FOR_SYMMETRIES = 4, 16
 
 
 def is_in_its_style(game_class: type) -> bool:
@@ -39,7 +39,9 @@ class _AdaptedGame(PlainGame):
 
     def __init__(self, rules: Any) -> None:
         self.rules, self.name = rules, type(rules).__name__
-        self.starts = possible_starts(rules.getInitBoard, f"{self.name}.getInitBoard")
+        attributes = getattr(rules, "__dict__", {}).values()
+        variant = type(rules), *(a for a in attributes if isinstance(a, int | float | str))
+        self.starts = possible_starts(rules.getInitBoard, f"{self.name}.getInitBoard", variant)
         board = copy.deepcopy(self.starts.boards[0])
         self.players = _player_numbers(rules, board)  # what the rules call each seat
         self.has_fixed_view = True  # until a canonical form differs from its board

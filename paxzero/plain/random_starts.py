@@ -4,7 +4,7 @@ import math
 import pickle
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 
-_NUM_DRAWS = 1024
+_NUM_DRAWS, _DRAWS_COMPARED = 1024, 8
 _MOST_STARTS = 64  # with more, the draws would miss some
 _NOISE = 4  # standard deviations
 
@@ -24,16 +24,27 @@ class Starts(NamedTuple):
     probabilities: list[float]
 
 
-def possible_starts(draw: Callable[[], Any], name: str) -> Starts:
+_measured: dict[Hashable, Starts] = {}
+
+
+def possible_starts(draw: Callable[[], Any], name: str, variant: Hashable) -> Starts:
     """Of the function `name`, which may call `random` and `numpy.random`.
 
-    The probabilities are measured, and taken to be equal if they differ only by noise.
+    They are measured once for each `variant` of the game, and again if the first draws change.
     """
     with _seeded_generators():
         before, first = _generator_states(), draw()
         if _generator_states() == before:
             return Starts([first], [1.0])
-        counts = Counter(pickle.dumps(draw()) for _ in range(_NUM_DRAWS))
+        key = variant, *(pickle.dumps(draw()) for _ in range(_DRAWS_COMPARED))
+        if key not in _measured:
+            _measured[key] = _measure(draw, name)
+    return _measured[key]
+
+
+def _measure(draw: Callable[[], Any], name: str) -> Starts:
+    """Probabilities that differ only by noise are taken to be equal."""
+    counts = Counter(pickle.dumps(draw()) for _ in range(_NUM_DRAWS))
     if len(counts) > _MOST_STARTS:
         raise UserError(
             f"{name} draws from more than {_MOST_STARTS} starts, which are too many to find by "

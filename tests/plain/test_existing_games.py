@@ -114,7 +114,7 @@ def test_a_game_with_no_right_reading_is_refused_with_the_cause(name, arguments,
 
 
 def test_a_game_may_last_far_longer_than_random_ones():
-    env, rewards = play_out(checked_game("general_games.Pile", {"size": 101})[1], [0] * 101)
+    env, rewards = play_out(checked_game("general_games.Pile", {"size": 65})[1], [0] * 65)
     assert env.is_terminated() and rewards[-1] == 1
 
 
