@@ -34,6 +34,9 @@ def load(name: str, parameters: Mapping[str, Any]) -> tuple[Any, str]:
         raise refusal(f"OpenSpiel cannot make {name}: {error!s:.300}") from None
     if reason := _why_it_is_unfit(game):
         raise refusal(f"OpenSpiel's {kind.short_name} {reason}.")
+    if hasattr(game, "__dict__"):
+        # Cloning a state in Python copies any game that it holds, and such a copy is left empty.
+        game.__deepcopy__ = lambda _: game
     return game, "".join(printed).strip()
 
 

@@ -137,6 +137,12 @@ def test_open_spiel_s_own_games_stay_within_the_cap_and_the_range(name):
         assert lowest <= min(state.returns()) <= max(state.returns()) <= highest
 
 
+def test_a_copy_of_a_state_in_python_keeps_its_game():
+    game = OpenSpielGame("python_hangman")
+    game.play(0)
+    np.testing.assert_array_equal(game.copy().observation(), game.observation())
+
+
 def test_two_players_of_maedn_only_win_or_lose():
     assert OpenSpielGame("maedn").return_range() == (-1, 1)
 
