@@ -13,7 +13,8 @@ from hypothesis import settings
 _CACHE = tempfile.TemporaryDirectory(prefix="paxzero-tests-")
 os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", _CACHE.name)
 os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
-os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # compiling is most of their time
+# Compiling is most of their time. .ci/run sets 0 for tests whose answers depend on the compiler.
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 os.environ["JAX_TRACEBACK_IN_LOCATIONS_LIMIT"] = "0"  # or each operation notes its whole stack
 os.environ.setdefault("JAX_PLATFORMS", "cpu")  # or cuda,cpu to test a GPU
 if os.environ["JAX_PLATFORMS"] != "cpu":
