@@ -10,6 +10,7 @@ import pyspiel
 import pytest
 
 import general_games
+import random_start_games
 from agents.mlp import ResidualMLP
 from games.open_spiel_adapter import OpenSpielGame
 from helpers import MLP, NIM, SMALL, play_out, run_python
@@ -81,7 +82,7 @@ def test_the_multiplayer_forks_have_a_result_for_each_seat(count):
         assert result == [1 if place >= 6 else -1 for place in board]
 
 
-@pytest.mark.parametrize("name", ["Race", "PileOfStones", "PileWithFalseSymmetry", "RandomPile"])
+@pytest.mark.parametrize("name", ["Race", "PileOfStones", "PileWithFalseSymmetry"])
 def test_the_checker_passes_other_styles(cli, name):
     assert "passes" in cli("check-game", f"general_games.{name}").success()
 
@@ -90,7 +91,7 @@ def test_the_checker_passes_other_styles(cli, name):
     ("dice", "expected"), [("fair", {3: 1 / 3, 4: 1 / 3, 5: 1 / 3}), ("loaded", {3: 0.75, 4: 0.25})]
 )
 def test_a_random_start_is_a_move_of_chance(dice, expected):
-    before, start, found = random.getstate(), adapt(general_games.RandomPile(dice)), {}
+    before, start, found = random.getstate(), adapt(random_start_games.RandomPile(dice)), {}
     for outcome, chance in enumerate(start.chance_probabilities()):
         (game := start.copy()).play(outcome)
         assert not any(game.chance_probabilities())
@@ -102,15 +103,23 @@ def test_a_random_start_is_a_move_of_chance(dice, expected):
 @pytest.mark.parametrize(
     ("name", "arguments", "cause"),
     [
-        ("RandomPile", {"dice": "many"}, "getInitBoard draws from more than 64 starts"),
-        ("RandomPile", {"dice": "own"}, "getInitBoard .* a generator of its own"),
-        ("SiegeThatNamesNoWinner", {}, "getGameEnded ignores its player"),
-        ("Pile", {"other": 7}, "getNextState gives 7 as the next player"),
+        (
+            "random_start_games.RandomPile",
+            {"dice": "many"},
+            "getInitBoard draws from more than 64 starts",
+        ),
+        (
+            "random_start_games.RandomPile",
+            {"dice": "own"},
+            "getInitBoard .* a generator of its own",
+        ),
+        ("general_games.SiegeThatNamesNoWinner", {}, "getGameEnded ignores its player"),
+        ("general_games.Pile", {"other": 7}, "getNextState gives 7 as the next player"),
     ],
 )
 def test_a_game_with_no_right_reading_is_refused_with_the_cause(name, arguments, cause):
     with pytest.raises(UserError, match=cause):
-        checked_game(f"general_games.{name}", arguments)
+        checked_game(name, arguments)
 
 
 def test_a_game_may_last_far_longer_than_random_ones():

@@ -27,7 +27,10 @@ def test_nim_is_learned_from_numbers_in_the_hundreds_and_thousands(cli, game):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--game-args", "reward=0"], "not clearly better than chance. Nearly every game was drawn"),
+        (
+            ["--game-args", "reward=0"],
+            "not clearly better than chance. Nearly every game was drawn",
+        ),
         (["--game-args", "stones=500", "--eval-interval", 0], "No game was played to its end"),
     ],
 )
