@@ -9,55 +9,14 @@ from pathlib import Path
 import pytest
 
 import paxzero
-from games.env import PlainGame
 from helpers import CONNECT_FOUR
 from paxzero.base.errors import SkippedGameWarning, UserError
+from pile import Pile
 
 TIC_TAC_TOE, GO = "games.tic_tac_toe.TicTacToeGame", "games.go.Go5x5"
 OTHELLO = "games.othello.OthelloGame"
 FIRST, SECOND, DRAW = (1, -1), (-1, 1), (0, 0)
 WON, LOST, DRAWN, UNFINISHED = "0 3 1 4 2", "0 3 1 4 8 5", "4 0 8 2 1 7 6 3 5", "4 0 8"
-
-
-class Pile(PlainGame):
-    """Whoever takes the last of five stones wins. People call the moves 1 and 2."""
-
-    def __init__(self, players=2, prize=1, has_margins=False):
-        self.players, self.prize, self.stones, self.turn = players, prize, 5, 0
-        self.has_margins = has_margins
-
-    def num_players(self):
-        return self.players
-
-    def return_range(self):
-        return 0, self.prize
-
-    def num_actions(self):
-        return 2
-
-    def max_num_steps(self):
-        return 5
-
-    def legal_actions(self):
-        return [0, 1][: self.stones]
-
-    def play(self, action):
-        self.stones, self.turn = self.stones - action - 1, self.turn + 1
-
-    def current_player(self):
-        return self.turn % self.players
-
-    def result(self):
-        if not self.stones and self.has_margins:
-            return [self.turn, self.prize - self.turn]
-        if not self.stones:
-            return [self.prize * (p == (self.turn - 1) % self.players) for p in range(self.players)]
-
-    def observation(self):
-        return [self.stones, self.turn]
-
-    def format_action(self, action):
-        return str(action + 1)
 
 
 def read(name, content=None, game=TIC_TAC_TOE, **game_args):
@@ -129,7 +88,7 @@ def test_an_unclear_result_is_named():
     ],
 )
 def test_results_are_in_the_game_s_own_units_for_any_number_of_players(game_args, cases):
-    found = results_in_json(cases, Pile, f"{__name__}.Pile", **game_args)
+    found = results_in_json(cases, Pile, "pile.Pile", **game_args)
     assert found == (list(cases.values()), [])
 
 
