@@ -141,7 +141,8 @@ def draw_board(board: Board, before: Board | None = None) -> str:
 def _speaker(board: Board) -> Enviroment:
     """The game, with the JAX arrays that a notation of its own may expect. They take time."""
     env = board.env
-    return jax.device_put(env) if _notation_may_read_arrays(type(env)) else env
+    game: type = type(env)
+    return jax.device_put(env) if _notation_may_read_arrays(game) else env
 
 
 @functools.cache
