@@ -54,6 +54,7 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
     saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
+    saved = _with_room_for_moves(leaves, saved)
     saved = _with_forks_like(leaves, _with_lines(leaves, _with_totals(leaves, saved)))
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
@@ -108,6 +109,16 @@ def _with_forks_like(new: Arrays, saved: Arrays) -> Arrays:
     forks = {name: saved.get(name, leaf) for name, leaf in new.items() if name.startswith(_FORK)}
     others = {name: array for name, array in saved.items() if not name.startswith(_FORK)}
     return others | forks if "games/reward" in saved else saved
+
+
+def _with_room_for_moves(new: Arrays, saved: Arrays) -> Arrays:
+    """Plain games in progress are lines of actions, filled up to a cap that may have risen."""
+    widened = {}
+    for name, lines in saved.items():
+        if name.endswith("/env/actions") and name in new and lines.ndim == new[name].ndim == 2:
+            missing = max(new[name].shape[1] - lines.shape[1], 0)
+            widened[name] = np.pad(lines, ((0, 0), (0, missing)), constant_values=-1)
+    return {**saved, **widened}
 
 
 def _resized(saved: Arrays, num_rows: int, num_games: int) -> Arrays:

@@ -18,6 +18,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.game import has_hook
 from paxzero.plain.alpha_zero_general import adapt
 from paxzero.storage.blueprint import checked_game
+from paxzero.storage.state_file import read_state, write_state
 
 GENERAL, OPEN_SPIEL = "plain_games.GeneralTicTacToe", "games.open_spiel_adapter.OpenSpielGame"
 SEATS = [(1, -1), (0, 1), (1, 2)]
@@ -32,13 +33,20 @@ def test_alpha_zero_general_s_results_are_read_rightly(moves, reward):
     assert has_hook(env, "symmetries")
 
 
-def test_a_game_in_alpha_zero_general_s_style_trains_and_is_drawn(cli):
+def test_a_game_in_alpha_zero_general_s_style_trains_and_is_drawn(cli, tmp_path):
     game = ["--game", GENERAL, "--game-args", "n=3"]
     assert "needs a value for n" in cli("train", *game[:2]).refusal()
     flags = ["--agent", MLP, *SMALL, "--num-iterations", 1, "--eval-interval", 0]
     assert "Warning, on" not in cli("train", *game, *flags).success()
     out = cli("analyze", *game, "--moves", "0 4 1", "--num-simulations", 200).success()
     assert out.startswith("XX./.O./...\n") and "best move 2" in out
+
+    (path,) = tmp_path.rglob("training_state_1.npz")
+    state = read_state(path)  # as version 0.2.0 wrote it, with a cap of 32
+    lines = {name: a[:, :32] for name, a in state.arrays.items() if name.endswith("/env/actions")}
+    write_state(path, state._replace(arrays={**state.arrays, **lines}))
+    out = cli("train", *game, *flags[:-4], "--num-iterations", 2, *flags[-2:]).success()
+    assert lines and "the whole training state" in out and "do not fit" not in out
 
 
 def played_beside_its_rules(rules, players, seed):
