@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse
 
-from paxzero.study.moves import Moves
+from paxzero.study.moves import Moves, uniform_marks
 from paxzero.study.structure import ActionCells
 
 _ALWAYS = 0.98  # of an action's moves
@@ -59,7 +59,7 @@ def _find_pieces(moves: Moves) -> np.ndarray:
     before, after = moves.before[:, ::step], moves.after[:, ::step]
     _, count, num_cells = before.shape
     # Not one that is alike on all cells, such as whose turn it is, or that changes all over
-    is_piece = (before.any(2) != before.all(2)).any(1) | (num_cells == 1)
+    is_piece = ~uniform_marks(before)
     is_piece &= (before != after).sum((1, 2)) <= max(3, num_cells / 4) * count
     # If every cell has exactly one mark, drop the mark for "empty": the one that moves reduce.
     if is_piece.sum() > 2 and (before[is_piece].sum(0) == 1).all():

@@ -87,6 +87,11 @@ def gather_moves(board: Board, batches: Sequence[Playouts]) -> tuple[Moves, Chan
     return Moves(before, after, legal, action, seat, ends, reward), ChangeOfView(cells, marks)
 
 
+def uniform_marks(marks: np.ndarray) -> np.ndarray:
+    """bool[K] from bool[K, M, N]: those that are alike on all cells, such as whose turn it is."""
+    return (marks.any(2) == marks.all(2)).all(1) & (marks.shape[2] > 1)
+
+
 def _change_of_view(
     grid: tuple[int, ...], before: np.ndarray, after: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

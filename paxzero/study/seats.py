@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse.linalg
 
 from paxzero.study.action_cells import certain_changes
-from paxzero.study.moves import Moves, grid_turns
+from paxzero.study.moves import Moves, grid_turns, uniform_marks
 from paxzero.study.structure import Connection, Relabelling, seat_clues
 
 _CLEARLY_BETTER = 0.15
@@ -16,6 +16,7 @@ _ENOUGH_POSITIONS = 3000
 def find_colours(moves: Moves) -> tuple[int, int] | None:
     """For an observation that shows both players the same board: the mark that each one adds."""
     gain = moves.after.sum(2) - moves.before.sum(2)
+    gain[uniform_marks(moves.before)] = 0
     first, second = (gain[:, moves.seat == seat].sum(1) / len(moves.seat) for seat in (0, 1))
     own, other = int((first - second).argmax()), int((second - first).argmax())
     is_clear = min(first[own] - second[own], second[other] - first[other]) > 0.02

@@ -19,6 +19,7 @@ from paxzero.base.game import has_hook
 from paxzero.plain.alpha_zero_general import adapt
 from paxzero.storage.blueprint import checked_game
 from paxzero.storage.state_file import read_state, write_state
+from paxzero.study.study import study_game
 
 GENERAL, OPEN_SPIEL = "plain_games.GeneralTicTacToe", "games.open_spiel_adapter.OpenSpielGame"
 SEATS = [(1, -1), (0, 1), (1, 2)]
@@ -252,6 +253,12 @@ def test_open_spiel_s_games_come_through_whole(name):
 )
 def test_another_kind_of_open_spiel_game_is_refused_with_the_reason(cli, arguments, cause):
     assert cause in cli("check-game", OPEN_SPIEL, "--game-args", arguments).refusal()
+
+
+def test_the_plane_for_the_seat_is_not_taken_for_stones():
+    name = "connect_four(rows=4,columns=5)"
+    found = study_game(checked_game(OPEN_SPIEL, {"name": name})[1]).structure
+    assert found.stones == (0, 1) and found.action_cells.drops and found.lines.length == 4
 
 
 def test_a_project_in_a0_jax_s_style_opens_its_own_checkpoint(tmp_path):
