@@ -12,7 +12,7 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.base.game_type import read_game_type
 from paxzero.base.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
-from paxzero.plain import alpha_zero_general
+from paxzero.plain import alpha_zero_general, open_spiel
 
 _ROUNDING = 1e-6
 _INTEGERS = (int, np.integer)
@@ -57,6 +57,8 @@ class Rules:
 
     def new_game(self) -> PlainGame:
         """At its start."""
+        if open_spiel.is_a_user_s_game(self.game_class):
+            return open_spiel.adapt(self.game_class, self.arguments)
         game = self.game_class(**self.arguments)
         return alpha_zero_general.adapt(game) if self._is_adapted else game
 

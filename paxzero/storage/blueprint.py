@@ -16,6 +16,7 @@ from paxzero.base.networks import StructuredNetwork
 from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
+from paxzero.plain import open_spiel
 from paxzero.storage.game_kinds import game_class, make_game
 from paxzero.study.results import with_results_judged
 from paxzero.study.structure import Structure
@@ -97,8 +98,9 @@ def checked_game(game: str, game_args: Mapping[str, Any]) -> tuple[GameBlueprint
 def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], Enviroment]:
     """The arguments with their defaults spelled out, and the game as its constructor leaves it."""
     rules = game_class(game)
-    game_args = _complete_arguments(rules, game_args, "--game-args")
-    return game_args, make_game(rules, game_args)
+    if not open_spiel.is_a_user_s_game(rules):  # whose parameters the adapter checks
+        game_args = _complete_arguments(rules, game_args, "--game-args")
+    return dict(game_args), make_game(rules, game_args)
 
 
 def game_defaults(env: Enviroment) -> TrainSettings:

@@ -16,10 +16,8 @@ from paxzero.base.module_state import ModuleState, Variable
 from paxzero.base.name_clashes import explaining_clashes
 from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import PLAIN_METHODS, PlainGame
-from paxzero.plain import alpha_zero_general
+from paxzero.plain import alpha_zero_general, open_spiel
 from paxzero.plain.hosted_game import host_game
-
-OPEN_SPIEL_ADAPTER = "games.open_spiel_adapter.OpenSpielGame"
 
 _variables_when_last_made: dict[type, dict[Variable, bytes]] = {}
 
@@ -43,7 +41,7 @@ def game_class(path: str) -> type:
 
 def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
     """As its constructor leaves it."""
-    if f"{found.__module__}.{found.__name__}" == OPEN_SPIEL_ADAPTER:
+    if f"{found.__module__}.{found.__name__}" == open_spiel.ADAPTER:
         return _open_spiel_game(found, arguments)
     if _required_methods(found) is not REQUIRED_METHODS:
         return host_game(found, arguments)
@@ -56,9 +54,11 @@ def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
 
 def _open_spiel_game(adapter: type, arguments: Mapping[str, Any]) -> Enviroment:
     env = host_game(adapter, arguments)
-    if warning := env.plain_game().warning:  # which workers, who load it too, keep to themselves
-        warnings.warn(f"OpenSpiel says: {warning}", stacklevel=1)
-    return env
+    start = env.plain_game()
+    if start.warning:  # which workers, who load it too, keep to themselves
+        warnings.warn(f"OpenSpiel says: {start.warning}", stacklevel=1)
+    own_class = type(start.game)
+    return host_game(own_class, arguments) if open_spiel.is_a_user_s_game(own_class) else env
 
 
 def _forget_programs_of_other_rules(found: type) -> None:
@@ -74,6 +74,8 @@ def _forget_programs_of_other_rules(found: type) -> None:
 def _required_methods(found: type) -> tuple[str, ...] | None:
     if issubclass(found, Enviroment):
         return REQUIRED_METHODS
+    if open_spiel.is_a_user_s_game(found):
+        return ("new_initial_state",)
     if alpha_zero_general.is_in_its_style(found):
         return alpha_zero_general.METHODS
     if hasattr(found, "legal_actions") and hasattr(found, "play"):

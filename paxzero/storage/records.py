@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
+from paxzero.plain import open_spiel
 from paxzero.storage.blueprint import Blueprint
-from paxzero.storage.game_kinds import OPEN_SPIEL_ADAPTER
 
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]
 
@@ -16,7 +16,7 @@ class _StoredBlueprint(Blueprint):
     @model_validator(mode="after")
     def _with_the_adapter_s_version(self) -> Self:
         """Records name none if they are from before OpenSpiel's observations showed the seat."""
-        if self.game == OPEN_SPIEL_ADAPTER:
+        if self.game == open_spiel.ADAPTER:
             self.game_args = {"adapter_version": 1, **self.game_args}
         return self
 

@@ -1,8 +1,10 @@
 """Games that were written for other projects."""
 
+import importlib.util
 import json
 import pickle
 import random
+import shutil
 
 import jax
 import numpy as np
@@ -259,6 +261,24 @@ def test_the_plane_for_the_seat_is_not_taken_for_stones():
     name = "connect_four(rows=4,columns=5)"
     found = study_game(checked_game(OPEN_SPIEL, {"name": name})[1]).structure
     assert found.stones == (0, 1) and found.action_cells.drops and found.lines.length == 4
+
+
+@pytest.mark.parametrize(
+    ("game", "arguments"), [("spiel_games.Climb", {}), (OPEN_SPIEL, {"name": "climb"})]
+)
+def test_a_user_s_game_in_python_runs_in_workers_too(game, arguments, monkeypatch, tmp_path):
+    importlib.import_module("spiel_games")
+    monkeypatch.chdir(tmp_path)
+    _, env = checked_game(game, {"top": 7, **arguments})
+    assert env.return_range() == (-2, 2)
+    lines = np.array([[0, 0, 0, 0, 0, 0, 1]] * 16, np.int8)
+    assert env.host.describe(np.zeros(16, int), lines)["results"].tolist() == [[2, -2]] * 16
+
+
+def test_a_game_that_a_local_file_registers_is_found_by_name(tmp_path):
+    shutil.copy(importlib.util.find_spec("spiel_games").origin, tmp_path / "mine.py")
+    script = "from games.open_spiel_adapter import OpenSpielGame as G; print(G('climb').render())"
+    assert run_python("-c", script, cwd=tmp_path) == (0, "6 to go\n")
 
 
 def test_a_project_in_a0_jax_s_style_opens_its_own_checkpoint(tmp_path):
