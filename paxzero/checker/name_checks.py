@@ -11,6 +11,8 @@ from paxzero.plain.hosted_game import HostedGame
 def check_names(env: Enviroment) -> Iterator[Finding]:
     """Of the methods of the user's own class."""
     own_class = env.host.rules.game_class if isinstance(env, HostedGame) else type(env)
+    if isinstance(env, HostedGame) and not isinstance(env.plain_game(), own_class):
+        return  # it was written for another project, whose names it has
     known = [*HOOKS, *(name for name in vars(Enviroment) if not name.startswith("_"))]
     unused = [name for name in known if not has_hook(env, name)]
     unused += [n for n in ("num_players", "return_range") if not hasattr(own_class, n)]

@@ -95,7 +95,8 @@ def test_the_multiplayer_forks_have_a_result_for_each_seat(count):
 
 @pytest.mark.parametrize("name", ["Race", "PileOfStones", "PileWithFalseSymmetry"])
 def test_the_checker_passes_other_styles(cli, name):
-    assert "passes" in cli("check-game", f"general_games.{name}").success()
+    out = cli("check-game", f"general_games.{name}").success()
+    assert "passes" in out and "Did you mean" not in out
 
 
 @pytest.mark.parametrize(
