@@ -53,13 +53,18 @@ def with_progress(games: Iterable[Game], total: int) -> Iterator[Game]:
 
 def _noted(games: Iterable[Game], roster: Roster, folder: Path | None) -> Iterator[Game]:
     names = [player.name for player in roster.players]
+    cut_off = 0
     for game in games:
+        cut_off += game.history[-1].is_cut_off
         if game.concession and (move := game.concession.illegal_move) is not None:
             culprit = names[game.seats[game.history[-1].player]]
             tqdm.write(f"Warning: {culprit} loses a game by the illegal move {move!r}.", sys.stderr)
         if folder:
             save_game(folder, roster.game, game, names)
         yield game
+    if cut_off:
+        limit = f"the limit of {roster.env.max_num_steps():,} moves"
+        tqdm.write(f"Note: {limit} cut off {cut_off:,} of the games.", sys.stderr)
 
 
 def _as_text(names: list[str], standings: Standings, num_seats: int) -> str:

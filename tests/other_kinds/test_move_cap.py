@@ -1,5 +1,7 @@
 """What a game pays when max_num_steps cuts it off, and what people are told."""
 
+import re
+
 import jax.numpy as jnp
 import pytest
 
@@ -126,6 +128,8 @@ def test_people_are_told_that_the_cap_ended_the_game(cli):
     assert "limit of 4 moves" in cli("analyze", *model, "--moves", "0 0 0 0").success()
     assert "limit" not in cli("analyze", *model, "--moves", "0 0 0 1").success()
     assert "limit of 4 moves. You scored -5" in cli("play", *model, typed="0\n" * 4).success()
+    match = cli("arena", "random", "--game", TOLL, "--num-games", 200, "--opening-moves", 0)
+    assert 4 < int(re.search(r"limit of 4 moves cut off (\d+) ", match.err)[1]) < 25  # 1 in 16
 
 
 @pytest.mark.parametrize(
