@@ -4,11 +4,15 @@ Python orders a set of text by a hash that it seeds anew in each process.
 """
 
 import ast
+import functools
 import hashlib
+import math
 import os
 import pickle
+import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +30,9 @@ SET_ORDER_ADVICE = (
     "The usual cause is to go by the order of a set, as list(a_set) and a_set.pop() do. Use "
     "sorted(a_set), or a list. Others are hash(), id(), and a random draw as the file is imported."
 )
-_NUM_PROCESSES = 10  # in all of which a set of two has the same order one time in 500
+# In ten, a set of two has the same order one time in 500. Rules that are slow to import get fewer.
+_FEWEST_PROCESSES, _MOST_PROCESSES, _CPU_SECONDS = 2, 10, 6
 _SECONDS_EACH, _FEWEST_MOVES, _MOST_MOVES = 0.05, 60, 2000
-_SUSPECT_NAMES = {"set", "frozenset", "keys", "hash", "id", "random"}
 
 _Game = tuple[list[int], list[bytes]]  # its actions, and a digest of each position
 
@@ -41,8 +45,11 @@ def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> Non
     num_moves = int(min(max(affordable, _FEWEST_MOVES), _MOST_MOVES))
     request = pickle.dumps((sys.path, rules.class_path, rules.arguments, num_moves))
     with ThreadPoolExecutor(len(usable_cores())) as threads:
-        answers = threads.map(lambda seed: _ask(request, seed), range(_NUM_PROCESSES))
-        played = [games for games in answers if games]
+        ask = functools.partial(_ask, request)
+        answers = list(threads.map(ask, range(_FEWEST_PROCESSES)))
+        count = min(int(_CPU_SECONDS / max(seconds for _, seconds in answers)), _MOST_PROCESSES)
+        answers += threads.map(ask, range(_FEWEST_PROCESSES, count))
+    played = [games for games, _ in answers if games]
     for games in played[1:]:
         for (actions, ours), (_, theirs) in zip(played[0], games, strict=False):
             if ours != theirs:
@@ -57,16 +64,27 @@ def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> Non
 def _may_depend_on_hashes(file: Path) -> bool:
     """Other rules are spared the processes' time. They are still compared with the workers'."""
     with suppress(OSError, SyntaxError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            name = getattr(node, "id", None) or getattr(node, "attr", None)
-            name = name or getattr(node, "module", None)
-            if isinstance(node, ast.Set | ast.SetComp) or name in _SUSPECT_NAMES:
-                return True
+        module = ast.parse(file.read_bytes())
+        on_import = [n for n in module.body if isinstance(n, ast.Assign | ast.AnnAssign | ast.Expr)]
+        draws = re.search("rand|shuffle|choice|sample|rng", " ".join(map(ast.unparse, on_import)))
+        return bool(draws) or any(map(_makes_a_set_or_a_hash, ast.walk(module)))
     return False
 
 
-def _ask(request: bytes, hash_seed: int) -> list[_Game] | None:
-    """None if the rules fail there, or differ even within that process. Other checks say why."""
+def _makes_a_set_or_a_hash(node: ast.AST) -> bool:
+    match node:
+        case ast.Set() | ast.SetComp() | ast.Name("set" | "frozenset" | "hash"):
+            return True
+        case ast.Call(ast.Name("id")) | ast.BinOp(ast.Call(ast.Attribute(attr="keys" | "items"))):
+            return True
+    return False
+
+
+def _ask(request: bytes, hash_seed: int) -> tuple[list[_Game] | None, float]:
+    """A process's games, and its seconds of CPU time.
+
+    The games are None if the rules fail there, or differ even within that process.
+    """
     with suppress(subprocess.SubprocessError):
         finished = subprocess.run(
             python_command(main),
@@ -77,7 +95,7 @@ def _ask(request: bytes, hash_seed: int) -> list[_Game] | None:
             check=True,
         )
         return pickle.loads(finished.stdout)
-    return None
+    return None, math.inf
 
 
 def main() -> None:
@@ -88,7 +106,8 @@ def main() -> None:
     rules = Rules(import_class(class_path), arguments)
     games = _play(rules, num_moves)
     with answers:
-        pickle.dump(games if games == _play(rules, num_moves) else None, answers)
+        is_repeatable = games == _play(rules, num_moves)
+        pickle.dump((games if is_repeatable else None, time.process_time()), answers)
 
 
 def _play(rules: Rules, num_moves: int) -> list[_Game]:
