@@ -8,7 +8,7 @@ from typing import Any
 from paxzero.base.classes import BuiltInFinder
 from paxzero.base.pax_finder import PaxFinder
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 _IN_API = (
     "analyze",
     "load",
