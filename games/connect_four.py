@@ -70,6 +70,7 @@ class Connect4Game(InARowGame):
             "exploration_sharpness": 0.15,
             # For fewer mistakes in the positions that careless play leads to
             "wandering": 0.2,
+            "sparring": False,
             "value_scale": 12,
             "td_lambda": 0.9,
             "value_loss": "cross_entropy",

@@ -35,6 +35,7 @@ _ON_A_LARGE_BOARD = {
     "opening_exploration": 0.7,
     "exploration_sharpness": 0.3,
     "branching": 0,
+    "sparring": False,
 }
 # Up to 9x9, a gated tower learns more in a CPU's minute than the ResNet does.
 _GATED_TOWER = {"channels": 32, "gated": True, "tower_only": True, "width": 32, "depth": 1}
@@ -71,6 +72,7 @@ _UP_TO_5X5 = {
     "exploration": 0.3,
     "exploration_sharpness": 0.1,
     "branching": 0,
+    "sparring": False,
     "td_lambda": 0.9,
 }
 

@@ -185,6 +185,8 @@ class TrainSettings(ModelOptions):
     """The chance that a game begins with another move in an open position of the game before."""
     wandering: float = Field(default=0, ge=0, le=1)
     """The share of the self-play games that move at random."""
+    sparring: bool = False
+    """Give some games a greedy novice as one side, if it can win. Only for two, without chance."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
     """How far value targets look ahead: 0 is the position's own search, 1 the end of the game."""
     value_loss: Literal["squared", "cross_entropy"] = "squared"

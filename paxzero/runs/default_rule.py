@@ -140,7 +140,7 @@ def settings_for(
         "weight_decay": 0.05 if is_long else 0.1,
     }
     if shape.game.is_classic:
-        settings |= {"branching": 0.85, "hindsight": 0.5}
+        settings |= {"branching": 0.85, "hindsight": 0.5, "sparring": True}
     if is_default_for_two:  # another network's value may not come from a tanh
         settings["value_loss"] = "cross_entropy"
     if is_default_for_two and is_narrow:

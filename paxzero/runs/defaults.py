@@ -26,6 +26,7 @@ _IN_EARLIER_RUNS = {
     "value_loss": "squared",
     "hindsight": 0,
     "wandering": 0,
+    "sparring": False,
 }
 _TEXTBOOK = {
     "num_simulations": 48,
@@ -35,6 +36,7 @@ _TEXTBOOK = {
     "branching": 0,
     "hindsight": 0,
     "wandering": 0,
+    "sparring": False,
     "value_loss": "squared",
     "varied_openings": False,
     "opening_exploration": 1,
@@ -82,6 +84,8 @@ def resolve_settings(
         raise UserError("--keep-every needs checkpoints, but --save-interval 0 saves none.")
     if settings.opponent and game_type(env).num_players == 1:
         raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
+    if settings.sparring and not game_type(env).is_classic:
+        raise UserError("--sparring is only for two players, without chance or scores.")
     shared = ("num_games", "batch_size")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in shared}
     return settings.model_copy(update=even)

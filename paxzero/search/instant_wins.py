@@ -1,6 +1,6 @@
 """Asks the rules whether a move wins on the spot, before a search in play trusts the network.
 
-Self-play never meets some ways to win, such as taking every disc in Othello. The network then
+Self-play seldom meets some ways to win, such as taking every disc in Othello. The network then
 gives those moves so low a prior that no search would try them.
 """
 

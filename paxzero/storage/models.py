@@ -57,8 +57,8 @@ def build_models(
     structure: Any = None
     for stored in iterations:
         # A run's structure changes if it drops a symmetry.
-        if built is None or not np.array_equal(structure, stored.weights.get(WEIGHT_NAME)):
-            structure = stored.weights.get(WEIGHT_NAME)
+        if built is None or not np.array_equal(structure, stored.weights.get(WEIGHT_NAME, ())):
+            structure = stored.weights.get(WEIGHT_NAME, ())
             first = stored if to_resume else _under_the_named_class(stored, named)
             built = _build_untrained(first, named)
             may_be_edited = not to_resume and not is_built_in(built[0].game)

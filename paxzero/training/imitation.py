@@ -55,10 +55,9 @@ def lessons_from(recorded: Recorded) -> Lessons | None:
 def as_round(agent: pax.Module, lessons: Lessons, like: Moves) -> Moves:
     """For T * B lessons, with the shapes [T, B, ...] that `like` has."""
     moves = jax.device_get(_program()(agent, lessons))
-    cells = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like.cells)
-    return jax.tree.map(
-        lambda leaf, shaped: leaf.reshape(shaped.shape), moves._replace(cells=cells), like
-    )
+    unknown = {"cells": like.cells, "by_novice": like.by_novice}
+    moves = moves._replace(**jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), unknown))
+    return jax.tree.map(lambda leaf, shaped: leaf.reshape(shaped.shape), moves, like)
 
 
 @functools.cache

@@ -67,6 +67,7 @@ def replay_shapes(settings: TrainSettings, env: Enviroment, agent: pax.Module) -
         is_chance=column(np.bool_) if game.has_chance else None,
         seat=column(np.int8) if game.value_shape else None,
         foreseen=value if game.has_chance else None,
+        by_novice=column(np.bool_) if settings.sparring else None,
     )
     return Replay(moves, value, jax.eval_shape(lambda: jnp.int32(0)), cells)
 
@@ -100,7 +101,11 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
         # target is from the network's value is news, and the luck of the draw cancels.
         foreseen = stored.foreseen[(rows + 1) % num_rows]
         offset -= like_values(stored.is_chance[rows], offset) * carry * foreseen
-    targets = value_targets(offset, carry, moves.search_value[-1])
+    least = None
+    if stored.by_novice is not None:
+        # A novice's blunder says nothing of its position. Its success shows what the search missed.
+        least = jnp.where(stored.by_novice[rows], stored.search_value[rows], -jnp.inf)
+    targets = value_targets(offset, carry, moves.search_value[-1], least)
     cells = replay.cell_target
     if cells is not None and moves.cells is not None:
         offset, carry = (leaf[rows].astype(np.float32) for leaf in stored.cells)
@@ -109,24 +114,32 @@ def store(replay: Replay, moves: Moves, max_game_length: int) -> Replay:
     return Replay(stored, replay.value_target.at[rows].set(targets), num_written, cells)
 
 
-def value_targets(offset: jax.Array, carry: jax.Array, last_value: jax.Array) -> jax.Array:
-    """float32[T, B, ...]. A game that goes on takes `last_value` for its newest move, for now."""
+def value_targets(
+    offset: jax.Array, carry: jax.Array, last_value: jax.Array, least: jax.Array | None = None
+) -> jax.Array:
+    """float32[T, B, ...]. A game that goes on takes `last_value` for its newest move, for now.
 
-    def step_back(
-        later: jax.Array, move: tuple[jax.Array, jax.Array]
-    ) -> tuple[jax.Array, jax.Array]:
+    No target is below `least`, which has the same shape.
+    """
+
+    def step_back(later: jax.Array, move: tuple[Any, ...]) -> tuple[jax.Array, jax.Array]:
         target = move[0] + move[1] * later
+        target = target if least is None else jnp.maximum(target, move[2])
         return target, target
 
     last = jnp.where(carry[-1] == 0, offset[-1], last_value)
-    _, earlier = jax.lax.scan(step_back, last, (offset[:-1], carry[:-1]), reverse=True)
+    last = last if least is None else jnp.maximum(last, least[-1])
+    earlier_moves = jax.tree.map(lambda rows: rows[:-1], (offset, carry, least))
+    _, earlier = jax.lax.scan(step_back, last, earlier_moves, reverse=True)
     return jnp.concatenate([earlier, last[None]])
 
 
 def sample(replay: Replay, step: jax.Array, size: int, num_candidates: int) -> Examples:
     """The `size` positions that learning step number `step` learns from."""
-    moves = replay.moves
-    row, game = choose_positions(moves.surprise, replay.num_written, step, size, num_candidates)
+    moves, surprise = replay.moves, replay.moves.surprise
+    if moves.by_novice is not None:  # whose successes the search has not seen coming
+        surprise += moves.by_novice * (replay.value_target - moves.search_value)
+    row, game = choose_positions(surprise, replay.num_written, step, size, num_candidates)
     targets = (moves.policy, replay.value_target, replay.cell_target)
     everything = Examples(moves.observation, moves.legal, *targets, moves.context)
     examples = jax.tree.map(lambda leaf: leaf[row, game], everything)

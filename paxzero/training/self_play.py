@@ -31,7 +31,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.training import branching, cell_targets, hindsight, policies, wandering
+from paxzero.training import branching, cell_targets, hindsight, policies, sparring, wandering
 from paxzero.training.game_lines import GameLines, no_lines
 
 _GAMES_FOR_ONE_WITHOUT_EXPLORATION = 16
@@ -44,6 +44,7 @@ class Games(NamedTuple):
     reward: jax.Array  # float32[B]: so far, for the player who began; [B, P] for three or more
     lines: GameLines
     fork: branching.Fork | None = None  # unless every game begins at the start
+    novices: sparring.Sparring | None = None  # with --sparring
 
 
 class Moves(NamedTuple):
@@ -65,6 +66,7 @@ class Moves(NamedTuple):
     is_chance: jax.Array | None = None  # bool[T, B], in a game that has chance
     seat: jax.Array | None = None  # int8[T, B], for three or more players
     foreseen: jax.Array | None = None  # like `search_value`: what chance was taken to bring here
+    by_novice: jax.Array | None = None  # bool[T, B], with --sparring
 
 
 class Tally(NamedTuple):
@@ -91,15 +93,19 @@ class _Noise(NamedTuple):
     for_search: jax.Array  # [T, B, A]
     for_exploring: jax.Array  # [T, B, A], Gumbel
     for_forks: jax.Array  # [T, B], uniform
+    for_novices: jax.Array  # [T, B], uniform
     branches: jax.Array  # bool[T, B]: if the game ends here, is the next to begin at its fork?
 
 
-def new_games(env: Enviroment, count: int, with_forks: bool = False) -> Games:
+def new_games(
+    env: Enviroment, count: int, with_forks: bool = False, with_novices: bool = False
+) -> Games:
     """Before their first move."""
     reward = jnp.zeros((count, *game_type(env).value_shape), jnp.float32)
     start = start_positions(env, count, in_self_play=True)
     fork = branching.no_fork(start, reward) if with_forks else None
-    return Games(start, reward, no_lines(env, count), fork)
+    novices = sparring.no_sparring_yet(start) if with_novices else None
+    return Games(start, reward, no_lines(env, count), fork, novices)
 
 
 def never_explore(count: int) -> np.ndarray:
@@ -142,6 +148,9 @@ def play_round(
         action = wandering.with_random_moves(
             settings.wandering, positions, result, noise.for_exploring, action
         )
+        if novices := before.novices:  # against whom the agent plays as well as it can
+            action = jnp.where(novices.novice == sparring.NOBODY, action, result.action)
+            action = sparring.with_novices_moves(novices, positions, noise.for_exploring, action)
         move = draw_outcomes(positions, noise.for_exploring, action)
         step, lines = advance(positions, move), before.lines.with_move(positions.num_moves, move)
         ended = ~legal_actions(step.positions).any(-1)
@@ -154,7 +163,7 @@ def play_round(
         fork = before.fork and branching.consider(
             env, agent, before.fork, positions, before.reward, result.value, noise.for_forks
         )
-        after = _restart(Games(step.positions, total, lines, fork), ended, start, noise.branches)
+        after = _restart(Games(step.positions, total, lines, fork, novices), ended, start, noise)
         played = hindsight.note(result, action, step, ended) if uses_hindsight else None
         return after, (moves, outcomes, played)
 
@@ -168,7 +177,7 @@ def play_round(
         moves, outcomes, settled = _leave_settled_games(
             settings, env, agent, games, moves, outcomes
         )
-        games = _restart(games, settled, start, noise.branches[-1])
+        games = _restart(games, settled, start, jax.tree.map(lambda rows: rows[-1], noise))
     return games, moves, _tally(outcomes)
 
 
@@ -244,8 +253,11 @@ def _record_move(
     wanders = wandering.wanderers(settings.wandering, len(action))
     begins_a_branch = games.fork.is_here if games.fork else False
     trusts_any_move = settings.method == "textbook" and ~(wanders | begins_a_branch)
-    trust = settings.td_lambda * (trusts_any_move | (action == result.action))
     before = games.positions
+    by_novice = games.novices and games.novices.is_its_turn(before)
+    if by_novice is not None:  # `replay.store` keeps what follows only if it beats the search
+        trusts_any_move |= by_novice
+    trust = settings.td_lambda * (trusts_any_move | (action == result.action))
     game, has_cells = game_type(env), cell_targets.num_cells(env, agent) > 0
     value, legal = result.by_player if game.value_shape else result.value, legal_actions(before)
     offset = like_values(1 - trust, value) * value + like_values(trust, value) * step.reward
@@ -270,17 +282,25 @@ def _record_move(
         is_chance=by_chance,
         seat=seats(before) if game.value_shape else None,
         foreseen=(value if is_noisy else result.network_value) if game.has_chance else None,
+        by_novice=by_novice,
     )
 
 
-def _restart(games: Games, ended: jax.Array, start: Positions, branches: jax.Array) -> Games:
-    fork, first_reward = games.fork, jnp.zeros_like(games.reward)
+def _restart(games: Games, ended: jax.Array, start: Positions, noise: _Noise) -> Games:
+    fork, novices, branches = games.fork, games.novices, noise.branches
+    first_reward = jnp.zeros_like(games.reward)
+    if novices:  # who get whole games, since a trap may be laid early
+        lead = jnp.where(seats(start) == 0, games.reward, -games.reward)
+        novices = novices.after_games(ended, lead, noise.for_novices)
+        branches &= novices.novice == sparring.NOBODY
     if fork:
         fork = branching.after_games(fork, ended, branches)
         start = select_positions(fork.is_here, fork.positions, start)
         first_reward = like_values(fork.is_here, fork.reward) * fork.reward
     reward = jnp.where(like_values(ended, games.reward), first_reward, games.reward)
-    return Games(select_positions(ended, start, games.positions), reward, games.lines, fork)
+    return Games(
+        select_positions(ended, start, games.positions), reward, games.lines, fork, novices
+    )
 
 
 def _leave_settled_games(
@@ -323,7 +343,9 @@ def _draw_noise(settings: TrainSettings, count: int, num_actions: int, key: jax.
     if settings.method == "textbook":
         concentration = min(10 / num_actions, 1)  # flatter noise for fewer moves
         for_search = jax.random.gamma(~key, concentration, for_search.shape)
-    for_forks, luck = jnp.moveaxis(hashing.uniform(hashing.bits_for_each(dice, 2)), -1, 0)
+    uniform = hashing.uniform(hashing.bits_for_each(dice, 3))
+    for_forks, luck, for_novices = jnp.moveaxis(uniform, -1, 0)
+    branches = luck < settings.branching
     return _Noise(
-        hashing.uniform(dice), for_search, for_exploring, for_forks, luck < settings.branching
+        hashing.uniform(dice), for_search, for_exploring, for_forks, for_novices, branches
     )

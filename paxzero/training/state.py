@@ -22,7 +22,8 @@ Arrays = Mapping[str, np.ndarray]
 
 _POLICY = "replay/moves/policy"
 _NUM_WRITTEN = "replay/num_written"
-_FORK, _LINES = "games/fork/", "games/lines/"
+# Parts that begin anew where the saved ones are missing or have another shape
+_OPTIONAL = ("games/fork/", "games/lines/", "games/novices/", "replay/moves/by_novice")
 
 
 class State(NamedTuple):
@@ -39,7 +40,9 @@ LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED, BY_COLUMN),
 
 def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> State:
     """That of a run that has not begun, on the host."""
-    games = jit(lambda: new_games(env, settings.num_games, settings.branching > 0))()
+    games = jit(
+        lambda: new_games(env, settings.num_games, settings.branching > 0, settings.sparring)
+    )()
     best = agent if settings.gate else None
     return State(init_optimizer(agent), games, empty_replay(settings, env, agent), best)
 
@@ -54,8 +57,7 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
     saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
-    saved = _with_room_for_moves(leaves, saved)
-    saved = _with_forks_like(leaves, _with_lines(leaves, _with_totals(leaves, saved)))
+    saved = _with_optional_parts(leaves, _with_totals(leaves, _with_room_for_moves(leaves, saved)))
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -94,21 +96,15 @@ def _with_totals(new: Arrays, saved: Arrays) -> Arrays:
     return totals | dict(saved)
 
 
-def _with_lines(new: Arrays, saved: Arrays) -> Arrays:
-    """Before version 4, the games' moves are unknown. So they are if the move cap has changed."""
-    unknown = {
-        name: leaf
+def _with_optional_parts(new: Arrays, saved: Arrays) -> Arrays:
+    """Saved games go on after a change of --branching, --sparring or the move cap."""
+    optional = {
+        name: saved[name] if name in saved and saved[name].shape == leaf.shape else leaf
         for name, leaf in new.items()
-        if name.startswith(_LINES) and np.shape(saved.get(name, ())) != leaf.shape
+        if name.startswith(_OPTIONAL)
     }
-    return {**saved, **unknown} if "games/reward" in saved else saved
-
-
-def _with_forks_like(new: Arrays, saved: Arrays) -> Arrays:
-    """Saved games go on whether --branching has been switched on or off."""
-    forks = {name: saved.get(name, leaf) for name, leaf in new.items() if name.startswith(_FORK)}
-    others = {name: array for name, array in saved.items() if not name.startswith(_FORK)}
-    return others | forks if "games/reward" in saved else saved
+    others = {name: array for name, array in saved.items() if not name.startswith(_OPTIONAL)}
+    return others | optional if "games/reward" in saved else saved
 
 
 def _with_room_for_moves(new: Arrays, saved: Arrays) -> Arrays:

@@ -24,7 +24,7 @@ FLAGS = {
         save_interval keep_newest keep_every tensorboard wandb
         wandb_artifacts eval_interval skip_check coordinator num_processes
         process_id cluster replay_candidates records shallow_search
-        branching value_loss varied_openings hindsight wandering""",
+        branching value_loss varied_openings hindsight wandering sparring""",
     "play": """game game_args agent agent_args model level seconds num_simulations
         seed human_first load save force encoding seat""",
     "serve": """game game_args agent agent_args model level seconds num_simulations
@@ -55,6 +55,7 @@ FUNCTIONS = {
         "load_position": "path game",
         "save": "path tree force",
         "load": "path template",
+        "read_games": "path game game_args",
         "check_game": "game game_args seed",
         "run_arena": "players num_games num_simulations seed",
         "insights": "model num_games num_simulations seed",
