@@ -12,6 +12,7 @@ _NEVER_RELOADED = [
     *(_INSTALL_ROOT / name for name in ("paxzero", "games", "agents", "utils.py")),
     *(Path(prefix) / "lib" for prefix in (sys.prefix, sys.base_prefix)),
 ]
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 # For each module that was asked for: the user's modules that came with it, and their sources
 _sources: dict[str, dict[ModuleType, bytes | None]] = {}
@@ -35,8 +36,11 @@ def import_as_it_is_now(name: str) -> ModuleType:
 
 
 def is_the_user_s(module: ModuleType) -> bool:
+    """And not a library's or paxzero's."""
     file = Path(getattr(module, "__file__", None) or "")
-    is_installed = "site-packages" in file.parts or any(map(file.is_relative_to, _NEVER_RELOADED))
+    is_installed = bool(_LIBRARY_FOLDERS & set(file.parts)) or any(
+        map(file.is_relative_to, _NEVER_RELOADED)
+    )
     return file.suffix == ".py" and module.__name__ != "__main__" and not is_installed
 
 
