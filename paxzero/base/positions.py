@@ -265,7 +265,9 @@ def advance_without_cap(positions: Positions, actions: jax.Array, wanted: Any) -
 def wins_at_once(env: Enviroment, action: jax.Array) -> jax.Array:
     """In one game for two: does the legal `action` end it with the mover's win?"""
     after, reward = _step(env, action)
-    return jnp.logical_and(after.is_terminated(), jnp.reshape(reward, ()) >= 1).reshape(())
+    return jnp.logical_and(
+        after.is_terminated(), jnp.reshape(reward, ()) >= game_type(env).scale
+    ).reshape(())
 
 
 def _remember(past: Past, after: Enviroment, last_action: jax.Array) -> Past:

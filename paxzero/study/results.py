@@ -18,9 +18,9 @@ def with_results_judged(env: Enviroment) -> Enviroment:
     a range of up to ±1 is taken to be for wins, and a wider one for scores.
     """
     game = game_type(env)
-    # Among three or more, a range such as 100 to 101 leaves values too close together for that.
-    is_wide = game.highest - game.lowest >= game.scale / 2
-    if game.num_players == 1 or not game.is_scored or not is_wide:
+    # The results of three or more are not centred, so 100 and 101 need the fine steps of scores.
+    are_far_apart = game.highest - game.lowest >= game.scale / 2
+    if game.num_players == 1 or not game.is_scored or not are_far_apart:
         return env
     runner = GameRunner(env)
     games = runner.play_fixed_games(range(min(_NUM_GAMES, runner.num_games)), runner.most_moves)
