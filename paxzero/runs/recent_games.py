@@ -78,8 +78,7 @@ class RecentGames:
                 f"on with {len(kept)} symmetric form{'s' * (len(kept) > 1)} of a position. {fault}"
             )
             self._report(Note(note.rstrip()))
-            changed = structure.model_copy(update={"symmetries": kept})
-            self._trainer.change_network(agent.with_structure(changed))
+            self._trainer.change_structure(structure.model_copy(update={"symmetries": kept}))
 
 
 def game_that_has_changed(env: Enviroment, saved: Arrays) -> list[int] | None:

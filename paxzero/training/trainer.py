@@ -14,6 +14,7 @@ from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
+from paxzero.study.structure import Structure
 from paxzero.training import learner
 from paxzero.training.cluster import is_unanimous
 from paxzero.training.compiling import CompiledPrograms
@@ -53,11 +54,14 @@ class Trainer:
             self.devices, self._settings, self.env, self.agent, self.state, self._opponent
         )
 
-    def change_network(self, agent: pax.Module) -> None:
-        """Go on with the same weights in a network that differs otherwise. This compiles anew."""
-        agent, opponent = jax.device_get((agent, self._opponent))
-        state, _ = from_arrays(new_state(self._settings, self.env, agent), to_arrays(self.state))
-        self._set_up(agent, state, agent if self._settings.opponent == PAST else opponent)
+    def change_structure(self, structure: Structure) -> None:
+        """Go on with the same weights, but other symmetries. This compiles the programs anew."""
+        agent, best, opponent = jax.device_get((self.agent, self.state.best, self._opponent))
+        agent, best = agent.with_structure(structure), best and best.with_structure(structure)
+        saved = to_arrays(self.state._replace(best=None))
+        state, _ = from_arrays(new_state(self._settings, self.env, agent), saved)
+        opponent = agent if self._settings.opponent == PAST else opponent
+        self._set_up(agent, state._replace(best=best), opponent)
 
     def has_positions(self) -> bool:
         """Is there anything to learn from yet?"""
