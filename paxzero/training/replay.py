@@ -137,7 +137,7 @@ def value_targets(
 def sample(replay: Replay, step: jax.Array, size: int, num_candidates: int) -> Examples:
     """The `size` positions that learning step number `step` learns from."""
     moves, surprise = replay.moves, replay.moves.surprise
-    if moves.by_novice is not None:  # whose successes the search has not seen coming
+    if moves.by_novice is not None:  # a novice's success is a surprise that the search missed
         surprise += moves.by_novice * (replay.value_target - moves.search_value)
     row, game = choose_positions(surprise, replay.num_written, step, size, num_candidates)
     targets = (moves.policy, replay.value_target, replay.cell_target)

@@ -148,7 +148,7 @@ def play_round(
         action = wandering.with_random_moves(
             settings.wandering, positions, result, noise.for_exploring, action
         )
-        if novices := before.novices:  # against whom the agent plays as well as it can
+        if novices := before.novices:  # the agent does not explore against a novice
             action = jnp.where(novices.novice == sparring.NOBODY, action, result.action)
             action = sparring.with_novices_moves(novices, positions, noise.for_exploring, action)
         move = draw_outcomes(positions, noise.for_exploring, action)
@@ -289,10 +289,10 @@ def _record_move(
 def _restart(games: Games, ended: jax.Array, start: Positions, noise: _Noise) -> Games:
     fork, novices, branches = games.fork, games.novices, noise.branches
     first_reward = jnp.zeros_like(games.reward)
-    if novices:  # who get whole games, since a trap may be laid early
+    if novices:
         lead = jnp.where(seats(start) == 0, games.reward, -games.reward)
         novices = novices.after_games(ended, lead, noise.for_novices)
-        branches &= novices.novice == sparring.NOBODY
+        branches &= novices.novice == sparring.NOBODY  # a novice may lay its trap early
     if fork:
         fork = branching.after_games(fork, ended, branches)
         start = select_positions(fork.is_here, fork.positions, start)

@@ -1,8 +1,8 @@
 """In up to an eighth of the self-play games, one side is a greedy novice.
 
 Self-play never learns of a danger that both of its sides ignore. In Othello neither grabs discs,
-so neither finds out that it can lose them all. A novice takes a win when it sees one. Otherwise it
-looks one move ahead, and makes one count as large or as small as it can: the sum of a plane of the
+so neither finds out that it can lose them all. A novice tries up to 16 moves, and takes one that
+wins. Otherwise it makes one count as large or as small as it can: the sum of a plane of the
 observation, or the number of legal replies.
 
 The more often a novice beats the agent, the more games it gets, as in AlphaStar's prioritised
@@ -88,14 +88,19 @@ def with_novices_moves(
 
 
 def _counts(positions: Positions) -> jax.Array:
-    """float32[B, N / 2]. The planes are on the shorter of an observation's outer axes."""
+    """float32[B, N / 2]. An observation of up to two axes is one plane."""
     planes = observe(positions).astype(jnp.float32)
     if planes.ndim < 4:
         planes = planes[..., None]
-    elif planes.shape[1] < planes.shape[-1]:
+    elif _has_planes_first(planes.shape[1], planes.shape[2], planes.shape[-1]):
         planes = jnp.moveaxis(planes, 1, -1)
     sums = planes[..., :_MOST_PLANES].sum(tuple(range(1, planes.ndim - 1)))
     return jnp.column_stack([sums, legal_actions(positions).sum(-1, dtype=jnp.float32)])
+
+
+def _has_planes_first(first: int, second: int, last: int) -> bool:
+    """Two equal axes are taken for the board. Otherwise the planes are the fewer."""
+    return first != second and (second == last or first < last)
 
 
 def _seats_of_novices(count: int) -> np.ndarray:

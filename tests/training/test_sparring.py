@@ -33,7 +33,8 @@ def program():
         agent = TableAgent(logits=-40 * np.arange(NUM_ACTIONS))  # so action 2 is never searched
         games = self_play.new_games(env, COUNT, with_novices=True)
         games, moves, _ = self_play.play_round(SETTINGS, env, agent, games, np.uint32([1, 2]))
-        stored = replay.store(replay.empty_replay(SETTINGS, env, agent), moves, 10)
+        empty = jax.tree.map(jax.numpy.asarray, replay.empty_replay(SETTINGS, env, agent))
+        stored = replay.store(empty, moves, 10)
         return games, moves, stored.value_target
 
     return jit(play)
