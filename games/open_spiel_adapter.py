@@ -97,6 +97,10 @@ class OpenSpielGame(PlainGame):
     def format_outcome(self, outcome: int) -> str:
         return self.format_action(outcome)
 
+    def has_perfect_information(self) -> bool:
+        """Other games are refused on loading, though some of these have incomplete tensors."""
+        return True
+
     def title(self) -> str:
         return self.game.get_type().long_name
 

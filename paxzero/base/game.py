@@ -128,6 +128,9 @@ class OptionalHooks(Protocol):
     def risky_actions(self) -> jax.Array:
         """bool[num_actions]: moves that an agent makes only if it has searched them, or must."""
 
+    def has_perfect_information(self) -> bool:
+        """True if what the observation leaves out is no secret, so that the checker allows it."""
+
     def board_view(self, last_action: int | None) -> dict[str, Any]:
         """The browser's board, a `paxzero.kit.View`. Without it, the observation is drawn."""
 

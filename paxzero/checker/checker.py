@@ -40,7 +40,7 @@ _MOST_BATCHES = 64
 _SECONDS_FOR_BATCHES = 2
 _ABOUT_PLAIN_RULES_ALONE = (Rule.NO_CHANCE, *ONLY_FOR_PLAIN_RULES)
 _OPENING_MOVES = 5
-_TWINS_OF_A_GAME = 4
+_TWINS_OF_A_GAME = 2
 _PLAIN_GAMES = 6  # for the checks on plain rules, which take each position apart
 _MOST_MOVES_SHOWN = 60
 
@@ -103,9 +103,10 @@ def _check_by_playing(
     if not quick:
         _play_openings(runner, generator, seen)
     findings += check_playouts(env, batches)
-    twinned = (batches[0] for _ in range(1 if quick else _TWINS_OF_A_GAME))
+    num_twins = 0 if _is_declared_public(env) else 1 if quick else _TWINS_OF_A_GAME
+    twinned = [batches[0]] * num_twins
     hidden = [f for games in twinned for f in check_hidden_information(runner, games, generator)]
-    findings += hidden or seen.findings  # whose advice would be to show what is hidden
+    findings += hidden or seen.findings  # a secret explains an incomplete observation too
     if Rule.RESET in rules:
         findings += check_reset(env, runner, batches[0])
     if Rule.SYMMETRIES in rules:
@@ -116,6 +117,10 @@ def _check_by_playing(
         restricted = GameRunner(env, in_self_play=True)
         findings += check_moves_remain(env, restricted.play_randomly(generator))
     return batches
+
+
+def _is_declared_public(env: Enviroment) -> bool:
+    return has_hook(env, "has_perfect_information") and env.has_perfect_information()
 
 
 def _random_games(

@@ -14,6 +14,8 @@ from paxzero.checker.findings import Finding, Rule
 from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _CHANCE = -1  # in place of a seat
+_MOST_MOVES = 512
+_WEIGHT_OF_AN_UNSEEN_CHANGE = 1000
 
 
 def check_hidden_information(
@@ -22,7 +24,7 @@ def check_hidden_information(
     """Plays one batch of twins of these games."""
     if not len(games.actions):
         return
-    forks, lines = _twin_lines(games, generator)
+    forks, lines = _twin_lines(runner, games, generator)
     twins = runner.replay(lines)
     a, b = (Facts(*(fact[: len(twins.reached)] for fact in each.facts)) for each in (games, twins))
     plies = np.arange(len(twins.reached))[:, None]
@@ -49,29 +51,39 @@ def check_hidden_information(
                 f"{forks[game] + 1}, and later go differently. But player {player}, who chooses "
                 f"move {is_blind[:, game].argmax() + 1}, has seen nothing of that {what}. paxzero "
                 "cannot train such games, since its search would use what the player cannot know. "
-                "If it is no secret, the observation must show it."
+                "If it is no secret, show it in the observation."
             )
             yield Finding(
                 Rule.NOTHING_HIDDEN, detail, games.moves(*place), "failure", twins.moves(*place)
             )
 
 
-def _twin_lines(games: Playouts, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _twin_lines(
+    runner: GameRunner, games: Playouts, generator: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """int[G]: after how many moves each twin differs. And int[G, T]: its moves.
 
-    Early moves are the likeliest to be changed, since cards are dealt and pieces set up first.
+    Early moves are likelier to be changed, since cards are dealt first. So are those whose change
+    the next observation does not show.
     """
-    legal, moved, every = (
-        games.facts.legal[:-1],
-        games.reached[1:],
-        np.arange(len(games.reached[0])),
-    )
-    weights = (moved & (legal.sum(-1) > 1)) / np.arange(2, len(moved) + 2)[:, None]
+    actions = games.actions[:_MOST_MOVES]
+    legal, moved = games.facts.legal[: len(actions)], games.reached[1 : len(actions) + 1]
+    can_change = moved & (legal.sum(-1) > 1)
+    weights = can_change / np.sqrt(np.arange(1, len(actions) + 1))[:, None]
+    others, (positions, _) = np.zeros_like(actions), runner.start()
+    every = np.arange(runner.num_games)
+    for ply, action in enumerate(actions.clip(0)):
+        luck = legal[ply] * (1 + generator.random(legal.shape[1:]))
+        luck[every, action] /= 4  # below any other legal move
+        others[ply] = luck.argmax(1)
+        changed = runner.step(positions, others[ply], can_change[ply])[1]
+        positions, facts = runner.step(positions, action, moved[ply])
+        is_unseen = (changed.canonical == facts.canonical).reshape(len(every), -1).all(1)
+        # Half of the twins are kept for secrets that the next player does see, such as a hand.
+        weights[ply, is_unseen & (every % 2 == 0)] *= _WEIGHT_OF_AN_UNSEEN_CHANGE
     forks = np.argmax(weights / generator.exponential(size=weights.shape), 0)
-    lines = np.where(moved, games.actions, -1).T
-    luck = legal[forks, every] * (1 + generator.random(legal.shape[1:]))
-    luck[every, lines[every, forks]] /= 4  # below any other legal move
-    lines[every, forks] = luck.argmax(1)
+    lines = np.where(moved, actions, -1).T
+    lines[every, forks] = others[forks, every]
     return forks, lines
 
 

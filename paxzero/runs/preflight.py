@@ -16,13 +16,17 @@ from paxzero.plain.hosted_game import HostedGame
 _HARMLESS = (Rule.FIXED_DTYPES, Rule.ENDS)
 
 
-def check_before_training(settings: TrainSettings, env: Enviroment) -> list[str]:
+def check_before_training(
+    settings: TrainSettings, env: Enviroment, resumes: bool = False
+) -> list[str]:
     """The warnings. Raises UserError for a fault that would spoil the run."""
     if settings.skip_check:
         return []
     report, warnings = check_rules(env, quick=True), []
+    # A stored run may be from before hidden information was refused, and must still resume.
+    allowed = (*_HARMLESS, Rule.NOTHING_HIDDEN) if resumes else _HARMLESS
     for finding, text in zip(report.findings, report.texts, strict=True):
-        if finding.severity == "failure" and finding.rule not in _HARMLESS:
+        if finding.severity == "failure" and finding.rule not in allowed:
             raise UserError(
                 f"{settings.game} breaks the rule that {text}\n`paxzero check-game` tests more. "
                 "To train all the same, give --skip-check."

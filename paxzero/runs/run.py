@@ -120,8 +120,8 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
         if start.state:
             initial, unfit = state.from_arrays(initial, start.state.arrays)
         trainer = Trainer(settings, env, agent, initial, opponent)
-    try:
-        warnings = check_before_training(settings, env)  # while self-play compiles
+    try:  # while self-play compiles
+        warnings = check_before_training(settings, env, resumes=start.source is not None)
     except BaseException:
         trainer.programs.abandon()
         raise

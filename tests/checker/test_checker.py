@@ -96,7 +96,7 @@ def finding(out, label, rule):
 def test_a_sound_game_passes_every_rule(cli, game):
     out = cli("check-game", game()).success()
     assert Rule.SYMMETRIES.value in out and Rule.CELL_TARGETS.value not in out
-    assert out.count("ok  ") == 16 and "passes, in 256 random games" in out
+    assert out.count("ok  ") == 17 and "passes, in 256 random games" in out
 
 
 BROKEN = {

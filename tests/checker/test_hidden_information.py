@@ -74,6 +74,23 @@ class Pennies(PlainGame):
         return [len(self.coins), self.shown and sum(self.coins)]
 
 
+class LatePennies(Pennies):
+    """After 150 moves that change nothing but the observation."""
+
+    def __init__(self):
+        super().__init__()
+        self.chatter = []
+
+    def max_num_steps(self):
+        return 152
+
+    def play(self, action):
+        (self.chatter if len(self.chatter) < 150 else self.coins).append(action)
+
+    def observation(self):
+        return [len(self.coins), len(self.chatter), sum(self.chatter)]
+
+
 class IdleChoice(Pennies):
     """The first choice is not shown, but neither does it matter."""
 
@@ -89,6 +106,7 @@ class IdleChoice(Pennies):
         (f"{__name__}.HighCard", {"shown": "both"}, None),
         (f"{__name__}.Pennies", {}, "move"),
         (f"{__name__}.Pennies", {"shown": True}, None),
+        (f"{__name__}.LatePennies", {}, "move"),
         (f"{__name__}.IdleChoice", {}, None),
         ("games.pig.PigGame", {"goal": 20}, None),
         ("plain_games.Relay", {}, None),

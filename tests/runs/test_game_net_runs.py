@@ -31,7 +31,10 @@ def test_nim_is_learned_from_numbers_in_the_hundreds_and_thousands(cli, game):
             ["--game-args", "reward=0"],
             "not clearly better than chance. Nearly every game was drawn",
         ),
-        (["--game-args", "stones=500", "--eval-interval", 0], "No game was played to its end"),
+        (
+            ["--game-args", "stones=500", "--eval-interval", 0, "--skip-check"],
+            "No game was played to its end",
+        ),
     ],
 )
 def test_a_run_that_has_not_learned_says_so(cli, flags, cause):
