@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from paxzero.base.errors import UserError
@@ -30,6 +31,8 @@ class _Programs:
 
 def call_back(function: Callable[..., Any], like: Any, *arguments: Any) -> Any:
     """`jax.pure_callback` with results shaped `like` that. Under vmap, it gets the whole batch."""
+    if not any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(arguments)):
+        return jax.tree.map(jnp.asarray, function(*arguments))
     try:
         jax.local_devices(backend="cpu")
     except RuntimeError:

@@ -7,13 +7,15 @@ these objects alone, or `piece is KING` stops being true. Nothing here loads JAX
 
 import dis
 import functools
+import gc
 import hashlib
 import importlib
+import logging
 import pickle
 import re
 import reprlib
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -26,6 +28,7 @@ from paxzero.base.reloading import is_the_user_s
 _LITERALS = frozenset({type(None), bool, int, float, complex, str, bytes})
 # Through these, a method, a property, a partial function or a decorator holds the user's code.
 _WRAPPED = ("__wrapped__", "__func__", "fget", "func", "args", "keywords")
+_MOST_OBJECTS_IN_A_LIBRARY_S = 100_000
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]+")
 
 
@@ -40,12 +43,18 @@ class Variable(NamedTuple):
         return ".".join(filter(None, self))
 
 
+# By class: the variables that its rules were seen to change, such as a memo or a lazy table
+_caches: dict[type, set[Variable]] = defaultdict(set)
+
+
 class ModuleState:
     """As it is when this is made."""
 
     def __init__(self, game_class: type) -> None:
         self.digests: dict[Variable, bytes] = {}  # equal in any process, for equal values
         self.objects: dict[int, object] = {}  # by id: all that the variables hold, at any depth
+        self.uses_hashes = False  # does it have or make a set, or call `hash` or `id`?
+        self._caches = _caches[game_class]
         self._modules: set[ModuleType] = set()  # those whose code is part of the rules
         self._values: dict[Variable, object] = {}
         self._labels: dict[int, str] = {}
@@ -59,6 +68,14 @@ class ModuleState:
     def differences(self, others: dict[Variable, bytes]) -> list[Variable]:
         """The variables for which `others` has no digest, or another one."""
         return [name for name, digest in self.digests.items() if others.get(name) != digest]
+
+    def changes(self, others: dict[Variable, bytes]) -> list[Variable]:
+        """The `differences` that can change the rules, so not those in the rules' own caches."""
+        return [name for name in self.differences(others) if name not in self._caches]
+
+    def note_caches(self, before_play: "ModuleState") -> None:
+        """Whatever has changed since then was changed by playing."""
+        self._caches.update(self.differences(before_play.digests))
 
     def files(self) -> list[Path]:
         """The user's source files whose code is part of the rules."""
@@ -108,19 +125,35 @@ class ModuleState:
         if kind is CodeType:
             return value.co_code.hex(), [value.co_names, value.co_consts]
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            return f"{value.dtype}{value.shape}", [hashlib.sha256(value.tobytes()).digest()]
+            return f"{value.dtype}{value.shape}", [
+                hashlib.sha256(np.asarray(value).tobytes()).digest()
+            ]
         if isinstance(value, np.ndarray):
             return str(value.shape), value.ravel().tolist()
         if isinstance(value, dict):
             return kind.__name__, [*value, *value.values()]
         if isinstance(value, set | frozenset):
+            self.uses_hashes |= not all(isinstance(each, int) for each in value)
             return kind.__name__, sorted(value, key=_without_addresses)
         if isinstance(value, list | tuple | deque):
             return kind.__name__, list(value)
         if self._is_of_the_rules(kind.__module__) or kind.__name__.endswith("Namespace"):
             return "", [kind, *_attributes(value)]
+        if isinstance(value, logging.Logger):  # whose level and handlers differ between processes
+            return value.name, []
+        self._share_contents(value)
         wrapped = [getattr(value, name) for name in _WRAPPED if name in dir(value)]
         return kind.__name__ if wrapped else _without_addresses(value), wrapped
+
+    def _share_contents(self, root: object) -> None:
+        """Of a library's object, such as the results in a `functools.cache`."""
+        unread, limit = gc.get_referents(root), len(self.objects) + _MOST_OBJECTS_IN_A_LIBRARY_S
+        while unread and len(self.objects) < limit:
+            value = unread.pop()
+            is_code = isinstance(value, type | ModuleType | FunctionType)
+            if not is_code and id(value) not in self.objects:
+                self.objects[id(value)] = value
+                unread += gc.get_referents(value)
 
     def _parts_of_a_function(self, function: FunctionType) -> list[Any]:
         module = function.__globals__.get("__name__", "")
@@ -128,6 +161,7 @@ class ModuleState:
             return [function.__wrapped__] if hasattr(function, "__wrapped__") else []
         used, imported = _names_in(function.__code__)
         self._note(module, "", function.__globals__, used)
+        self.uses_hashes |= not used.isdisjoint(("set", "frozenset", "hash", "id"))
         for name in filter(self._is_of_the_rules, imported):
             self._take_apart(sys.modules[name])
         cells = [cell.cell_contents for cell in function.__closure__ or () if _is_filled(cell)]
@@ -163,10 +197,12 @@ _is_a_user_s_file = functools.lru_cache(maxsize=1024)(is_the_user_s)
 
 @functools.lru_cache(maxsize=4096)
 def _names_in(code: CodeType) -> tuple[frozenset[str], tuple[str, ...]]:
-    """The globals that it reads, and the modules that it imports."""
+    """The globals that it reads, with `set` for a set's braces, and the modules that it imports."""
     instructions = list(_instructions(code))
+    braces = {"set" for i in instructions if i.opname == "BUILD_SET"}
     return (
-        frozenset(i.argval for i in instructions if i.opname in ("LOAD_GLOBAL", "LOAD_NAME")),
+        frozenset(i.argval for i in instructions if i.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+        | braces,
         tuple(i.argval for i in instructions if i.opname == "IMPORT_NAME"),
     )
 

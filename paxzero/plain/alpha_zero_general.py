@@ -40,7 +40,7 @@ class _AdaptedGame(PlainGame):
     def __init__(self, rules: Any) -> None:
         self.rules, self.name = rules, type(rules).__name__
         attributes = getattr(rules, "__dict__", {}).values()
-        variant = type(rules), *(a for a in attributes if isinstance(a, int | float | str))
+        variant: Any = type(rules), *(a for a in attributes if isinstance(a, int | float | str))
         self.starts = possible_starts(rules.getInitBoard, f"{self.name}.getInitBoard", variant)
         board = copy.deepcopy(self.starts.boards[0])
         self.players = _player_numbers(rules, board)  # what the rules call each seat

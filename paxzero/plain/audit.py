@@ -40,8 +40,15 @@ class Audit:
         # For other positions and for endings: the time up to which the allowance has been spent
         self._spent_until = [-np.inf, -np.inf]
 
-    def find_untrue(self, start: copying.Maker, lines: np.ndarray, found: np.ndarray) -> int | None:
-        """A row of the int[B, T] `lines` whose description in `found` [B] proves to be wrong."""
+    def find_untrue(
+        self, start: copying.Maker, lines: np.ndarray, found: np.ndarray, every_ending: bool
+    ) -> int | None:
+        """A row of the int[B, T] `lines` whose description in `found` [B] proves to be wrong.
+
+        A small batch is worth `every_ending`, since people are shown its results and proofs.
+        """
+        if every_ending:
+            self._spent_until[True] = -np.inf
         for is_over in (True, False):
             if time.monotonic() < self._spent_until[is_over]:
                 continue

@@ -6,6 +6,7 @@ objects, so that `piece is KING` becomes false. Both also part a NumPy view from
 """
 
 import copy
+import dataclasses
 import enum
 import itertools
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
@@ -20,7 +21,8 @@ Value = TypeVar("Value")
 # Types whose objects never change, and tuples, which are as fixed as what they hold
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range}
 _TUPLES = {tuple, frozenset}
-_HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__deepcopy__")
+# A class with one of these has its own way to be copied. A frozen dataclass is given the last two.
+_HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__deepcopy__", "__getstate__", "__setstate__")
 
 
 def clone(value: Value, shared: Mapping[int, object]) -> Value:
@@ -107,6 +109,16 @@ def _instance(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) 
     return new
 
 
+def _instance_with_slots(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
+    copies[id(value)] = new = object.__new__(type(value))
+    state: Any = object.__getstate__(value)
+    for attributes in filter(None, state if isinstance(state, tuple) else [state]):
+        for name, each in attributes.items():
+            each = each if type(each) in _ATOMS else _clone(each, copies, shared)
+            object.__setattr__(new, name, each)
+    return new
+
+
 def _function(value: FunctionType, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
     if not (value.__closure__ or value.__defaults__):
         return value
@@ -153,7 +165,8 @@ _BY_TYPE: dict[type, Callable[..., Any]] = {
 def _classify(kind: type) -> Callable[..., Any]:
     """For a type that has not come up before."""
     has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
-    is_ordinary = all(getattr(kind, hook, None) is getattr(object, hook, None) for hook in _HOOKS)
+    hooks = _HOOKS[:-2] if dataclasses.is_dataclass(kind) and has_slots else _HOOKS
+    is_ordinary = all(getattr(kind, hook, None) is getattr(object, hook, None) for hook in hooks)
     way: Callable[..., Any] = _by_deepcopy
     if issubclass(kind, enum.Enum | type | ModuleType | np.number | np.bool_):
         _ATOMS.add(kind)
@@ -161,7 +174,9 @@ def _classify(kind: type) -> Callable[..., Any]:
     elif issubclass(kind, tuple) and not kind.__dictoffset__:  # a named tuple
         _TUPLES.add(kind)
         way = _tuple
-    elif is_ordinary and kind.__dictoffset__ and not has_slots:
+    elif is_ordinary and has_slots:
+        way = _instance_with_slots
+    elif is_ordinary and kind.__dictoffset__:
         way = _instance
     _BY_TYPE[kind] = way
     return way

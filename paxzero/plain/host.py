@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.module_state import ModuleState
+from paxzero.base.module_state import ModuleState, Variable
 from paxzero.base.plain_game import PlainGame
 from paxzero.base.processes import usable_cores
 from paxzero.plain import copying
@@ -43,6 +43,7 @@ class Host:
     _pools: ClassVar[dict[Rules, Pool]] = {}  # for the games that were used last
 
     def __init__(self, game_class: type, arguments: Mapping[str, Any]) -> None:
+        before_play = ModuleState(game_class)
         try:
             with Watched(game_class.__name__):
                 self.rules = rules = Rules(game_class, arguments)
@@ -56,12 +57,19 @@ class Host:
                 f"{rules.name}.max_num_steps is over the limit of {_LONGEST_GAME:,}. Every "
                 "position keeps room for that many moves, so give about the length of a long game."
             )
-        self.costs, self.module_state = try_rules(rules, self.max_num_steps)
+        self.costs, self.module_state = (
+            try_rules(rules, self.max_num_steps),
+            ModuleState(game_class),
+        )
+        self.module_state.note_caches(before_play)
         self._may_use_workers = rules.class_path is not None
-        if self._may_use_workers:
-            check_other_processes(rules, self.module_state, self.costs)
+        check_other_processes(rules, self.module_state, self.costs)
         self._caches = {START: self._new_cache(rules.new_game)}
         self._origins, self._audit = itertools.count(START + 1), Audit(rules)
+
+    def changed_variables(self) -> list[Variable]:
+        """Those that somebody has changed since this was made, so that the rules may differ."""
+        return ModuleState(self.rules.game_class).changes(self.module_state.digests)
 
     def describe(self, origins: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """[B] descriptions for int[B] `origins` and int[B, T] `lines`; zeros where UNWANTED."""
@@ -111,7 +119,9 @@ class Host:
                 true_description(self.rules, start, actions)  # raises, unless a copy was at fault
             else:
                 if suspect is None or self._audit.is_true(start, lines[suspect], found[suspect]):
-                    suspect = self._audit.find_untrue(start, lines, found)
+                    suspect = self._audit.find_untrue(
+                        start, lines, found, every_ending=rows is None
+                    )
                 if suspect is None:
                     return found
                 actions = actions_of(lines[suspect])
@@ -130,7 +140,7 @@ class Host:
         copies_are_true = False
         with suppress(RulesError):
             copies_are_true = self._new_cache(start).description_after(actions) in truths
-        changed = ModuleState(rules.game_class).differences(self.module_state.digests)
+        changed = self.changed_variables()
         if changed and copies_are_true:
             raise RulesError(
                 f"The rules of {rules.name} have changed while they were in use, with "
@@ -141,7 +151,8 @@ class Host:
         if way == copying.REPLAY:
             raise RulesError(
                 f"The same moves of {rules.name} lead to another position or result in a worker "
-                f"process than in this one. {SET_ORDER_ADVICE}",
+                f"process than in this one. {SET_ORDER_ADVICE} So is a setting that a script has "
+                "changed inside a library's object: make it an argument of the class.",
                 actions,
             )
         self.costs = self.costs._replace(way_to_copy=copying.WAYS[copying.WAYS.index(way) + 1])

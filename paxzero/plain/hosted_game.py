@@ -3,7 +3,7 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
 import jax
@@ -13,7 +13,6 @@ import numpy as np
 from paxzero.base.callbacks import call_back
 from paxzero.base.functional import select_tree
 from paxzero.base.game import Enviroment
-from paxzero.base.module_state import ModuleState
 from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
 from paxzero.plain.audit import actions_of
@@ -60,6 +59,7 @@ class HostedGame(Enviroment):
         self.actions = jnp.where(is_next, jnp.asarray(action, self.actions.dtype), self.actions)
         origin = jnp.where(is_legal, self.origin, UNWANTED)
         after = call_back(functools.partial(_describe, self.host), before, origin, self.actions)
+        after["is_over"] |= jnp.isnan(after["results"][0])  # the rules have failed
         mover, game = before["player"], self.host.rules.game_type
         unnamed = (mover + after["is_over"].astype(mover.dtype)) % game.num_players
         after["player"] = jnp.where(after["player"] < 0, unnamed, after["player"])
@@ -107,14 +107,21 @@ class HostedGame(Enviroment):
 
 def host_game(game_class: type, arguments: Mapping[str, Any]) -> HostedGame:
     """At its start. Games with the same class, arguments and globals share compiled programs."""
-    variables = tuple(ModuleState(game_class).digests.items())
-    return _hosted_class(game_class, json.dumps(arguments, sort_keys=True), variables)()
+    holder = _latest_class(game_class, json.dumps(arguments, sort_keys=True))
+    if not holder or holder[0].host.changed_variables():
+        holder[:] = [_hosted_class(game_class, json.loads(json.dumps(arguments)))]
+    return holder[0]()
 
 
 @functools.lru_cache(maxsize=16)
-def _hosted_class(game_class: type, arguments: str, _variables: Hashable) -> type:
+def _latest_class(_game_class: type, _arguments: str) -> list[type[HostedGame]]:
+    """A place for it, which is empty at first."""
+    return []
+
+
+def _hosted_class(game_class: type, arguments: Mapping[str, Any]) -> type[HostedGame]:
     """It has the name of the user's class, and the same optional methods."""
-    host = Host(game_class, json.loads(arguments))
+    host = Host(game_class, arguments)
     methods = {hook: _forwarded(hook) for hook in host.rules.hooks}
     if host.rules.num_outcomes:
         methods["chance_probabilities"] = lambda env: env.facts["chance_probabilities"]

@@ -17,7 +17,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from paxzero.base.classes import import_class
+import cloudpickle
+
+from paxzero.base.classes import import_class, is_built_in
 from paxzero.base.module_state import ModuleState
 from paxzero.base.processes import python_command, usable_cores
 from paxzero.plain import watchdog
@@ -28,7 +30,8 @@ from paxzero.plain.trial import Costs, random_line
 
 SET_ORDER_ADVICE = (
     "The usual cause is to go by the order of a set, as list(a_set) and a_set.pop() do. Use "
-    "sorted(a_set), or a list. Others are hash(), id(), and a random draw as the file is imported."
+    "sorted(a_set), or a list. Calling hash() or id(), or drawing at random as the file is "
+    "imported, is another."
 )
 # In ten, a set of two has the same order one time in 500. Rules that are slow to import get fewer.
 _FEWEST_PROCESSES, _MOST_PROCESSES, _CPU_SECONDS = 2, 10, 6
@@ -39,11 +42,17 @@ _Game = tuple[list[int], list[bytes]]  # its actions, and a digest of each posit
 
 def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> None:
     """Raises RulesError if the same random games go differently under other hash seeds."""
-    if not any(map(_may_depend_on_hashes, state.files())):
+    if is_built_in(f"{rules.game_class.__module__}.{rules.name}"):
+        return
+    if not (state.uses_hashes or any(map(_may_depend_on_hashes, state.files()))):
+        return
+    try:  # a class from a script or a notebook cannot be imported, so its code is sent
+        game = rules.class_path or cloudpickle.dumps(rules.game_class)
+    except Exception:  # any object can refuse to be pickled
         return
     affordable = _SECONDS_EACH / max(sum(costs.seconds.values()), 1e-9)
     num_moves = int(min(max(affordable, _FEWEST_MOVES), _MOST_MOVES))
-    request = pickle.dumps((sys.path, rules.class_path, rules.arguments, num_moves))
+    request = pickle.dumps((sys.path, game, rules.arguments, num_moves))
     with ThreadPoolExecutor(len(usable_cores())) as threads:
         ask = functools.partial(_ask, request)
         answers = list(threads.map(ask, range(_FEWEST_PROCESSES)))
@@ -62,7 +71,7 @@ def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> Non
 
 
 def _may_depend_on_hashes(file: Path) -> bool:
-    """Other rules are spared the processes' time. They are still compared with the workers'."""
+    """Also in code that runs only as the file is imported, which no function leads to."""
     with suppress(OSError, SyntaxError):
         module = ast.parse(file.read_bytes())
         on_import = [n for n in module.body if isinstance(n, ast.Assign | ast.AnnAssign | ast.Expr)]
@@ -102,8 +111,8 @@ def main() -> None:
     """The child's side: it plays seeded random games."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever the rules print is no answer
-    sys.path[:], class_path, arguments, num_moves = pickle.load(sys.stdin.buffer)
-    rules = Rules(import_class(class_path), arguments)
+    sys.path[:], game, arguments, num_moves = pickle.load(sys.stdin.buffer)
+    rules = Rules(import_class(game) if isinstance(game, str) else pickle.loads(game), arguments)
     games = _play(rules, num_moves)
     with answers:
         is_repeatable = games == _play(rules, num_moves)

@@ -59,9 +59,9 @@ class Pool:
             with suppress(Exception):  # any object can refuse to be pickled
                 values = state.dump(differences)
             each.send(values)
-            if state.differences(each.receive()):
-                names = ", ".join(map(str, differences[:3]))
-                raise OtherRulesError(f"worker processes cannot be given this one's {names}.")
+            if remaining := state.changes(each.receive()):
+                names = ", ".join(map(str, remaining[:3]))
+                raise OtherRulesError(f"your changes to {names} cannot be sent to other processes.")
 
     def describe(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """[B] descriptions of the int[B, T] `lines`, which are the int[B] `rows` of their batch.

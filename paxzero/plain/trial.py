@@ -17,7 +17,8 @@ from paxzero.plain.watchdog import Watched
 
 _MOST_MOVES = 60
 _NUM_LINES = _NUM_TIMINGS = 3
-_WORTH_A_RISK = 0.75  # of a move's time by cloning. A user's own copy may be wrong on a rare line.
+# A user's own copy may be wrong on a rare line, so it must cut a move's time to this share.
+_TIME_SHARE_FOR_OWN_COPY = 0.75
 
 
 class Line(NamedTuple):
@@ -50,11 +51,15 @@ def random_line(rules: Rules, seed: int, most_moves: int = _MOST_MOVES) -> Line:
     return Line(actions, descriptions)
 
 
-def try_rules(rules: Rules, max_num_steps: int) -> tuple[Costs, ModuleState]:
-    """Raises UserError if the rules fail, or if new games do not all start alike.
+def warm_up(rules: Rules) -> ModuleState:
+    """The module state after some games, when it has the objects that are made on first use."""
+    for seed in range(_NUM_LINES):
+        random_line(rules, seed)
+    return ModuleState(rules.game_class)
 
-    The module state is read after some games, so that it has the tables that are made on first use.
-    """
+
+def try_rules(rules: Rules, max_num_steps: int) -> Costs:
+    """Raises UserError if the rules fail, or if new games do not all start alike."""
     starts = {random_line(rules, 0, most_moves=0).descriptions[0] for _ in range(4)}
     if len(starts) > 1:
         raise UserError(
@@ -81,7 +86,7 @@ def try_rules(rules: Rules, max_num_steps: int) -> tuple[Costs, ModuleState]:
             rules, line, state.objects, sum(seconds.values()), max_num_steps <= _MOST_MOVES
         )
     count = max(len(line.actions), 1)
-    return Costs(way, {name: total / count for name, total in seconds.items()}), state
+    return Costs(way, {name: total / count for name, total in seconds.items()})
 
 
 def _choose_way_to_copy(
@@ -97,7 +102,9 @@ def _choose_way_to_copy(
     seconds = {copying.CLONING: seconds_by(copying.CLONING)}
     if copying.has_own_copy(rules.new_game()):
         own = seconds_by(copying.OWN_COPY)
-        if other_seconds + own < _WORTH_A_RISK * (other_seconds + seconds[copying.CLONING]):
+        if other_seconds + own < _TIME_SHARE_FOR_OWN_COPY * (
+            other_seconds + seconds[copying.CLONING]
+        ):
             seconds[copying.OWN_COPY] = own
     # A replay takes ever longer, and trained games can be far longer than random ones.
     if is_short or min(seconds.values()) == np.inf:

@@ -1,6 +1,7 @@
 """Ends a call into the rules that never returns, in this process. `pool` watches the workers."""
 
 import ctypes
+import faulthandler
 import functools
 import os
 import signal
@@ -27,7 +28,7 @@ class Watched:
     """A block that calls the rules of the class `name`, after the `actions()` so far.
 
     If one of those calls hangs, the block raises HaltedError. If nothing can interrupt the call,
-    as in a compiled loop, the process ends with the same message.
+    as in a loop that XLA runs, the process ends with the same message.
     """
 
     def __init__(self, name: str, actions: Callable[[], Sequence[int]] = tuple) -> None:
@@ -37,6 +38,8 @@ class Watched:
 
     def __enter__(self) -> None:
         _start_watching()
+        if not _Timer.is_set:
+            _Timer.set(True)
         self._frame, self._thread = sys._getframe(1), threading.get_ident()
         self._outer, _watched[self._thread] = _watched.get(self._thread), self
 
@@ -71,6 +74,24 @@ class Watched:
 _watched: dict[int, Watched | None] = {}  # the innermost block of each thread
 
 
+class _Timer:
+    """For compiled code that hangs while it holds the GIL, as Numba's does, and so stops the ticks.
+
+    The system then ends the process, with its traceback. This counts CPU time, so a suspended run
+    is safe.
+    """
+
+    is_set = False
+
+    @classmethod
+    def set(cls, is_on: bool) -> None:
+        cls.is_set = is_on
+        if os.name == "posix":
+            faulthandler.register(signal.SIGVTALRM, file=2, chain=True)
+            seconds = PATIENCE_SECONDS + _SECONDS_TO_GIVE_UP + 2 * (os.cpu_count() or 1)
+            signal.setitimer(signal.ITIMER_VIRTUAL, is_on * seconds)
+
+
 def _interrupt(thread: int) -> None:
     """A signal also ends a wait, but only the main thread takes one."""
     takes_it = signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -86,6 +107,7 @@ def _start_watching() -> None:
     def watch() -> None:
         while True:
             time.sleep(1)
+            _Timer.set(any(list(_watched.values())))
             for thread, block in list(_watched.items()):
                 if block is not None:
                     block.tick(sys._current_frames().get(thread))

@@ -18,6 +18,7 @@ from paxzero.base.module_state import ModuleState, restore
 from paxzero.plain.copying import Copier
 from paxzero.plain.positions import PositionCache
 from paxzero.plain.rules import Rules
+from paxzero.plain.trial import warm_up
 
 ROW_BYTES = 4  # at the start of a worker's status file: the row that it is working on
 
@@ -47,9 +48,10 @@ def main(status_path: str) -> None:
         send(ModuleState(game_class).digests)
         with suppress(Exception):  # the parent sees from the digests whether it worked
             restore(pickle.load(requests))
-        state = ModuleState(game_class)
-        send(state.digests)
-        rules = Rules(game_class, arguments)
+        send(ModuleState(game_class).digests)
+        rules, state = Rules(game_class, arguments), ModuleState(game_class)
+        with suppress(UserError):  # which the parent meets too, if it is ever asked for that line
+            state = warm_up(rules)
         cache = PositionCache(rules, Copier(way_to_copy, rules.new_game, state.objects))
         gc.set_threshold(200_000)  # else it walks through the remembered games again and again
         while requests.peek(1):

@@ -55,7 +55,7 @@ def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
 def _open_spiel_game(adapter: type, arguments: Mapping[str, Any]) -> Enviroment:
     env = host_game(adapter, arguments)
     start = env.plain_game()
-    if start.warning:  # which workers, who load it too, keep to themselves
+    if start.warning:  # shown once here, and not by every worker
         warnings.warn(f"OpenSpiel says: {start.warning}", stacklevel=1)
     own_class = type(start.game)
     return host_game(own_class, arguments) if open_spiel.is_a_user_s_game(own_class) else env

@@ -215,7 +215,7 @@ class GameRunner:
         env = self._start.env
         if isinstance(env, HostedGame):  # whose host watches them
             return nullcontext()
-        name = f"{type(env).__name__}, in one of a batch of games such as this,"
+        name = f"A batch of random games of {type(env).__name__}"
         return Watched(name, lambda: [int(each[going.argmax()]) for each in actions])
 
 

@@ -26,6 +26,11 @@ class SlotBox:
     content: object
 
 
+@dataclasses.dataclass(slots=True, frozen=True)
+class FrozenBox:
+    content: object
+
+
 KEYS = st.integers() | st.text(max_size=2) | st.sampled_from(Suit) | st.tuples(st.integers())
 VALUES = st.recursive(
     KEYS | st.none() | st.sets(KEYS, max_size=3) | st.binary(max_size=2).map(bytearray),
@@ -36,14 +41,14 @@ VALUES = st.recursive(
         st.dictionaries(KEYS, inner, max_size=3),
         st.dictionaries(KEYS, inner, max_size=3).map(lambda d: collections.defaultdict(list, d)),
         st.lists(KEYS, max_size=3).map(collections.Counter),
-        *(st.builds(kind, inner) for kind in (Box, SlotBox)),
+        *(st.builds(kind, inner) for kind in (Box, SlotBox, FrozenBox)),
         st.builds(Pair, inner, inner),
     ),
 )
 
 
 def changeable_parts(value):
-    if isinstance(value, Box | SlotBox):
+    if isinstance(value, Box | SlotBox | FrozenBox):
         return {id(value)} | changeable_parts(value.content)
     if not isinstance(value, list | tuple | collections.deque | dict | set | bytearray):
         return set()

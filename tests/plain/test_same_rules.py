@@ -81,8 +81,24 @@ def test_workers_get_the_variant_that_a_script_switched_on(write, switch, recwar
     assert first_player_s_results(host_of(module), 1) == {-1}
     exec(switch, vars(module))
     host = host_of(module)
-    host._audit.find_untrue = lambda *_: None  # it must not take an audit
+    host._audit.find_untrue = lambda *_, **__: None  # it must not take an audit
     assert first_player_s_results(host, 16) == {1} and not recwarn.list
+
+
+def test_memos_and_loggers_are_no_change_of_the_rules(write, recwarn):
+    module = write("""
+        import logging
+        log, MEMO = logging.getLogger(__name__), {}
+        def length(moves, memo={}): return memo.setdefault(moves, len(moves))
+        class Game(Base):
+            def wins(self):
+                log.debug("the end")
+                return MEMO.setdefault(tuple(self.moves), length(tuple(self.moves)))
+    """)
+    module.log.setLevel("INFO")
+    host = host_of(module)
+    assert first_player_s_results(host, 16) == {1} and not recwarn.list
+    assert host_of(module) is host
 
 
 def test_rules_that_cannot_be_handed_over_run_in_this_process(write):
@@ -122,6 +138,7 @@ def test_compiled_rules_follow_a_variant_too(write, monkeypatch):
         assert len(clearings) == count
 
 
+MADE_EARLY = "import functools; king = functools.cache(lambda: Piece()); king()"
 CROWNED = """
     class Piece: pass
     {before}
@@ -136,7 +153,12 @@ CROWNED = """
 
 @pytest.mark.parametrize("count", [1, 16])
 @pytest.mark.parametrize(
-    ("before", "king"), [("KING = Piece()", "KING"), ("KINGS = {'a': ['the king']}", "KINGS['a']")]
+    ("before", "king"),
+    [
+        ("KING = Piece()", "KING"),
+        ("KINGS = {'a': ['the king']}", "KINGS['a']"),
+        (MADE_EARLY, "king()"),
+    ],
 )
 def test_a_copy_keeps_a_module_s_objects_on_a_rare_line(write, before, king, count):
     module = write(CROWNED.format(before=before, king=king, test=f"self.crown is {king}"))
@@ -146,10 +168,10 @@ def test_a_copy_keeps_a_module_s_objects_on_a_rare_line(write, before, king, cou
 
 
 @pytest.mark.parametrize("count", [1, 16])
-@pytest.mark.parametrize("test", ["self.crown is king()", "{king(): 1, None: 0}[self.crown]"])
+@pytest.mark.parametrize("test", ["self.crown is king()", "{king(): 1}[self.crown]"])
 def test_a_copy_that_turns_out_wrong_gives_way_to_replaying(write, test, count):
     made_late = "import functools; king = functools.cache(lambda: Piece())"
-    module = write(CROWNED.format(before=made_late, king="king()", test=test))
+    module = write(CROWNED.format(before=made_late, king="king()", test=f"self.crown and {test}"))
     host = host_of(module)
     assert first_player_s_results(host, count) == {1}
     assert host.costs.way_to_copy == copying.REPLAY
@@ -174,6 +196,13 @@ def test_rules_that_go_by_the_order_of_a_set_are_refused_and_sorted_ones_are_not
         host_of(write(source.format("list")))
     assert len(raised.value.actions) == 8
     assert first_player_s_results(host_of(write(source.format("sorted"))), 1) == {1}
+
+
+def test_the_order_of_a_set_is_tested_in_a_script_s_own_class_too(tmp_path):
+    script = "class Game(Base):\n    def wins(self): return next(iter({'a', 'b'})) == 'a'\n"
+    script += "from paxzero.plain.host import Host\nHost(Game, {})"
+    status, output = run_python("-c", BASE + script, cwd=tmp_path)
+    assert status == 1 and "order of a set" in output
 
 
 HANGING = """
@@ -236,6 +265,17 @@ def test_a_hang_that_nothing_interrupts_ends_the_process(tmp_path):
     assert status == 1 and "in play" in output and output.endswith("Actions so far: 4 2\n")
 
 
+def test_a_hang_that_holds_the_interpreter_s_lock_ends_the_process_too(tmp_path):
+    script = """if True:
+        import os
+        from paxzero.plain import watchdog
+        watchdog.PATIENCE_SECONDS, watchdog._SECONDS_TO_GIVE_UP, os.cpu_count = 1, -2, lambda: 1
+        def play(): return sum(range(10**15))
+        with watchdog.Watched("Busy"): play()"""
+    status, output = run_python("-c", script, cwd=tmp_path)
+    assert status != 0 and "in play" in output
+
+
 def test_an_exception_never_leaves_a_callback(write, caplog):
     module = write(HANGING.format(when="self.is_rare()", body="1 / 0"))
     env = checked_game(f"{module.__name__}.Game", {})[1]
@@ -243,6 +283,8 @@ def test_an_exception_never_leaves_a_callback(write, caplog):
         env, _ = utils.env_step(env, 2)
     with pytest.raises(RulesError, match="ZeroDivisionError"):
         utils.env_step(env, 2)
+    with pytest.raises(RulesError, match="ZeroDivisionError"):
+        env.step(2)
     assert not caplog.records  # JAX logs any that it sees
     # A program of the user's own cannot be made to raise it.
     assert np.isnan(jax.jit(lambda env: env.step(2)[0].observation())(env)).all()
