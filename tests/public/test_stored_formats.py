@@ -39,7 +39,7 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
     as_it_began = dict(replay_candidates=1, shallow_search=False, branching=0, value_loss="squared")
-    as_it_began |= {"varied_openings": False, "hindsight": 0, "wandering": 0}
+    as_it_began |= {"varied_openings": False, "hindsight": 0, "wandering": 0, "sparring": False}
     assert as_it_began.items() <= RunFolder("run").read_record().settings.items()
 
 
@@ -56,6 +56,24 @@ def test_a_stored_run_with_dice_plain_rules_or_branches_resumes_whole(cli, name,
     out = cli("train", "--game", game, "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
     assert RunFolder("run").read_record().settings["hindsight"] == 0
+
+
+def test_a_stored_run_for_one_player_gives_its_positions_their_scores_so_far(cli):
+    shutil.copytree(FIXTURES / "solo_v3", "run")
+    assert RunFolder("run").read_state(1).arrays["games/reward"].all()
+    out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
+    assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
+    arrays = RunFolder("run").read_state(2).arrays
+    np.testing.assert_allclose(arrays["games/positions/past/totals"], arrays["games/reward"], 1e-5)
+
+
+def test_a_stored_run_with_novices_and_recent_games_resumes_whole(cli):
+    shutil.copytree(FIXTURES / "sparring_v4", "run")
+    before = RunFolder("run").read_state(1).arrays
+    assert "recent_games/digests" in before and "games/novices/novice" in before
+    game = ["--game", "examples.connect_four.ConnectFour"]
+    out = cli("train", *game, "--save-path", "run", "--num-iterations", 2).success()
+    assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
 
 
 @pytest.mark.parametrize("name", ["many_actions_v1", "many_actions_v2"])
