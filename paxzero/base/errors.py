@@ -14,11 +14,15 @@ class UserError(ValueError):
     """Names a cause and its fix. The command line prints it without a traceback."""
 
 
-class RulesChangedWarning(UserWarning):
+class Notice(UserWarning):
+    """A warning of paxzero's own. The command line prints it without a file and a line."""
+
+
+class RulesChangedWarning(Notice):
     """A model is opened with rules that behave otherwise than those that it was trained on."""
 
 
-class SkippedGameWarning(UserWarning):
+class SkippedGameWarning(Notice):
     """A game in a file, or a file in a folder, was not read."""
 
 

@@ -9,13 +9,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import paxzero
-from paxzero.base.errors import (
-    SCATTER_WARNING,
-    RulesChangedWarning,
-    SkippedGameWarning,
-    UserError,
-    did_you_mean,
-)
+from paxzero.base.errors import SCATTER_WARNING, Notice, UserError, did_you_mean
 from paxzero.base.settings import Options, TrainSettings
 from paxzero.cli import options as flags
 from paxzero.cli.arguments import help_text, parse_arguments
@@ -82,7 +76,7 @@ def _plain_warnings() -> Iterator[None]:
     """Ours are notes to the user, and need no file and line."""
 
     def show(message: Any, category: type[Warning], *place: Any) -> None:
-        if category in (RulesChangedWarning, SkippedGameWarning):
+        if issubclass(category, Notice):
             print(f"Note: {message}", file=sys.stderr)
         else:
             show_others(message, category, *place)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from paxzero.base.errors import UserError
+from paxzero.base.errors import Notice, UserError
 from paxzero.base.module_state import ModuleState, Variable
 from paxzero.base.plain_game import PlainGame
 from paxzero.base.processes import usable_cores
@@ -166,7 +166,9 @@ class Host:
                 return self._ask_workers(lines, rows)
             except OtherRulesError as error:
                 self._may_use_workers = False
-                warnings.warn(f"{self.rules.name} runs on one core, since {error}", stacklevel=1)
+                warnings.warn(
+                    f"{self.rules.name} runs on one core, since {error}", Notice, stacklevel=1
+                )
         row = [0]
         with Watched(self.rules.name, lambda: actions_of(lines[row[0]])):
             found = self._caches[origin].describe(lines, functools.partial(row.__setitem__, 0))

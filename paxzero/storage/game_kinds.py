@@ -9,7 +9,7 @@ from typing import Any
 import jax
 
 from paxzero.base.classes import import_class, is_built_in
-from paxzero.base.errors import UserError
+from paxzero.base.errors import Notice, UserError
 from paxzero.base.functional import reset_env
 from paxzero.base.game import REQUIRED_METHODS, Enviroment
 from paxzero.base.module_state import ModuleState, Variable
@@ -56,7 +56,7 @@ def _open_spiel_game(adapter: type, arguments: Mapping[str, Any]) -> Enviroment:
     env = host_game(adapter, arguments)
     start = env.plain_game()
     if start.warning:  # shown once here, and not by every worker
-        warnings.warn(f"OpenSpiel says: {start.warning}", stacklevel=1)
+        warnings.warn(f"OpenSpiel says: {start.warning}", Notice, stacklevel=1)
     own_class = type(start.game)
     return host_game(own_class, arguments) if open_spiel.is_a_user_s_game(own_class) else env
 
