@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
-from paxzero.cli.train import train_and_show
+from paxzero.cli.training_log import train_and_show
 from paxzero.runs import workers
 
 
