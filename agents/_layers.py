@@ -9,9 +9,9 @@ import numpy as np
 
 from agents._products import add_to_columns, column_product, rough_product
 from agents._rough_convolution import rough_convolution
+from paxzero.backend.pax_bridge import pax
+from paxzero.backend.products import product, transposed
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
-from paxzero.base.products import product, transposed
 
 
 def inverse_size(squares: jax.Array) -> jax.Array:

@@ -5,7 +5,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.products import product, transposed
+from paxzero.backend.products import product, transposed
 
 
 @jax.custom_vjp

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.products import transposed
+from paxzero.backend.products import transposed
 
 _ROWS, _COLUMNS = 1, 2
 _SHIFTS = (1, 0, -1)  # that bring the cell before, the cell itself and the one after

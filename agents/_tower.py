@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from agents._layers import Affine, ColumnDense
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 
 _MOST_CELLS = 400  # for a filter with a weight for every offset
 _LONGEST_SIDE_BY_PRODUCT = 32  # a product has a faster gradient than a gather, but a cubic table

@@ -14,8 +14,8 @@ import numpy as np
 
 from agents._connect_four_inputs import describe, view_columns
 from agents._layers import BuiltInNetwork, Dense, check_same_game, inverse_size, leaky_square
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.pax_bridge import pax
 
 Pair = tuple[jax.Array, jax.Array]
 

@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 
 from agents._layers import BuiltInNetwork, Conv3x3, Dense, check_same_game
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.pax_bridge import pax
 
 _POLICY_PLANES = 4
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from paxzero.arena.quick_match import against_random_moves, play_match
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.settings import ModelOptions
 from paxzero.storage.models import open_model
 from side_by_side import show

@@ -12,7 +12,7 @@ from gnubg_player import GnubgPlayer
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import Player, SearchPlayer
 from paxzero.arena.standings import Standings, sum_up
-from paxzero.base.lanes import Lanes
+from paxzero.backend.lanes import Lanes
 from paxzero.base.positions import start_positions
 from paxzero.base.settings import ModelOptions
 from paxzero.cli.arena import with_progress

@@ -14,7 +14,7 @@ import psutil
 
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
-from paxzero.base.processes import usable_cores
+from paxzero.backend.processes import usable_cores
 from paxzero.base.settings import ModelOptions
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee

@@ -12,8 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from paxzero.backend.processes import usable_cores
 from paxzero.base.classes import import_class
-from paxzero.base.processes import usable_cores
 from paxzero.plain.host import Host
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show

@@ -13,7 +13,7 @@ import paxzero
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.positions import Positions, observe, predict, seats
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.run_folder import RunFolder

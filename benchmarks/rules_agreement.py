@@ -22,7 +22,7 @@ from games.kalah import KalahGame
 from games.othello import OthelloGame
 from games.tic_tac_toe import TicTacToeGame
 from go_reference import ReferenceGo
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from side_by_side import show
 from utils import env_step, replicate
 

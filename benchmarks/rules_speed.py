@@ -17,7 +17,7 @@ from games.env import Enviroment
 from games.go import Go9x9
 from games.hex import HexGame
 from games.othello import OthelloGame
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.functional import select_tree
 from paxzero.base.positions import Positions, advance, legal_actions, observe, start_positions
 from side_by_side import race, show

@@ -17,9 +17,9 @@ import pgx
 from agents.mlp import ResidualMLP
 from games.connect_four import Connect4Game
 from games.go import Go9x9
-from paxzero.base.compiler import jit
-from paxzero.base.lanes import Lanes
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.compiler import jit
+from paxzero.backend.lanes import Lanes
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, start_positions
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from side_by_side import race, show

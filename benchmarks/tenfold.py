@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from paxzero.base.memory_limit import BASE_BYTES
+from paxzero.backend.memory_limit import BASE_BYTES
 from paxzero.base.settings import TrainSettings, flag
 from paxzero.runs.memory import estimate_memory
 from paxzero.storage.blueprint import build

@@ -14,10 +14,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.operations import count_operations
 from paxzero.base.functional import batched_policy
 from paxzero.base.networks import quickest_form
-from paxzero.base.operations import count_operations
 from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.reports import Metrics, Progress, Report, Started

@@ -5,8 +5,8 @@ import sys
 import time
 from typing import Any
 
+from paxzero.backend.pax_finder import PaxFinder
 from paxzero.base.classes import BuiltInFinder
-from paxzero.base.pax_finder import PaxFinder
 
 __version__ = "0.3.0"
 _IN_API = (

@@ -11,8 +11,8 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from paxzero.analysis.analyst import Analysis, Analyst, search_boards
+from paxzero.backend.compiler import jit
 from paxzero.base.classes import class_path
-from paxzero.base.compiler import jit
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.game import Enviroment, even_result
 from paxzero.base.positions import has_extra_turns, legal_actions

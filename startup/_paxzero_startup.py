@@ -23,5 +23,5 @@ class _LazyFinder:
         return getattr(sys.modules[self._module], self._finder).find_spec(name, path, target)
 
 
-sys.meta_path.insert(0, _LazyFinder("paxzero.base.pax_finder", "PaxFinder", ("pax",)))
+sys.meta_path.insert(0, _LazyFinder("paxzero.backend.pax_finder", "PaxFinder", ("pax",)))
 sys.meta_path.append(_LazyFinder("paxzero.base.classes", "BuiltInFinder", ("games", "agents")))

@@ -5,7 +5,7 @@ import functools
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.networks import call_network
 from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
 from paxzero.storage.blueprint import build

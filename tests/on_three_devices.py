@@ -8,11 +8,11 @@ import numpy as np
 from agents.mlp import ResidualMLP
 from games.connect_two import Connect2Game
 from helpers import assert_same_arrays
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.devices import Devices
 from paxzero.base.settings import TrainSettings
 from paxzero.cli import main
 from paxzero.training import learner, programs, replay
-from paxzero.training.devices import Devices
 from paxzero.training.state import LAYOUT, new_state
 from toys import BatchNormAgent
 

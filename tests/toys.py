@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from games.env import Enviroment
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 
 NUM_STATES, NUM_ACTIONS = 128, 3
 END = NUM_STATES - 1

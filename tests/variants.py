@@ -8,7 +8,7 @@ from examples.connect_four import ConnectFour
 from examples.hex import Hex
 from games.env import Enviroment
 from paxzero import kit
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 
 
 class Row(Enviroment):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import jax
 
+from paxzero.backend.lanes import NARROWEST_LANE, Lanes
+from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, even_result, game_type
-from paxzero.base.lanes import NARROWEST_LANE, Lanes
-from paxzero.base.memory_limit import BASE_BYTES, memory_limit
-from paxzero.base.pax_bridge import pax
 from paxzero.boards.notation import format_move
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import moves_to_end

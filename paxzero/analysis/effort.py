@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
+from paxzero.backend.operations import count_operations
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
-from paxzero.base.operations import count_operations
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import legal_actions, predict, start_positions
 from paxzero.storage.models import Model
 

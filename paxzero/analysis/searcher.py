@@ -12,10 +12,10 @@ import numpy as np
 
 from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fits, to_analysis
 from paxzero.analysis.effort import affordable_simulations
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import even_result
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import risky_actions
 from paxzero.boards.referee import Board, Referee, stack
 from paxzero.search.bounds import may_exceed, moves_to_end

@@ -7,7 +7,7 @@ import numpy as np
 
 from paxzero.analysis.analyst import batch_size_for, search_boards
 from paxzero.arena.rollouts import Rollouts
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 from paxzero.boards.history import History
 from paxzero.search.result import SearchResult
 

@@ -7,9 +7,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.arena.openings import needs_openings, random_openings
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.networks import quickest_form
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     advance,

@@ -4,8 +4,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.hashing import bits_for_each, gumbel, scramble
 from paxzero.base.game import game_type
-from paxzero.base.hashing import bits_for_each, gumbel, scramble
 from paxzero.base.positions import (
     Judge,
     Positions,

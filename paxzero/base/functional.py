@@ -5,8 +5,8 @@ from typing import TypeVar
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 
 Tree = TypeVar("Tree")
 

@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game_type import GameType, read_game_type
-from paxzero.base.pax_bridge import pax
 
 REQUIRED_METHODS = (
     "reset",

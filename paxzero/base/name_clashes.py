@@ -5,8 +5,8 @@ import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 
 # pax has more methods than these, but it calls none of the others on a game.
 _CALLED_BY_PAX = {

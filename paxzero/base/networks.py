@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import jax
 
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 
 
 class Context(NamedTuple):

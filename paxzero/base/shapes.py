@@ -5,10 +5,10 @@ import numbers
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.functional import batched_policy, env_step
 from paxzero.base.game import Enviroment, game_type, has_hook
-from paxzero.base.pax_bridge import pax
 
 
 def check_game(env: Enviroment) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.explanations import own_view

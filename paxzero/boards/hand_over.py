@@ -5,7 +5,7 @@ from typing import Any
 
 import jax
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.referee import Board
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.positions import (
     Past,

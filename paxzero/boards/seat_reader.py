@@ -5,9 +5,9 @@ from collections.abc import Callable
 import jax
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import has_extra_turns
 from paxzero.boards.referee import Referee
 

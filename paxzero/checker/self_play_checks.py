@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from paxzero.base.compiler import jit, on_the_cpu
+from paxzero.backend.compiler import jit, on_the_cpu
 from paxzero.base.game import Enviroment
 from paxzero.base.positions import own_cell_targets
 from paxzero.checker.findings import Finding, Rule

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from paxzero.backend.processes import usable_cores
 from paxzero.base.errors import UserError
-from paxzero.base.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.experiments.specs import Spec
 from paxzero.runs import workers

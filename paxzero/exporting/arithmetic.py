@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import JaxprEqn
 
-from paxzero.base.inlining import type_of
+from paxzero.backend.inlining import type_of
 
 _OPERATORS = {
     **{"add": "+", "add_any": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%"},

@@ -14,8 +14,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Primitive, jaxpr_as_fun, jaxprs_in_params
 
+from paxzero.backend.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.base.errors import UserError
-from paxzero.base.inlining import parts_of_a_scan, trace, type_of, walk
 from paxzero.exporting import layouts, reductions, rewrites
 from paxzero.exporting.arithmetic import expression, operand_names
 from paxzero.exporting.layouts import EACH, indexes, take

@@ -12,7 +12,7 @@ import numpy as np
 from jax import lax
 from jax.extend.core import JaxprEqn
 
-from paxzero.base.inlining import apply, type_of
+from paxzero.backend.inlining import apply, type_of
 from paxzero.exporting.arithmetic import combination
 from paxzero.exporting.rewrites import is_mask
 from paxzero.exporting.script import Array, Script, Value

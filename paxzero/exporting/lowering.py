@@ -14,7 +14,7 @@ from jax import lax
 from jax.extend.core import ClosedJaxpr, JaxprEqn
 from jax.extend.mlir import ir
 
-from paxzero.base.inlining import apply, trace, type_of
+from paxzero.backend.inlining import apply, trace, type_of
 
 _TYPES = {
     **{"i1": jnp.bool_, "bf16": jnp.bfloat16, "f16": jnp.float16, "f32": jnp.float32},

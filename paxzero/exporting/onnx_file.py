@@ -9,10 +9,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.inlining import trace
 from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.base.game import game_type, has_hook
-from paxzero.base.inlining import trace
 from paxzero.base.networks import Context, StructuredNetwork, call_network
 from paxzero.exporting.onnx_types import rewritten
 from paxzero.storage.models import Model

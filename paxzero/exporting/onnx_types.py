@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import ClosedJaxpr, JaxprEqn
 
-from paxzero.base.inlining import apply, parts_of_a_scan, type_of, walk
+from paxzero.backend.inlining import apply, parts_of_a_scan, type_of, walk
 
 _LOGIC = ("and", "or", "xor", "not", "reduce_and", "reduce_or", "convert_element_type")
 _ELEMENTWISE = (

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import JaxprEqn
 
-from paxzero.base.inlining import type_of
+from paxzero.backend.inlining import type_of
 from paxzero.exporting.arithmetic import combination
 from paxzero.exporting.layouts import EACH, as_rows, indexes, joined, other_axes, take, windows
 from paxzero.exporting.rewrites import product

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.analysis.analyst import search_boards
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.positions import Positions, observe, own_features
 from paxzero.boards.history import History

@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 
 
 class TurnGame(Enviroment):

@@ -5,8 +5,8 @@ from typing import Self
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.functional import select_tree
-from paxzero.base.pax_bridge import pax
 from paxzero.kit.turn_game import TurnGame
 
 

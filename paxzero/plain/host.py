@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from paxzero.backend.processes import usable_cores
 from paxzero.base.errors import Notice, UserError
 from paxzero.base.module_state import ModuleState, Variable
 from paxzero.base.plain_game import PlainGame
-from paxzero.base.processes import usable_cores
 from paxzero.plain import copying
 from paxzero.plain.audit import Audit, actions_of, true_description
 from paxzero.plain.cloning import clone

@@ -10,10 +10,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.callbacks import call_back
+from paxzero.backend.callbacks import call_back
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.functional import select_tree
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
 from paxzero.plain.audit import actions_of
 from paxzero.plain.host import START, UNWANTED, Host

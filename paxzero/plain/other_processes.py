@@ -19,9 +19,9 @@ from pathlib import Path
 
 import cloudpickle
 
+from paxzero.backend.processes import python_command, usable_cores
 from paxzero.base.classes import import_class, is_built_in
 from paxzero.base.module_state import ModuleState
-from paxzero.base.processes import python_command, usable_cores
 from paxzero.plain import watchdog
 from paxzero.plain.errors import RulesError
 from paxzero.plain.pool import worker_environment

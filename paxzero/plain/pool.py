@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.backend.processes import python_command
 from paxzero.base.module_state import ModuleState
-from paxzero.base.processes import python_command
 from paxzero.plain import watchdog, worker
 from paxzero.plain.errors import HaltedError
 from paxzero.plain.rules import Rules

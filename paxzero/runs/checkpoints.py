@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import jax
 
-from paxzero.base.pax_bridge import pax
+from paxzero.backend import cluster
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.reports import Listener, Metrics, Saved
 from paxzero.storage.run_folder import RunFolder, iteration_of
 from paxzero.storage.state_file import Counters
-from paxzero.training import cluster, state
+from paxzero.training import state
 from paxzero.training.trainer import Trainer
 
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.game_type import GameType
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.study.playouts import GameRunner
 from paxzero.study.structure import parse_structure
 

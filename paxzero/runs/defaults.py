@@ -6,9 +6,9 @@ from typing import Any
 
 import jax
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.plain.hosted_game import HostedGame
 from paxzero.runs.default_rule import measure_shape, settings_for

@@ -8,6 +8,7 @@ from pathlib import Path
 import jax
 import numpy as np
 
+from paxzero.backend.devices import local_copy
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
@@ -16,7 +17,6 @@ from paxzero.runs.loop import learn_for_a_round
 from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.state_file import Counters
-from paxzero.training.devices import local_copy
 from paxzero.training.imitation import Lessons, as_round, lessons_from
 from paxzero.training.trainer import Trainer
 

@@ -4,11 +4,11 @@ import math
 
 import jax
 
+from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
-from paxzero.base.memory_limit import BASE_BYTES, memory_limit
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.search.layout import node_bytes
 from paxzero.study.structure import parse_structure

@@ -6,9 +6,11 @@ import jax
 import numpy as np
 
 from paxzero.arena import quick_match
+from paxzero.backend import cluster
+from paxzero.backend.devices import local_copy
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.runs.reports import Metrics
 from paxzero.storage import pickles
@@ -19,8 +21,6 @@ from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import load_weights
 from paxzero.study.playouts import GameRunner
 from paxzero.study.structure import WEIGHT_NAME
-from paxzero.training import cluster
-from paxzero.training.devices import local_copy
 from paxzero.training.trainer import Trainer
 
 _POOL_SIZE = 20

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from paxzero.backend import cluster
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.budget import Budget
 from paxzero.runs.reports import Listener, Progress, ShouldStop
 from paxzero.storage.state_file import Counters
-from paxzero.training import cluster
 
 
 class Pace:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from paxzero.backend.devices import to_host
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.networks import StructuredNetwork
@@ -18,7 +19,6 @@ from paxzero.study.fingerprint import digest_each_game, num_games_to_compare
 from paxzero.study.playouts import GameRunner, Playouts
 from paxzero.study.structure import Structure, Symmetry, parse_structure
 from paxzero.study.symmetries import symmetries_that_hold
-from paxzero.training.devices import to_host
 from paxzero.training.self_play import never_explore
 from paxzero.training.trainer import Trainer
 

@@ -9,6 +9,9 @@ from typing import Any
 import jax
 
 import paxzero
+from paxzero.backend import cluster
+from paxzero.backend.allocator import reusing_freed_memory
+from paxzero.backend.devices import describe_devices
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.runs.budget import Budget, is_spent
@@ -33,9 +36,7 @@ from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.study.fingerprint import fingerprint_rules, fingerprint_source
-from paxzero.training import cluster, state
-from paxzero.training.allocator import reusing_freed_memory
-from paxzero.training.devices import describe_devices
+from paxzero.training import state
 from paxzero.training.precision import uses_bfloat16
 from paxzero.training.trainer import Trainer
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.preflight import explained_by_the_checker

@@ -6,9 +6,9 @@ from contextlib import suppress
 import jax
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import Blueprint, StructureSource, build
 from paxzero.storage.model_files import StoredModel

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 from typing import IO, Any
 
-from paxzero.base.processes import python_command
+from paxzero.backend.processes import python_command
 from paxzero.base.settings import TrainSettings
 
 STOPPED = 3  # exit statuses, beside 0 for a finished run and 1 for an error

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
 from paxzero.search.layout import Root

@@ -7,8 +7,8 @@ gives those moves so low a prior that no search would try them.
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.operations import count_operations
 from paxzero.base.game import game_type
-from paxzero.base.operations import count_operations
 from paxzero.base.positions import Positions, wins_at_once
 from paxzero.search.expectation import Evaluation
 

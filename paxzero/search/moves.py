@@ -3,9 +3,9 @@
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import game_type
 from paxzero.base.game_type import GameType
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, advance, for_player, is_chance, predict, seats
 from paxzero.search import bounds
 from paxzero.search.expectation import Evaluation

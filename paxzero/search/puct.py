@@ -3,8 +3,8 @@
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game_type import GameType
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     MASKED,
     Judge,

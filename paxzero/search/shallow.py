@@ -7,9 +7,9 @@ policy, which is most of their cost when a game has many actions.
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import game_type
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import slots
 from paxzero.search.layout import Record, Root

@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base import hashing
+from paxzero.backend import hashing
 from paxzero.search.expectation import Evaluation
 from paxzero.search.node import Edges, priors
 

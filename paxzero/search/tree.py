@@ -14,10 +14,10 @@ from typing import Any, NamedTuple, TypeVar
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.functional import replicate, select_tree
 from paxzero.base.game import game_type
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, mask_logits
 from paxzero.search import expectation, slots
 from paxzero.search.expectation import Evaluation, next_outcome

@@ -8,12 +8,12 @@ from typing import Any
 import jax
 from pydantic import BaseModel, JsonValue
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.functional import reset_env
 from paxzero.base.game import Enviroment
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.base.shapes import check_agent, check_game
 from paxzero.plain import open_spiel

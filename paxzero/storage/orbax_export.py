@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 from paxzero.storage import files, orbax_trees
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.state_file import SavedState, write_state

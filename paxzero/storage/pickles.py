@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 from paxzero.storage import files
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import Leaves, named_leaves

@@ -13,8 +13,8 @@ import filelock
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 from paxzero.storage import files, pickles
 from paxzero.storage.records import RunRecord
 from paxzero.storage.state_file import Counters, SavedState, read_state, write_state

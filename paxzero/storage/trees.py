@@ -6,8 +6,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 
 Leaves = Mapping[str, Any]
 """By names such as layers/0/weight."""

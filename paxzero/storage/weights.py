@@ -7,8 +7,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 from paxzero.storage.trees import Leaves, find_misfit, named_leaves, stored_dtype, with_leaves
 
 MAX_BYTES = 4 * 2**30

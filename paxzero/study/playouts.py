@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.compiler import jit, on_the_cpu
+from paxzero.backend.compiler import jit, on_the_cpu
 from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.base.positions import (
     Positions,

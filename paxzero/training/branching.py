@@ -9,9 +9,9 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import Positions, legal_actions, like_values, select_positions
 from paxzero.study.structure import parse_structure
 

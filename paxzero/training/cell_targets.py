@@ -11,10 +11,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.base.networks import StructuredNetwork, call_network
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     Transition,

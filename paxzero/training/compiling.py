@@ -9,13 +9,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from paxzero.arena import quick_match
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.devices import COPIED, Devices, local_copy
+from paxzero.backend.pax_bridge import pax
+from paxzero.backend.processes import usable_cores
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
-from paxzero.base.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.training import programs
-from paxzero.training.devices import COPIED, Devices, local_copy
 from paxzero.training.optimizer import OptimizerState, with_new_bases
 from paxzero.training.state import State
 

@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import game_type
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     actions_to_show,

@@ -8,10 +8,10 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, has_hook
 from paxzero.base.game_type import GameType
 from paxzero.base.networks import call_network
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
 from paxzero.training.cell_targets import cell_loss

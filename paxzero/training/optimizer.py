@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from paxzero.base.products import product, transposed
+from paxzero.backend.products import product, transposed
 
 _MOMENTUM = 0.9
 _MEMORY = 0.99  # of the squared gradients and the covariances

@@ -5,9 +5,9 @@ from typing import Any
 
 import jax
 
-from paxzero.base.compiler import bfloat16_is_faster, true_float32
+from paxzero.backend.compiler import bfloat16_is_faster, true_float32
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.networks import StructuredNetwork
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 
 

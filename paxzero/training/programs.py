@@ -7,12 +7,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base import hashing
+from paxzero.backend import hashing
+from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, game_type
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.training import learner, replay
-from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.training.optimizer import OptimizerState
 from paxzero.training.precision import at_its_precision, product_precision, suits_ynnpack
 from paxzero.training.self_play import Games, Moves, Tally, play_round

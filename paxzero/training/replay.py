@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, game_type
 from paxzero.base.networks import Context
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import context_for, counted_from, like_values, observe, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.training import policies

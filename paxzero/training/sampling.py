@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base import hashing
+from paxzero.backend import hashing
 
 _LEAST_SURPRISE = 0.03  # so that what the network knows already is not forgotten
 _GOLDEN_SHARE = (math.sqrt(5) - 1) / 2  # steps of this share of a circle spread most evenly

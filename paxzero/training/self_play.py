@@ -6,10 +6,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base import hashing
+from paxzero.backend import hashing
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment, game_type, has_hook, num_outcomes
 from paxzero.base.networks import Context, call_network, quickest_form
-from paxzero.base.pax_bridge import pax
 from paxzero.base.positions import (
     Positions,
     Transition,

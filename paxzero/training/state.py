@@ -6,13 +6,13 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, to_host
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
 from paxzero.training import policies
-from paxzero.training.devices import BY_COLUMN, BY_GAME, COPIED, to_host
 from paxzero.training.learner import init_optimizer
 from paxzero.training.optimizer import OptimizerState
 from paxzero.training.replay import Replay, empty_replay

@@ -9,16 +9,16 @@ import jax
 import numpy as np
 from jax.experimental.multihost_utils import broadcast_one_to_all
 
+from paxzero.backend.cluster import is_unanimous
+from paxzero.backend.devices import BY_COLUMN, BY_GAME, Devices
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game import Enviroment
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.study.structure import Structure
 from paxzero.training import learner
-from paxzero.training.cluster import is_unanimous
 from paxzero.training.compiling import CompiledPrograms
-from paxzero.training.devices import BY_COLUMN, BY_GAME, Devices
 from paxzero.training.optimizer import needs_new_bases
 from paxzero.training.programs import Steps, steps_per_call
 from paxzero.training.self_play import Games, Moves, Tally

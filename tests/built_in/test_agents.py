@@ -10,8 +10,8 @@ from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
 from games.connect_four import Connect4Game
 from helpers import play_out
-from paxzero.base.compiler import jit
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.kit.grids import line_incidence
 
 SHAPES = [(), (4,), (3, 5), (3, 5, 2), (3, 2, 2, 2)]

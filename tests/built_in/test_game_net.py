@@ -21,7 +21,7 @@ from game_nets import (
 )
 from helpers import play_out
 from paxzero import kit
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.networks import Context
 from paxzero.base.positions import observe
 from paxzero.study.structure import Board, Lines, Plane, parse_structure

@@ -10,7 +10,7 @@ from agents.hex_net import HexNet
 from games.hex import HexGame
 from games.othello import OthelloGame
 from helpers import play_out
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 
 AROUND = [(0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1)]
 

@@ -7,8 +7,8 @@ import pytest
 
 from agents._rough_convolution import rough_convolution
 from agents.resnet import ResNet
-from paxzero.base.compiler import jit
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 
 
 @pytest.mark.skipif(jax.default_backend() != "cpu", reason="a GPU's convolution may round")

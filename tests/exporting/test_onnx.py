@@ -10,8 +10,8 @@ import pytest
 import paxzero
 from games.go import Go9x9
 from helpers import CONNECT_FOUR, ROOT, TIC_TAC_TOE, run_python, stand_in
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.pax_bridge import pax
 from paxzero.exporting import onnx_file
 from paxzero.storage.blueprint import build
 from paxzero.storage.models import Model

@@ -15,7 +15,7 @@ import pig_solver
 from helpers import MLP, NIM, ROOT, SMALL, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.game import even_result, game_type
 from paxzero.base.positions import advance, legal_actions, start_positions
 from paxzero.base.settings import TrainSettings

@@ -292,5 +292,5 @@ def test_an_exception_never_leaves_a_callback(write, caplog):
 
 
 def test_the_cpu_is_kept_for_callbacks_when_only_a_gpu_is_asked_for(tmp_path):
-    script = "import jax, paxzero.base.callbacks; print(jax.config.jax_platforms)"
+    script = "import jax, paxzero.backend.callbacks; print(jax.config.jax_platforms)"
     assert run_python("-c", script, cwd=tmp_path, JAX_PLATFORMS="cuda") == (0, "cuda,cpu\n")

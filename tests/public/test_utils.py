@@ -10,7 +10,7 @@ import utils
 from agents.mlp import ResidualMLP
 from games.connect_two import Connect2Game
 from helpers import CONNECT_TWO, MLP, assert_same_arrays, run_python
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 from toys import BatchNormAgent
 
 

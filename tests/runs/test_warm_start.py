@@ -4,7 +4,7 @@ import pytest
 
 import paxzero
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, SMALL, TIC_TAC_TOE
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.warm_start import warm_start

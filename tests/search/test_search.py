@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from brute_force import SMALL_GAMES, solve
 from games.tic_tac_toe import TicTacToeGame
 from helpers import TIC_TAC_TOE
-from paxzero.base import lanes
-from paxzero.base.compiler import jit
+from paxzero.backend import lanes
+from paxzero.backend.compiler import jit
 from paxzero.base.positions import Positions, start_positions
 from paxzero.boards.notation import WrittenPosition, set_up
 from paxzero.boards.referee import Referee, stack

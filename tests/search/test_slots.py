@@ -11,8 +11,8 @@ from games.gomoku import GomokuGame
 from games.pgx_adapter import PgxGame
 from helpers import stand_in
 from paxzero.analysis.searcher import Searcher, SearchLimit
-from paxzero.base.compiler import jit
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.positions import advance, legal_actions, start_positions
 from paxzero.search import slots
 from paxzero.search.gumbel import GumbelSettings, gumbel_search

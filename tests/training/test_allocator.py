@@ -8,7 +8,7 @@ from helpers import ROOT, run_python
 
 _COUNT_PAGE_FAULTS = """
 import resource
-from paxzero.training.allocator import reusing_freed_memory
+from paxzero.backend.allocator import reusing_freed_memory
 
 def faults():
     bytearray(40 * 2**20)

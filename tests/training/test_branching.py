@@ -8,7 +8,7 @@ import pytest
 
 from agents.game_net import GameNet
 from games.tic_tac_toe import TicTacToeGame
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.positions import start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.study.study import study_game

@@ -9,7 +9,7 @@ from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
 from games.go import GoGame
 from games.tic_tac_toe import TicTacToeGame
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.positions import advance, start_positions
 from paxzero.base.settings import TrainSettings

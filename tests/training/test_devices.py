@@ -11,8 +11,8 @@ import pytest
 
 from agents._layers import ColumnDense, Conv3x3, Dense, with_rough_products
 from helpers import CONNECT_FOUR, QUICK, ROOT, TIC_TAC_TOE, read_metrics, run_python, start_python
-from paxzero.base.compiler import bfloat16_is_faster, jit
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.compiler import bfloat16_is_faster, jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.defaults import resolve_settings
 from paxzero.storage.blueprint import build

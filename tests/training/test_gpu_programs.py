@@ -5,9 +5,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from games.connect_two import Connect2Game
+from paxzero.backend.compiler import on_the_cpu
+from paxzero.backend.pax_bridge import pax
 from paxzero.base import positions
-from paxzero.base.compiler import on_the_cpu
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.training import cell_targets, trainer
 from paxzero.training.state import new_state

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from games.pig import PigGame
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
 from paxzero.training import policies, self_play
 from toys import END, FixedAgent, TableAgent, TableGame

@@ -6,9 +6,9 @@ import pytest
 
 from agents.mlp import ResidualMLP
 from helpers import CONNECT_FOUR
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
+from paxzero.backend.pax_bridge import pax
 from paxzero.base.game_type import GameType
-from paxzero.base.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.storage.blueprint import build
 from paxzero.training import learner

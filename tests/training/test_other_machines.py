@@ -10,15 +10,15 @@ import pytest
 from helpers import CONNECT_FOUR, stand_in
 from paxzero.analysis import analyst
 from paxzero.arena.gtp_engine import GtpEngine
-from paxzero.base import memory_limit
-from paxzero.base.compiler import bfloat16_is_faster
+from paxzero.backend import memory_limit
+from paxzero.backend.compiler import bfloat16_is_faster
+from paxzero.backend.launchers import place_from_launcher
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.runs.default_rule import measure_shape
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.workers import tells_of_lost_contact
 from paxzero.storage.blueprint import build
-from paxzero.training.launchers import place_from_launcher
 from paxzero.training.learner import init_optimizer
 from paxzero.training.replay import position_bytes
 

@@ -15,7 +15,7 @@ from games.pig import PigGame
 from games.tic_tac_toe import TicTacToeGame
 from helpers import assert_same_arrays
 from paxzero.arena.quick_match import against_a_network, against_random_moves, play_match
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.study.playouts import GameRunner

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from helpers import stand_in
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.positions import advance, start_positions
 from paxzero.base.settings import TrainSettings
 from paxzero.training import replay, self_play, sparring

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers import QUICK, read_metrics, stand_in
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
 from paxzero.training import self_play, wandering
 from toys import END, NUM_ACTIONS, TableAgent, TableGame

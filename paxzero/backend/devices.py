@@ -10,7 +10,7 @@ from jax.experimental import multihost_utils
 from jax.flatten_util import ravel_pytree
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from paxzero.base.compiler import jit
+from paxzero.backend.compiler import jit
 
 AXIS = "devices"
 COPIED: Any = PartitionSpec()

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from paxzero.base.operations import count_operations
+from paxzero.backend.operations import count_operations
 
 
 def convolve(x):

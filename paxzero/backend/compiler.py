@@ -9,7 +9,7 @@ from typing import Any
 
 import jax
 
-from paxzero.base.callbacks import CheckedProgram
+from paxzero.backend.callbacks import CheckedProgram
 
 # LLVM's higher levels double the time to compile a search and make it no faster.
 _ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}

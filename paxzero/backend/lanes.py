@@ -7,8 +7,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from paxzero.base.compiler import jit
-from paxzero.base.processes import usable_cores
+from paxzero.backend.compiler import jit
+from paxzero.backend.processes import usable_cores
 
 NARROWEST_LANE = 32  # of a short program, where a thread's own cost counts
 

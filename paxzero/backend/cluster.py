@@ -11,9 +11,9 @@ import jax
 import numpy as np
 from jax.experimental import multihost_utils
 
+from paxzero.backend.launchers import Place, place_from_launcher
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings, flag
-from paxzero.training.launchers import Place, place_from_launcher
 
 _SILENCE_SECONDS = 30  # after which a process counts as dead
 _MEETING_SECONDS = 300

@@ -3,8 +3,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from paxzero.base.compiler import jit
-from paxzero.base.shifts import for_many_shifts
+from paxzero.backend.compiler import jit
+from paxzero.backend.shifts import for_many_shifts
 
 
 def spread(cells, free, num_steps, library):

@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.pax_bridge import pax
+from paxzero.backend.pax_bridge import pax
 
 
 def test_pax_s_moving_average_never_gives_jax_an_array_for_a_dtype(monkeypatch):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import jax
 from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, jaxprs_in_params
 
-from paxzero.base.inlining import apply, trace, walk
+from paxzero.backend.inlining import apply, trace, walk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from jax.extend.core import Jaxpr, JaxprEqn, jaxprs_in_params
 
-from paxzero.base.inlining import needed, trace, type_of
+from paxzero.backend.inlining import needed, trace, type_of
 
 _TURNS_OF_A_WHILE_LOOP = 8  # a guess, such as for a flood fill across a board
 _NO_ARITHMETIC = (

@@ -1,0 +1,1 @@
+"""All that works round JAX, XLA and pax: private calls, compiler options, devices and clusters."""
