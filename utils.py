@@ -1,9 +1,9 @@
 """paxzero's public helper functions."""
 
 from paxzero.backend.callbacks import CheckedProgram
-from paxzero.base import functional
 from paxzero.base.classes import import_class
-from paxzero.base.functional import batched_policy, replicate, reset_env, select_tree
+from paxzero.game import functional
+from paxzero.game.functional import batched_policy, replicate, reset_env, select_tree
 from paxzero.storage.models import load_model, make_directories, save_model
 
 env_step = CheckedProgram(functional.env_step)

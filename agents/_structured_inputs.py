@@ -13,7 +13,7 @@ import numpy as np
 from agents._line_planes import line_inputs, shadowed
 from agents._link_planes import link_planes
 from agents._stack_inputs import stack_inputs
-from paxzero.base.networks import Context
+from paxzero.game.networks import Context
 from paxzero.study.structure import ActionCells, Board, Structure, seat_clues
 
 _LARGEST_AMOUNT = 8  # times the largest that random play met

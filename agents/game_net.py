@@ -20,7 +20,7 @@ from agents._other_board import tower_for_board
 from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
 from agents._tower import Tower
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.networks import Context, StructuredNetwork
+from paxzero.game.networks import Context, StructuredNetwork
 from paxzero.study.forms import tables_of, take_form
 from paxzero.study.structure import Structure, parse_structure
 

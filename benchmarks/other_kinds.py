@@ -13,9 +13,9 @@ from paxzero.arena.matches import play_games
 from paxzero.arena.players import Player, SearchPlayer
 from paxzero.arena.standings import Standings, sum_up
 from paxzero.backend.lanes import Lanes
-from paxzero.base.positions import start_positions
 from paxzero.base.settings import ModelOptions
 from paxzero.cli.arena import with_progress
+from paxzero.game.positions import start_positions
 from paxzero.search.puct import puct_search
 from paxzero.storage.models import Model, open_model
 from side_by_side import show

@@ -14,7 +14,7 @@ from typing import Any
 
 from paxzero.backend.processes import usable_cores
 from paxzero.base.classes import import_class
-from paxzero.plain.host import Host
+from paxzero.game.plain.host import Host
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show
 

@@ -14,8 +14,8 @@ import jax
 import numpy as np
 
 from paxzero.backend.compiler import jit
-from paxzero.base.positions import Positions, observe, predict, seats
 from paxzero.base.settings import TrainSettings
+from paxzero.game.positions import Positions, observe, predict, seats
 from paxzero.storage.run_folder import RunFolder
 from paxzero.training.self_play import new_games, play_round
 from side_by_side import show

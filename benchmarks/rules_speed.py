@@ -18,8 +18,8 @@ from games.go import Go9x9
 from games.hex import HexGame
 from games.othello import OthelloGame
 from paxzero.backend.compiler import jit
-from paxzero.base.functional import select_tree
-from paxzero.base.positions import Positions, advance, legal_actions, observe, start_positions
+from paxzero.game.functional import select_tree
+from paxzero.game.positions import Positions, advance, legal_actions, observe, start_positions
 from side_by_side import race, show
 
 # By pgx's name, with the most random moves that lead to a position

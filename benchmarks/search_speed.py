@@ -20,7 +20,7 @@ from games.go import Go9x9
 from paxzero.backend.compiler import jit
 from paxzero.backend.lanes import Lanes
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.positions import Positions, advance, start_positions
+from paxzero.game.positions import Positions, advance, start_positions
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from side_by_side import race, show
 

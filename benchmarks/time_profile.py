@@ -16,10 +16,10 @@ import numpy as np
 
 from paxzero.backend.compiler import jit
 from paxzero.backend.operations import count_operations
-from paxzero.base.functional import batched_policy
-from paxzero.base.networks import quickest_form
-from paxzero.base.positions import Positions, advance, legal_actions, observe
 from paxzero.base.settings import TrainSettings
+from paxzero.game.functional import batched_policy
+from paxzero.game.networks import quickest_form
+from paxzero.game.positions import Positions, advance, legal_actions, observe
 from paxzero.runs.reports import Metrics, Progress, Report, Started
 from paxzero.runs.run import train
 from paxzero.storage.blueprint import build

@@ -3,10 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from paxzero.base.plain_game import PlainGame
+from paxzero.game.plain_game import PlainGame
 
 if TYPE_CHECKING:
-    from paxzero.base.game import Enviroment
+    from paxzero.game.compiled_game import Enviroment
 
     Environment = Enviroment
 
@@ -17,4 +17,4 @@ def __getattr__(name: str) -> Any:
     """Only compiled rules need JAX, which would slow down the processes that run plain ones."""
     if name not in __all__:
         raise AttributeError(f"module 'games.env' has no attribute {name!r}")
-    return importlib.import_module("paxzero.base.game").Enviroment
+    return importlib.import_module("paxzero.game.compiled_game").Enviroment

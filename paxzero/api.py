@@ -14,8 +14,6 @@ from paxzero.analysis.analyst import Analysis, Analyst, search_boards
 from paxzero.backend.compiler import jit
 from paxzero.base.classes import class_path
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.game import Enviroment, even_result
-from paxzero.base.positions import has_extra_turns, legal_actions
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.boards import position_files
 from paxzero.boards.history import Ending
@@ -30,12 +28,14 @@ from paxzero.boards.records import read_records
 from paxzero.boards.referee import Referee, stack
 from paxzero.boards.seat_reader import seat_reader
 from paxzero.boards.written_game import warn_of_skipping
-from paxzero.plain.hosted_game import HostedGame
+from paxzero.game.compiled_game import Enviroment, even_result
+from paxzero.game.kinds import game_class
+from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.game.positions import has_extra_turns, legal_actions
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
-from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import ModelPath
 from paxzero.storage.models import Model
 from paxzero.storage.orbax_trees import load as load

@@ -12,7 +12,6 @@ from paxzero.arena.roster import open_roster
 from paxzero.arena.standings import sum_up
 from paxzero.base.classes import class_path
 from paxzero.base.errors import check_range
-from paxzero.base.game import game_type
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.boards.notation import history_of
 from paxzero.boards.referee import Referee
@@ -22,6 +21,7 @@ from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import render_page
 from paxzero.experiments.run_summary import add_ratings, read_runs
 from paxzero.exporting import formats
+from paxzero.game.compiled_game import game_type
 from paxzero.play.web.standalone import game_page, insights_page
 from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath

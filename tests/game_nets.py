@@ -6,8 +6,8 @@ import jax
 import numpy as np
 
 from paxzero.backend.compiler import jit
-from paxzero.base.networks import call_network
-from paxzero.base.positions import advance, context_for, legal_actions, observe, start_positions
+from paxzero.game.networks import call_network
+from paxzero.game.positions import advance, context_for, legal_actions, observe, start_positions
 from paxzero.storage.blueprint import build
 from paxzero.training.replay import Examples
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from paxzero.backend.operations import count_operations
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
-from paxzero.base.positions import legal_actions, predict, start_positions
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.positions import legal_actions, predict, start_positions
 from paxzero.storage.models import Model
 
 _PRODUCTS_A_POSITION = 2**30

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from paxzero.base.game_type import GameType
+from paxzero.game.game_type import GameType
 from paxzero.study.playouts import Facts, GameRunner, random_moves
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from paxzero.arena.openings import needs_openings, random_openings
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.networks import quickest_form
-from paxzero.base.positions import (
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.networks import quickest_form
+from paxzero.game.positions import (
     Positions,
     advance,
     draw_outcomes,

@@ -5,8 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.hashing import bits_for_each, gumbel, scramble
-from paxzero.base.game import game_type
-from paxzero.base.positions import (
+from paxzero.game.compiled_game import game_type
+from paxzero.game.positions import (
     Judge,
     Positions,
     advance,

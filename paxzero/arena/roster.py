@@ -12,8 +12,8 @@ from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, game_type
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
+from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.storage.blueprint import GameBlueprint, checked_game
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
 from paxzero.storage.models import Model, build_models, trust_if_named, with_game_args

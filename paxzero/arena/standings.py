@@ -11,8 +11,8 @@ from paxzero.arena.matches import Game
 from paxzero.arena.players import Player
 from paxzero.arena.ratings import Rating, fit_ratings
 from paxzero.arena.repeats import Line, effective_size, line_of
-from paxzero.base.game import game_type
-from paxzero.base.game_type import GameType
+from paxzero.game.compiled_game import game_type
+from paxzero.game.game_type import GameType
 
 
 class PairResult(NamedTuple):

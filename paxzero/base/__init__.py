@@ -1,1 +1,1 @@
-"""What every other layer builds on: pax, errors, settings, games and class loading."""
+"""What every other layer builds on: errors, settings and class loading."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import jax
 
-from paxzero.base.game import has_hook
 from paxzero.boards.referee import Board
+from paxzero.game.compiled_game import has_hook
 
 
 def title(board: Board) -> str:

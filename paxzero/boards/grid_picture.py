@@ -9,11 +9,11 @@ import jax
 import numpy as np
 
 from paxzero.backend.compiler import jit
-from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.explanations import own_view
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.functional import reset_env
 from paxzero.kit.views import View, draw_cells, grid_view, mark_cells
 from paxzero.study.appearance import Appearance, find_appearance
 

@@ -6,8 +6,8 @@ from typing import Any
 import jax
 
 from paxzero.backend.compiler import jit
-from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.referee import Board
+from paxzero.game.compiled_game import Enviroment, has_hook
 
 
 def can_hand_over(env: Enviroment) -> bool:

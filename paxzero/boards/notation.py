@@ -15,7 +15,6 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.explanations import remarks
 from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.hand_over import can_hand_over, hand_over
@@ -23,6 +22,7 @@ from paxzero.boards.history import History
 from paxzero.boards.numbering import Numbering, renumbered
 from paxzero.boards.referee import Board, Referee
 from paxzero.boards.typed_moves import check_length, moves_in_word, split_moves
+from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.kit.grid_game import GridGame
 from paxzero.storage.trees import named_leaves
 

@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards import sgf, text_games
 from paxzero.boards.history import Ending, History
 from paxzero.boards.notation import WrittenPosition, state_of, write_moves
@@ -17,6 +16,7 @@ from paxzero.boards.result_text import ORDINALS
 from paxzero.boards.stated_results import ResultReader, StatedResult
 from paxzero.boards.typed_moves import MAX_MOVES
 from paxzero.boards.written_game import WrittenGame, warn_of_skipping
+from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.boards import position_files, sgf
 from paxzero.boards.history import History
 from paxzero.boards.notation import histories_of
 from paxzero.boards.referee import Board, Referee
 from paxzero.boards.result_text import Scores
 from paxzero.boards.written_game import WrittenGame
+from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.files import explaining_os_errors
 

@@ -9,8 +9,8 @@ import jax
 import numpy as np
 
 from paxzero.backend.compiler import jit
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.positions import (
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.positions import (
     Past,
     Positions,
     Transition,

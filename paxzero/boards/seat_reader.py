@@ -6,10 +6,10 @@ import jax
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
-from paxzero.base.networks import StructuredNetwork
-from paxzero.base.positions import has_extra_turns
 from paxzero.boards.referee import Referee
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.networks import StructuredNetwork
+from paxzero.game.positions import has_extra_turns
 
 _NUM_POSITIONS = 64
 

@@ -12,7 +12,6 @@ import pysgf
 
 import paxzero
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.boards.hand_over import can_hand_over
 from paxzero.boards.history import Ending, History, moves_of
 from paxzero.boards.notation import HAND_OVER, WrittenPosition, format_move
@@ -21,6 +20,7 @@ from paxzero.boards.result_text import normalized
 from paxzero.boards.sgf_text import damaged, read_lines
 from paxzero.boards.stated_results import ResultReader, StatedResult
 from paxzero.boards.written_game import WrittenGame, warn_of_skipping
+from paxzero.game.compiled_game import Enviroment
 
 SUFFIX = ".sgf"
 SUFFIXES = (SUFFIX, ".sgfs")  # KataGo writes the second, with a game on each line

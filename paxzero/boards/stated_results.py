@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, even_result, game_type
 from paxzero.boards.explanations import own_view
 from paxzero.boards.referee import Board
 from paxzero.boards.result_text import (
@@ -20,6 +19,7 @@ from paxzero.boards.result_text import (
     read_outcome,
     states_nothing,
 )
+from paxzero.game.compiled_game import Enviroment, even_result, game_type
 
 _MAX_CHARACTERS = 200
 

@@ -8,8 +8,6 @@ from contextlib import suppress
 import jax
 import numpy as np
 
-from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment, game_type, has_hook
 from paxzero.boards.explanations import commentary, own_view, remarks
 from paxzero.boards.notation import draw_board, format_move, read_action
 from paxzero.boards.referee import Board, Referee
@@ -32,8 +30,10 @@ from paxzero.checker.self_play_checks import check_cell_targets, check_moves_rem
 from paxzero.checker.speed import describe_costs, describe_gain
 from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.checker.traced_checks import check_by_tracing, describe_error
-from paxzero.plain.errors import RulesError
-from paxzero.plain.hosted_game import HostedGame
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.functional import reset_env
+from paxzero.game.plain.errors import RulesError
+from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paxzero.base.game import Enviroment, game_type, num_outcomes
 from paxzero.checker.findings import Finding, Rule
+from paxzero.game.compiled_game import Enviroment, game_type, num_outcomes
 from paxzero.study.playouts import Facts, GameRunner, random_moves
 
 _MOST_GAMES = 4096

@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Iterator
 
-from paxzero.base.game import HOOKS, Enviroment, has_hook
 from paxzero.checker.findings import Finding, Rule
-from paxzero.plain.hosted_game import HostedGame
+from paxzero.game.compiled_game import HOOKS, Enviroment, has_hook
+from paxzero.game.plain.hosted_game import HostedGame
 
 
 def check_names(env: Enviroment) -> Iterator[Finding]:

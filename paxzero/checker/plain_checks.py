@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
 from paxzero.checker.findings import HOW_TO_DECLARE_CHANCE, Finding, Rule
-from paxzero.plain import copying
-from paxzero.plain.errors import explain
-from paxzero.plain.host import Host
-from paxzero.plain.rules import Rules
-from paxzero.plain.trial import Line, random_line
-from paxzero.plain.watchdog import Watched
+from paxzero.game.plain import copying
+from paxzero.game.plain.errors import explain
+from paxzero.game.plain.host import Host
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.trial import Line, random_line
+from paxzero.game.plain.watchdog import Watched
+from paxzero.game.plain_game import NUMERIC_HOOKS, PlainGame
 
 _POSITIONS_A_GAME = 4  # at which every method is tried against every other
 _REPLAYS_WITH_DICE = 20  # since one may come out alike by luck

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 import jax
 import numpy as np
 
-from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment, game_type
 from paxzero.checker.findings import Finding, Rule, Severity
 from paxzero.checker.range_checks import check_chances, check_totals
 from paxzero.checker.traced_checks import leaf_names
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.functional import reset_env
 from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 
 _ROUNDING = 1e-4

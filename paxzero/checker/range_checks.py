@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from paxzero.base.game import Enviroment, even_result, game_type
 from paxzero.checker.findings import Finding, Rule
+from paxzero.game.compiled_game import Enviroment, even_result, game_type
 from paxzero.study.playouts import Playouts
 
 _ROUNDING = 1e-4

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from paxzero.backend.compiler import jit, on_the_cpu
-from paxzero.base.game import Enviroment
-from paxzero.base.positions import own_cell_targets
 from paxzero.checker.findings import Finding, Rule
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.positions import own_cell_targets
 from paxzero.study.playouts import Playouts
 
 

@@ -1,6 +1,6 @@
 """What the rules cost, in words."""
 
-from paxzero.plain.trial import Costs
+from paxzero.game.plain.trial import Costs
 
 
 def describe_costs(costs: Costs) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.checker.findings import Finding, Rule
 from paxzero.checker.traced_checks import describe_error
+from paxzero.game.compiled_game import Enviroment
 from paxzero.study.declared_symmetries import declared_forms
 from paxzero.study.playouts import Facts, GameRunner, Playouts
 

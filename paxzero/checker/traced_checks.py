@@ -15,11 +15,11 @@ import numpy as np
 
 import paxzero
 from paxzero.base.errors import SCATTER_WARNING, UserError
-from paxzero.base.functional import env_step, replicate, reset_env
-from paxzero.base.game import Enviroment, has_hook
-from paxzero.base.positions import has_extra_turns
-from paxzero.base.shapes import check_game
 from paxzero.checker.findings import HOW_TO_DECLARE_CHANCE, Finding, Rule
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.functional import env_step, replicate, reset_env
+from paxzero.game.positions import has_extra_turns
+from paxzero.game.shapes import check_game
 
 _METHODS: dict[str, Callable[[Any], Any]] = {
     "num_actions": lambda env: env.num_actions(),

@@ -12,8 +12,8 @@ from paxzero.arena.matches import Game, count_games, play_games
 from paxzero.arena.roster import Roster, open_roster
 from paxzero.arena.saving import new_folder, save_game
 from paxzero.arena.standings import Standings, sum_up
-from paxzero.base.game import game_type
 from paxzero.cli.options import ArenaOptions
+from paxzero.game.compiled_game import game_type
 from paxzero.play.tables import draw_table, number
 
 

@@ -2,13 +2,13 @@
 
 from paxzero.analysis.searcher import Searcher
 from paxzero.base.errors import UserError
-from paxzero.base.game import has_hook
 from paxzero.base.settings import ModelOptions
 from paxzero.cli.command_lines import command_line
 from paxzero.cli.options import OpponentOptions
+from paxzero.game.compiled_game import has_hook
+from paxzero.game.kinds import game_class
 from paxzero.play.levels import Level, choose_level
 from paxzero.storage.blueprint import new_game
-from paxzero.storage.game_kinds import game_class
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
 

@@ -8,8 +8,8 @@ import numpy as np
 from paxzero.arena.intervals import TAIL, Estimate, bounded_mean, spread_mean
 from paxzero.arena.matches import Game
 from paxzero.arena.repeats import effective_size, line_of
-from paxzero.base.game import game_type
 from paxzero.experiments.varied_games import VariedGames
+from paxzero.game.compiled_game import game_type
 
 
 class Balance(NamedTuple):

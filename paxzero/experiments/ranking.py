@@ -12,7 +12,7 @@ from paxzero.arena.matches import Game, count_games, play_games
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.arena.ratings import Rating
 from paxzero.arena.standings import sum_up
-from paxzero.base.game import game_type
+from paxzero.game.compiled_game import game_type
 from paxzero.storage.models import Model
 
 NOBODY = "nobody"

@@ -6,9 +6,9 @@ import statistics
 from paxzero.arena.intervals import Estimate, difference
 from paxzero.arena.players import RandomPlayer, SearchPlayer
 from paxzero.arena.standings import sum_up
-from paxzero.base.game import game_type
 from paxzero.experiments.balance import Balance
 from paxzero.experiments.ranking import Matches
+from paxzero.game.compiled_game import game_type
 from paxzero.storage.models import Model
 
 _WEAK = 0.7  # a score against random moves

@@ -12,9 +12,9 @@ import numpy as np
 from paxzero.backend.inlining import trace
 from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
-from paxzero.base.game import game_type, has_hook
-from paxzero.base.networks import Context, StructuredNetwork, call_network
 from paxzero.exporting.onnx_types import rewritten
+from paxzero.game.compiled_game import game_type, has_hook
+from paxzero.game.networks import Context, StructuredNetwork, call_network
 from paxzero.storage.models import Model
 from paxzero.study.playouts import GameRunner
 

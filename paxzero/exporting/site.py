@@ -13,15 +13,6 @@ import numpy as np
 from paxzero.analysis.analyst import search_boards
 from paxzero.analysis.effort import affordable_simulations
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.positions import (
-    Positions,
-    advance,
-    legal_actions,
-    outcome_chances,
-    risky_actions,
-    seats,
-)
 from paxzero.boards import explanations
 from paxzero.boards.history import History
 from paxzero.boards.referee import Board, Referee, stack
@@ -29,6 +20,15 @@ from paxzero.exporting import site_check
 from paxzero.exporting.javascript import compile_functions
 from paxzero.exporting.site_board import Reader, find_board
 from paxzero.exporting.site_names import name_trees
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.positions import (
+    Positions,
+    advance,
+    legal_actions,
+    outcome_chances,
+    risky_actions,
+    seats,
+)
 from paxzero.play.text import ordinal
 from paxzero.play.web.standalone import STATIC
 from paxzero.search.node import FOR_PLAY

@@ -11,10 +11,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.game import Enviroment
 from paxzero.boards.explanations import own_view
 from paxzero.boards.grid_picture import GridPicture
 from paxzero.boards.referee import Board
+from paxzero.game.compiled_game import Enviroment
 from paxzero.kit.views import View
 
 Reader = Callable[[Enviroment, Any], tuple[Any, Any]]

@@ -10,12 +10,12 @@ import numpy as np
 from paxzero.analysis.analyst import search_boards
 from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
-from paxzero.base.positions import Positions, observe, own_features
 from paxzero.boards.history import History
 from paxzero.boards.notation import write_moves
 from paxzero.boards.referee import stack
 from paxzero.exporting import engine
 from paxzero.exporting.javascript import compile_functions
+from paxzero.game.positions import Positions, observe, own_features
 from paxzero.storage.models import Model
 
 _NUM_PLAYED, _NUM_OBSERVED, _NUM_EVALUATED = 3000, 512, 32  # positions

@@ -13,9 +13,9 @@ from typing import Any
 import jax
 import numpy as np
 
-from paxzero.base.game import Enviroment, has_hook
 from paxzero.boards.referee import Board
 from paxzero.exporting.watched import Watched
+from paxzero.game.compiled_game import Enviroment, has_hook
 
 _MOST_CALLS, _MOST_READS, _MOST_VALUES = 20_000, 24, 64
 

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
+from paxzero.game.compiled_game import Enviroment
 
 
 class TurnGame(Enviroment):

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.functional import select_tree
+from paxzero.game.functional import select_tree
 from paxzero.kit.turn_game import TurnGame
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.game_type import GameType
-from paxzero.base.networks import StructuredNetwork
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.game_type import GameType
+from paxzero.game.networks import StructuredNetwork
 from paxzero.study.playouts import GameRunner
 from paxzero.study.structure import parse_structure
 

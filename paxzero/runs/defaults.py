@@ -8,9 +8,9 @@ import jax
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, game_type
 from paxzero.base.settings import PER_COMMAND, TrainSettings
-from paxzero.plain.hosted_game import HostedGame
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.runs.default_rule import measure_shape, settings_for
 from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
 from paxzero.storage.blueprint import Blueprint, game_defaults

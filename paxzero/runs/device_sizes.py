@@ -6,8 +6,8 @@ from typing import Any
 
 import jax
 
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.runs.opponents import PAST
 
 REPLAY_BYTES = 128 * 2**20  # every checkpoint writes the buffer whole

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game_type import GameType
+from paxzero.game.game_type import GameType
 from paxzero.runs.reports import Listener, Metrics, Note
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters

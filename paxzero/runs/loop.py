@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from paxzero.base.game import game_type
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import game_type
 from paxzero.runs.budget import Budget
 from paxzero.runs.checkpoints import Checkpoints
 from paxzero.runs.iteration_log import IterationLog

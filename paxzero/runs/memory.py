@@ -7,9 +7,9 @@ import jax
 from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
-from paxzero.base.networks import StructuredNetwork
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.networks import StructuredNetwork
 from paxzero.search.layout import node_bytes
 from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes

@@ -10,8 +10,8 @@ from paxzero.backend import cluster
 from paxzero.backend.devices import local_copy
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.networks import StructuredNetwork
 from paxzero.base.settings import PAST, TrainSettings
+from paxzero.game.networks import StructuredNetwork
 from paxzero.runs.reports import Metrics
 from paxzero.storage import pickles
 from paxzero.storage.model_files import read_model

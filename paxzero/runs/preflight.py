@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
 from paxzero.checker.checker import check_rules
 from paxzero.checker.findings import Rule
 from paxzero.checker.plain_checks import check_plain_rules
-from paxzero.plain.errors import HaltedError, RulesError
-from paxzero.plain.hosted_game import HostedGame
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.plain.errors import HaltedError, RulesError
+from paxzero.game.plain.hosted_game import HostedGame
 
 # The engine widens dtypes by itself, and ends a game that reaches the cap.
 _HARMLESS = (Rule.FIXED_DTYPES, Rule.ENDS)

@@ -10,10 +10,10 @@ import numpy as np
 
 from paxzero.backend.devices import to_host
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, has_hook
-from paxzero.base.networks import StructuredNetwork
 from paxzero.base.settings import TrainSettings
 from paxzero.checker.symmetry_checks import check_symmetries
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.networks import StructuredNetwork
 from paxzero.runs.reports import Listener, Note
 from paxzero.study.fingerprint import digest_each_game, num_games_to_compare
 from paxzero.study.playouts import GameRunner, Playouts

@@ -2,10 +2,10 @@
 
 from paxzero.base.errors import UserError, shell_words
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
+from paxzero.game.kinds import game_class
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.recent_games import game_that_has_changed
 from paxzero.runs.start import NO_GAME, Start, new_run
-from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import StoredModel, read_model
 from paxzero.storage.models import MismatchError, build_model, rules_have_changed
 from paxzero.storage.run_contents import RunContents, read_contents

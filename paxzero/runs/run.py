@@ -14,6 +14,7 @@ from paxzero.backend.allocator import reusing_freed_memory
 from paxzero.backend.devices import describe_devices
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
+from paxzero.game.kinds import game_class
 from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.runs.from_records import learn_from, read_lessons
@@ -28,7 +29,6 @@ from paxzero.runs.start import Start, new_run
 from paxzero.runs.trackers import tracked
 from paxzero.storage import files
 from paxzero.storage.blueprint import Blueprint
-from paxzero.storage.game_kinds import game_class
 from paxzero.storage.model_files import read_model
 from paxzero.storage.records import RunRecord
 from paxzero.storage.run_contents import read_contents

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.preflight import explained_by_the_checker
 from paxzero.runs.warm_start import warm_start

@@ -8,8 +8,8 @@ import numpy as np
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.blueprint import Blueprint, StructureSource, build
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.models import Model, build_model, rules_have_changed, trust_if_named

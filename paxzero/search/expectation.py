@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.game_type import GameType
+from paxzero.game.game_type import GameType
 from paxzero.search import bounds
 from paxzero.search.node import Edges, Summary, best_of, pick
 

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.positions import Positions, legal_actions, mask_logits
+from paxzero.game.positions import Positions, legal_actions, mask_logits
 from paxzero.search import bounds, slots
 from paxzero.search.layout import Root
 from paxzero.search.node import Edges, best_of, next_action, pick, summarise

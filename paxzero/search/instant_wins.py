@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.operations import count_operations
-from paxzero.base.game import game_type
-from paxzero.base.positions import Positions, wins_at_once
+from paxzero.game.compiled_game import game_type
+from paxzero.game.positions import Positions, wins_at_once
 from paxzero.search.expectation import Evaluation
 
 _OPERATIONS_A_NODE = 2**19  # about what the smallest default networks cost

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.game import Enviroment, game_type, num_outcomes
-from paxzero.base.game_type import GameType
-from paxzero.base.positions import MASKED, Positions
+from paxzero.game.compiled_game import Enviroment, game_type, num_outcomes
+from paxzero.game.game_type import GameType
+from paxzero.game.positions import MASKED, Positions
 from paxzero.search import bounds, expectation, slots
 from paxzero.search.expectation import Evaluation
 from paxzero.search.node import PLAIN, Edges, Style, priors

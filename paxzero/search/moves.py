@@ -4,9 +4,9 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import game_type
-from paxzero.base.game_type import GameType
-from paxzero.base.positions import Positions, advance, for_player, is_chance, predict, seats
+from paxzero.game.compiled_game import game_type
+from paxzero.game.game_type import GameType
+from paxzero.game.positions import Positions, advance, for_player, is_chance, predict, seats
 from paxzero.search import bounds
 from paxzero.search.expectation import Evaluation
 from paxzero.search.layout import Origin, Record, blank_origin

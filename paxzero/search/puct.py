@@ -4,8 +4,8 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game_type import GameType
-from paxzero.base.positions import (
+from paxzero.game.game_type import GameType
+from paxzero.game.positions import (
     MASKED,
     Judge,
     Positions,

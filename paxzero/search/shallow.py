@@ -8,9 +8,9 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import game_type
-from paxzero.base.networks import StructuredNetwork
-from paxzero.base.positions import Positions, legal_actions, mask_logits
+from paxzero.game.compiled_game import game_type
+from paxzero.game.networks import StructuredNetwork
+from paxzero.game.positions import Positions, legal_actions, mask_logits
 from paxzero.search import slots
 from paxzero.search.layout import Record, Root
 from paxzero.search.moves import evaluate, first_record, make_move

@@ -15,10 +15,10 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.functional import replicate, select_tree
-from paxzero.base.game import game_type
-from paxzero.base.networks import StructuredNetwork
-from paxzero.base.positions import Positions, legal_actions, mask_logits
+from paxzero.game.compiled_game import game_type
+from paxzero.game.functional import replicate, select_tree
+from paxzero.game.networks import StructuredNetwork
+from paxzero.game.positions import Positions, legal_actions, mask_logits
 from paxzero.search import expectation, slots
 from paxzero.search.expectation import Evaluation, next_outcome
 from paxzero.search.instant_wins import with_wins_first

@@ -11,13 +11,13 @@ from pydantic import BaseModel, JsonValue
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError, did_you_mean
-from paxzero.base.functional import reset_env
-from paxzero.base.game import Enviroment
-from paxzero.base.networks import StructuredNetwork
 from paxzero.base.settings import PER_COMMAND, TrainSettings
-from paxzero.base.shapes import check_agent, check_game
-from paxzero.plain import open_spiel
-from paxzero.storage.game_kinds import game_class, make_game
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.functional import reset_env
+from paxzero.game.kinds import game_class, make_game
+from paxzero.game.networks import StructuredNetwork
+from paxzero.game.plain import open_spiel
+from paxzero.game.shapes import check_agent, check_game
 from paxzero.study.results import with_results_judged
 from paxzero.study.structure import Structure
 from paxzero.study.study import study_game

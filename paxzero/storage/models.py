@@ -13,8 +13,8 @@ import numpy as np
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.classes import import_class, is_built_in, is_built_in_or_local
 from paxzero.base.errors import RulesChangedWarning, UserError
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import ModelOptions
+from paxzero.game.compiled_game import Enviroment
 from paxzero.storage import files, pickles
 from paxzero.storage.blueprint import Blueprint, build, checked_game
 from paxzero.storage.model_files import ModelPath, StoredModel, read_model

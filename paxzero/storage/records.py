@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
-from paxzero.plain import open_spiel
+from paxzero.game.plain import open_spiel
 from paxzero.storage.blueprint import Blueprint
 
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]

@@ -9,9 +9,9 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
-from paxzero.base.positions import own_features, start_positions
 from paxzero.base.settings import ModelOptions
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.positions import own_features, start_positions
 from paxzero.storage import files
 from paxzero.storage.blueprint import DEFAULT_AGENT, build, checked_game, game_defaults
 from paxzero.storage.trees import Leaves, find_misfit, named_leaves

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paxzero.base.game import Enviroment
+from paxzero.game.compiled_game import Enviroment
 from paxzero.kit.grids import lines
 from paxzero.study.action_cells import find_action_cells
 from paxzero.study.board import possible_boards

@@ -4,7 +4,7 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment
+from paxzero.game.compiled_game import Enviroment
 from paxzero.kit.grids import Forms
 
 

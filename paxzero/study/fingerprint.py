@@ -7,8 +7,8 @@ import hashlib
 
 import numpy as np
 
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.module_state import ModuleState
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.module_state import ModuleState
 from paxzero.study.playouts import Facts, GameRunner, Playouts
 
 _MOST_GAMES, _MOST_PLAIN_GAMES = 128, 32

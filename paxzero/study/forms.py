@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.networks import Context
+from paxzero.game.networks import Context
 from paxzero.study.structure import Structure
 
 

@@ -12,8 +12,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.compiler import jit, on_the_cpu
-from paxzero.base.game import Enviroment, game_type, num_outcomes
-from paxzero.base.positions import (
+from paxzero.game.compiled_game import Enviroment, game_type, num_outcomes
+from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.game.plain.watchdog import Watched
+from paxzero.game.positions import (
     Positions,
     advance_without_cap,
     allowed_moves,
@@ -27,8 +29,6 @@ from paxzero.base.positions import (
     select_positions,
     start_positions,
 )
-from paxzero.plain.hosted_game import HostedGame
-from paxzero.plain.watchdog import Watched
 
 ONLY_CHANCE_MOVES = (
     "no player ever moves, only chance. chance_probabilities must give all 0 where a player is "

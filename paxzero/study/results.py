@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from paxzero.base.game import WIN_OR_LOSE_MARK, Enviroment, game_type
+from paxzero.game.compiled_game import WIN_OR_LOSE_MARK, Enviroment, game_type
 from paxzero.study.playouts import GameRunner
 
 _NUM_GAMES = 32

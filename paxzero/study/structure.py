@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from paxzero.base.game_type import MOST_PLAYERS
+from paxzero.game.game_type import MOST_PLAYERS
 
 WEIGHT_NAME = "structure"  # of the uint8 array that holds it as JSON
 FORMAT_VERSION = 1

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, game_type, has_hook
-from paxzero.base.game_type import GameType
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.game_type import GameType
 from paxzero.study.action_cells import find_action_cells
 from paxzero.study.board import possible_boards
 from paxzero.study.declared_symmetries import permutation_tables

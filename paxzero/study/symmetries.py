@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import jax
 import numpy as np
 
-from paxzero.base.positions import Positions
+from paxzero.game.positions import Positions
 from paxzero.study.forms import tables_of
 from paxzero.study.moves import grid_turns
 from paxzero.study.playouts import Facts, GameRunner, Playouts

@@ -10,9 +10,9 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
-from paxzero.base.networks import StructuredNetwork
-from paxzero.base.positions import Positions, legal_actions, like_values, select_positions
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.networks import StructuredNetwork
+from paxzero.game.positions import Positions, legal_actions, like_values, select_positions
 from paxzero.study.structure import parse_structure
 
 _LEAN_TO_EARLY_MOVES = 4  # or branches of branches would all end up in the endgame

@@ -13,9 +13,9 @@ import optax
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.game import Enviroment, game_type, has_hook
-from paxzero.base.networks import StructuredNetwork, call_network
-from paxzero.base.positions import (
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.networks import StructuredNetwork, call_network
+from paxzero.game.positions import (
     Positions,
     Transition,
     observe,

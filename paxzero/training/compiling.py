@@ -13,8 +13,8 @@ from paxzero.backend.compiler import jit
 from paxzero.backend.devices import COPIED, Devices, local_copy
 from paxzero.backend.pax_bridge import pax
 from paxzero.backend.processes import usable_cores
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.training import programs
 from paxzero.training.optimizer import OptimizerState, with_new_bases
 from paxzero.training.state import State

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.game import Enviroment, num_outcomes
+from paxzero.game.compiled_game import Enviroment, num_outcomes
 
 _MOST_MOVES = 1024  # of a game. Later ones are not kept.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-from paxzero.base.positions import Transition
+from paxzero.game.positions import Transition
 from paxzero.search.result import SearchResult
 from paxzero.training import policies
 

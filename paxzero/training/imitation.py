@@ -9,8 +9,11 @@ import numpy as np
 
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import game_type
-from paxzero.base.positions import (
+from paxzero.boards.history import moves_of
+from paxzero.boards.records import Recorded
+from paxzero.boards.referee import stack
+from paxzero.game.compiled_game import game_type
+from paxzero.game.positions import (
     Positions,
     actions_to_show,
     context_for,
@@ -20,9 +23,6 @@ from paxzero.base.positions import (
     predict,
     seats,
 )
-from paxzero.boards.history import moves_of
-from paxzero.boards.records import Recorded
-from paxzero.boards.referee import stack
 from paxzero.training import policies
 from paxzero.training.self_play import Moves
 

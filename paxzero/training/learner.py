@@ -9,11 +9,11 @@ import jax.numpy as jnp
 import optax
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, has_hook
-from paxzero.base.game_type import GameType
-from paxzero.base.networks import call_network
-from paxzero.base.positions import mask_logits
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.game_type import GameType
+from paxzero.game.networks import call_network
+from paxzero.game.positions import mask_logits
 from paxzero.training.cell_targets import cell_loss
 from paxzero.training.optimizer import OptimizerState, scale_by_soap
 from paxzero.training.precision import at_its_precision, optimizer_dtype

@@ -7,8 +7,8 @@ import jax
 
 from paxzero.backend.compiler import bfloat16_is_faster, true_float32
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.networks import StructuredNetwork
 from paxzero.base.settings import TrainSettings
+from paxzero.game.networks import StructuredNetwork
 
 
 def uses_bfloat16(settings: TrainSettings, agent: pax.Module | None) -> bool:

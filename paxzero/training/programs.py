@@ -10,8 +10,8 @@ import numpy as np
 from paxzero.backend import hashing
 from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, Devices, own_key
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, game_type
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.training import learner, replay
 from paxzero.training.optimizer import OptimizerState
 from paxzero.training.precision import at_its_precision, product_precision, suits_ynnpack

@@ -7,10 +7,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, game_type
-from paxzero.base.networks import Context
-from paxzero.base.positions import context_for, counted_from, like_values, observe, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.networks import Context
+from paxzero.game.positions import context_for, counted_from, like_values, observe, start_positions
 from paxzero.training import policies
 from paxzero.training.cell_targets import CellMoves, newest_targets, num_cells
 from paxzero.training.sampling import choose_positions

@@ -8,9 +8,10 @@ import numpy as np
 
 from paxzero.backend import hashing
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, game_type, has_hook, num_outcomes
-from paxzero.base.networks import Context, call_network, quickest_form
-from paxzero.base.positions import (
+from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook, num_outcomes
+from paxzero.game.networks import Context, call_network, quickest_form
+from paxzero.game.positions import (
     Positions,
     Transition,
     actions_to_show,
@@ -27,7 +28,6 @@ from paxzero.base.positions import (
     select_positions,
     start_positions,
 )
-from paxzero.base.settings import TrainSettings
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult

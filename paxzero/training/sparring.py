@@ -15,7 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.positions import Positions, advance, legal_actions, mask_logits, observe, seats
+from paxzero.game.positions import Positions, advance, legal_actions, mask_logits, observe, seats
 
 NOBODY = -1
 _SLOTS = slice(3, None, 8)  # the games that may have a novice

@@ -9,8 +9,8 @@ import numpy as np
 from paxzero.backend.compiler import jit
 from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, to_host
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
 from paxzero.training import policies
 from paxzero.training.learner import init_optimizer

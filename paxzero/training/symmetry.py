@@ -8,8 +8,8 @@ import numpy as np
 
 from paxzero.backend.callbacks import call_back
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment, has_hook
-from paxzero.base.networks import StructuredNetwork
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.networks import StructuredNetwork
 from paxzero.study.declared_symmetries import list_forms, permutation_tables
 from paxzero.study.forms import FormTables, tables_of, take_form
 from paxzero.study.structure import parse_structure

@@ -12,8 +12,8 @@ from jax.experimental.multihost_utils import broadcast_one_to_all
 from paxzero.backend.cluster import is_unanimous
 from paxzero.backend.devices import BY_COLUMN, BY_GAME, Devices
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
 from paxzero.base.settings import PAST, TrainSettings
+from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.study.structure import Structure

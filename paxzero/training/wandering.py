@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.base.game import game_type
-from paxzero.base.positions import Positions, advance, legal_actions, mask_logits
+from paxzero.game.compiled_game import game_type
+from paxzero.game.positions import Positions, advance, legal_actions, mask_logits
 from paxzero.search.instant_wins import affordable_moves, find_wins
 from paxzero.search.result import SearchResult
 

@@ -22,8 +22,8 @@ from game_nets import (
 from helpers import play_out
 from paxzero import kit
 from paxzero.backend.compiler import jit
-from paxzero.base.networks import Context
-from paxzero.base.positions import observe
+from paxzero.game.networks import Context
+from paxzero.game.positions import observe
 from paxzero.study.structure import Board, Lines, Plane, parse_structure
 from paxzero.training.symmetry import make_augment
 

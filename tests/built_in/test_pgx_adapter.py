@@ -10,7 +10,7 @@ import pytest
 from games import pgx_adapter
 from games.pgx_adapter import PgxGame
 from helpers import SMALL, read_metrics
-from paxzero.base.shapes import check_game
+from paxzero.game.shapes import check_game
 from rules_agreement import PAIRINGS, compare
 from utils import env_step
 

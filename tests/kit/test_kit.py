@@ -55,7 +55,9 @@ def test_shift_brings_in_zeros():
 def test_a_built_in_game_imports_nothing_of_the_engine_but_the_kit(path):
     imports = [n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom)]
     private = [n.module for n in imports if re.match(r"paxzero(?!\.kit(\.bitboards)?$)", n.module)]
-    assert private == ["paxzero.base.plain_game", "paxzero.base.game"] * (path.name == "env.py")
+    assert private == ["paxzero.game.plain_game", "paxzero.game.compiled_game"] * (
+        path.name == "env.py"
+    )
 
 
 def test_a_copy_of_a_built_in_game_is_its_equal(cli):

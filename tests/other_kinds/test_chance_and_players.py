@@ -16,9 +16,9 @@ from helpers import MLP, NIM, ROOT, SMALL, read_metrics, save_stand_in, stand_in
 from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
 from paxzero.backend.compiler import jit
-from paxzero.base.game import even_result, game_type
-from paxzero.base.positions import advance, legal_actions, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game.compiled_game import even_result, game_type
+from paxzero.game.positions import advance, legal_actions, start_positions
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.storage.blueprint import build, checked_game
 from paxzero.study.study import study_game

@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paxzero.plain.cloning import clone
+from paxzero.game.plain.cloning import clone
 
 Pair = collections.namedtuple("Pair", "left right")
 Suit = enum.Enum("Suit", "HEARTS SPADES")

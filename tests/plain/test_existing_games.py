@@ -17,8 +17,8 @@ from agents.mlp import ResidualMLP
 from games.open_spiel_adapter import OpenSpielGame
 from helpers import MLP, NIM, SMALL, play_out, run_python
 from paxzero.base.errors import UserError
-from paxzero.base.game import has_hook
-from paxzero.plain.alpha_zero_general import adapt
+from paxzero.game.compiled_game import has_hook
+from paxzero.game.plain.alpha_zero_general import adapt
 from paxzero.storage.blueprint import checked_game
 from paxzero.storage.state_file import read_state, write_state
 from paxzero.study.study import study_game

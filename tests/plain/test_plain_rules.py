@@ -14,10 +14,10 @@ import paxzero
 from examples.plain_connect_four import ConnectFour
 from helpers import MLP, ROOT, SMALL, assert_same_arrays, play_out, run_python, save_stand_in
 from paxzero.checker.plain_checks import check_plain_rules
-from paxzero.plain import copying, positions, watchdog
-from paxzero.plain.errors import RulesError
-from paxzero.plain.host import Host
-from paxzero.plain.rules import Rules
+from paxzero.game.plain import copying, positions, watchdog
+from paxzero.game.plain.errors import RulesError
+from paxzero.game.plain.host import Host
+from paxzero.game.plain.rules import Rules
 from paxzero.runs.default_rule import GameShape, settings_for
 from paxzero.storage.blueprint import checked_game
 from plain_games import Heap, Trap
@@ -136,7 +136,7 @@ def test_slow_rules_get_more_reuse():
 
 
 def test_plain_rules_load_no_jax_and_pax_imports_after_paxzero(tmp_path):
-    script = "import sys, games.open_spiel_adapter, paxzero.plain.worker\n"
+    script = "import sys, games.open_spiel_adapter, paxzero.game.plain.worker\n"
     script += "assert 'jax' not in sys.modules\nimport pax\npax.Linear(2, 2)"
     assert run_python("-c", script, cwd=tmp_path) == (0, "")
 

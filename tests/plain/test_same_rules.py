@@ -14,9 +14,9 @@ import paxzero
 import utils
 from helpers import NIM, run_python, stand_in
 from paxzero.base.errors import UserError
-from paxzero.plain import copying, watchdog
-from paxzero.plain.errors import RulesError
-from paxzero.plain.host import Host
+from paxzero.game.plain import copying, watchdog
+from paxzero.game.plain.errors import RulesError
+from paxzero.game.plain.host import Host
 from paxzero.storage.blueprint import checked_game
 
 BASE = '''
@@ -200,7 +200,7 @@ def test_rules_that_go_by_the_order_of_a_set_are_refused_and_sorted_ones_are_not
 
 def test_the_order_of_a_set_is_tested_in_a_script_s_own_class_too(tmp_path):
     script = "class Game(Base):\n    def wins(self): return next(iter({'a', 'b'})) == 'a'\n"
-    script += "from paxzero.plain.host import Host\nHost(Game, {})"
+    script += "from paxzero.game.plain.host import Host\nHost(Game, {})"
     status, output = run_python("-c", BASE + script, cwd=tmp_path)
     assert status == 1 and "order of a set" in output
 
@@ -254,7 +254,7 @@ def test_slow_moves_that_do_end_are_left_alone(monkeypatch):
 def test_a_hang_that_nothing_interrupts_ends_the_process(tmp_path):
     script = """if True:
         import time
-        from paxzero.plain import watchdog
+        from paxzero.game.plain import watchdog
         watchdog.PATIENCE_SECONDS, watchdog._SECONDS_TO_GIVE_UP = 1, 1
         def play():
             while True:
@@ -268,7 +268,7 @@ def test_a_hang_that_nothing_interrupts_ends_the_process(tmp_path):
 def test_a_hang_that_holds_the_interpreter_s_lock_ends_the_process_too(tmp_path):
     script = """if True:
         import os
-        from paxzero.plain import watchdog
+        from paxzero.game.plain import watchdog
         watchdog.PATIENCE_SECONDS, watchdog._SECONDS_TO_GIVE_UP, os.cpu_count = 1, -2, lambda: 1
         def play(): return sum(range(10**15))
         with watchdog.Watched("Busy"): play()"""

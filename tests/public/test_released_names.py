@@ -9,8 +9,8 @@ import paxzero
 import utils
 from games.env import Enviroment, Environment, PlainGame
 from paxzero import kit
-from paxzero.base.game import HOOKS
 from paxzero.base.settings import flag
+from paxzero.game.compiled_game import HOOKS
 from utils import import_class
 
 FLAGS = {

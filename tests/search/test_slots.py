@@ -13,7 +13,7 @@ from helpers import stand_in
 from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.positions import advance, legal_actions, start_positions
+from paxzero.game.positions import advance, legal_actions, start_positions
 from paxzero.search import slots
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.layout import node_bytes

@@ -9,8 +9,8 @@ import pytest
 from agents.game_net import GameNet
 from games.tic_tac_toe import TicTacToeGame
 from paxzero.backend.compiler import jit
-from paxzero.base.positions import start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game.positions import start_positions
 from paxzero.study.study import study_game
 from paxzero.training import branching, self_play
 from paxzero.training.state import from_arrays, new_state, to_arrays

@@ -11,8 +11,8 @@ from games.go import GoGame
 from games.tic_tac_toe import TicTacToeGame
 from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
-from paxzero.base.positions import advance, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game.positions import advance, start_positions
 from paxzero.storage.blueprint import build
 from paxzero.training import cell_targets, replay, self_play
 from paxzero.training.symmetry import make_augment

@@ -7,8 +7,8 @@ import numpy as np
 from games.connect_two import Connect2Game
 from paxzero.backend.compiler import on_the_cpu
 from paxzero.backend.pax_bridge import pax
-from paxzero.base import positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game import positions
 from paxzero.training import cell_targets, trainer
 from paxzero.training.state import new_state
 from toys import BatchNormAgent

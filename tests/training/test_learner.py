@@ -8,8 +8,8 @@ from agents.mlp import ResidualMLP
 from helpers import CONNECT_FOUR
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game_type import GameType
 from paxzero.base.settings import TrainSettings
+from paxzero.game.game_type import GameType
 from paxzero.storage.blueprint import build
 from paxzero.training import learner
 from paxzero.training.precision import optimizer_dtype

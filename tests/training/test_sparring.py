@@ -8,8 +8,8 @@ import pytest
 
 from helpers import stand_in
 from paxzero.backend.compiler import jit
-from paxzero.base.positions import advance, start_positions
 from paxzero.base.settings import TrainSettings
+from paxzero.game.positions import advance, start_positions
 from paxzero.training import replay, self_play, sparring
 from toys import END, NUM_ACTIONS, TableAgent, TableGame
 

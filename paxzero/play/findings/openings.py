@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from paxzero.base.game import Enviroment, even_result, game_type
 from paxzero.experiments.first_moves import FirstMove, are_alike, names_of, range_of_results
+from paxzero.game.compiled_game import Enviroment, even_result, game_type
 from paxzero.play.findings.wording import Section, listed
 from paxzero.play.tables import number
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paxzero.arena.intervals import Estimate
-from paxzero.base.game import game_type
 from paxzero.experiments.insights import Insights
+from paxzero.game.compiled_game import game_type
 from paxzero.play.tables import number
 
 _MOST_LISTED = 20

@@ -6,10 +6,10 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError, check_range
-from paxzero.base.game import Enviroment
 from paxzero.boards.history import Move, moves_of
 from paxzero.boards.notation import WrittenPosition
 from paxzero.boards.referee import Board
+from paxzero.game.compiled_game import Enviroment
 from paxzero.play.game_in_progress import GameInProgress
 
 _MOST_MOVES = 2000

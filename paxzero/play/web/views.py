@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from paxzero.analysis.searcher import Branch, Searcher
-from paxzero.base.game import has_hook
 from paxzero.boards import explanations
 from paxzero.boards.grid_picture import view_of
 from paxzero.boards.history import History
 from paxzero.boards.notation import draw_board, format_move
 from paxzero.boards.referee import Board, Referee
+from paxzero.game.compiled_game import has_hook
 from paxzero.kit.views import View
 from paxzero.play import text
 from paxzero.play.game_in_progress import GameInProgress

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from paxzero.base.plain_game import PlainGame
-from paxzero.plain.copying import Copier
-from paxzero.plain.errors import explain
-from paxzero.plain.rules import Rules
+from paxzero.game.plain.copying import Copier
+from paxzero.game.plain.errors import explain
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain_game import PlainGame
 
 _MOST_POSITIONS = 2**15  # in each of two generations
 _MOST_BYTES = 32 * 2**20

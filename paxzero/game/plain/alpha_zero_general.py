@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.plain_game import PlainGame
-from paxzero.plain.random_starts import possible_starts
+from paxzero.game.plain.random_starts import possible_starts
+from paxzero.game.plain_game import PlainGame
 
 METHODS = (
     *("getInitBoard", "getActionSize", "getNextState"),

@@ -7,8 +7,8 @@ import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.functional import batched_policy, env_step
-from paxzero.base.game import Enviroment, game_type, has_hook
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.functional import batched_policy, env_step
 
 
 def check_game(env: Enviroment) -> None:

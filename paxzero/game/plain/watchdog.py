@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from types import FrameType, TracebackType
 
-from paxzero.plain.errors import HaltedError, is_of_the_engine, own_lines
+from paxzero.game.plain.errors import HaltedError, is_of_the_engine, own_lines
 
 PATIENCE_SECONDS = 60  # for one move
 _SECONDS_TO_GIVE_UP = 5  # after the first interruption

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.game_type import read_game_type
-from paxzero.base.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
-from paxzero.plain import alpha_zero_general, open_spiel
+from paxzero.game.game_type import read_game_type
+from paxzero.game.plain import alpha_zero_general, open_spiel
+from paxzero.game.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
 
 _ROUNDING = 1e-6
 _INTEGERS = (int, np.integer)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 
-_ENGINE = Path(__file__).parents[1]
+_ENGINE = Path(__file__).parents[2]
 _MOST_FRAMES = 12
 
 

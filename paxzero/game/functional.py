@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game import Enviroment
+from paxzero.game.compiled_game import Enviroment
 
 Tree = TypeVar("Tree")
 

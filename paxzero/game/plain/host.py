@@ -12,18 +12,18 @@ import numpy as np
 
 from paxzero.backend.processes import usable_cores
 from paxzero.base.errors import Notice, UserError
-from paxzero.base.module_state import ModuleState, Variable
-from paxzero.base.plain_game import PlainGame
-from paxzero.plain import copying
-from paxzero.plain.audit import Audit, actions_of, true_description
-from paxzero.plain.cloning import clone
-from paxzero.plain.errors import HaltedError, RulesError, explain
-from paxzero.plain.other_processes import SET_ORDER_ADVICE, check_other_processes
-from paxzero.plain.pool import OtherRulesError, Pool
-from paxzero.plain.positions import PositionCache
-from paxzero.plain.rules import Rules
-from paxzero.plain.trial import try_rules
-from paxzero.plain.watchdog import Watched
+from paxzero.game.module_state import ModuleState, Variable
+from paxzero.game.plain import copying
+from paxzero.game.plain.audit import Audit, actions_of, true_description
+from paxzero.game.plain.cloning import clone
+from paxzero.game.plain.errors import HaltedError, RulesError, explain
+from paxzero.game.plain.other_processes import SET_ORDER_ADVICE, check_other_processes
+from paxzero.game.plain.pool import OtherRulesError, Pool
+from paxzero.game.plain.positions import PositionCache
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.trial import try_rules
+from paxzero.game.plain.watchdog import Watched
+from paxzero.game.plain_game import PlainGame
 
 START, UNWANTED = 0, -1  # origins: a new game, a row to skip. Higher ones come from `Host.adopt`.
 _SMALLEST_BATCH_FOR_WORKERS = 16

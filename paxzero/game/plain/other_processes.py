@@ -21,12 +21,12 @@ import cloudpickle
 
 from paxzero.backend.processes import python_command, usable_cores
 from paxzero.base.classes import import_class, is_built_in
-from paxzero.base.module_state import ModuleState
-from paxzero.plain import watchdog
-from paxzero.plain.errors import RulesError
-from paxzero.plain.pool import worker_environment
-from paxzero.plain.rules import Rules
-from paxzero.plain.trial import Costs, random_line
+from paxzero.game.module_state import ModuleState
+from paxzero.game.plain import watchdog
+from paxzero.game.plain.errors import RulesError
+from paxzero.game.plain.pool import worker_environment
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.trial import Costs, random_line
 
 SET_ORDER_ADVICE = (
     "The usual cause is to go by the order of a set, as list(a_set) and a_set.pop() do. Use "

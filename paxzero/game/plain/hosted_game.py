@@ -12,13 +12,13 @@ import numpy as np
 
 from paxzero.backend.callbacks import call_back
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.functional import select_tree
-from paxzero.base.game import Enviroment
-from paxzero.base.plain_game import NUMERIC_HOOKS, PlainGame
-from paxzero.plain.audit import actions_of
-from paxzero.plain.host import START, UNWANTED, Host
-from paxzero.plain.positions import action_dtype
-from paxzero.plain.watchdog import Watched
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.functional import select_tree
+from paxzero.game.plain.audit import actions_of
+from paxzero.game.plain.host import START, UNWANTED, Host
+from paxzero.game.plain.positions import action_dtype
+from paxzero.game.plain.watchdog import Watched
+from paxzero.game.plain_game import NUMERIC_HOOKS, PlainGame
 
 
 class HostedGame(Enviroment):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from paxzero.base.classes import import_class
-from paxzero.base.plain_game import PlainGame
+from paxzero.game.plain_game import PlainGame
 
 ADAPTER = "games.open_spiel_adapter.OpenSpielGame"
 

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.base.game_type import GameType, read_game_type
+from paxzero.game.game_type import GameType, read_game_type
 
 REQUIRED_METHODS = (
     "reset",

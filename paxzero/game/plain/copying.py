@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from paxzero.base.plain_game import PlainGame
-from paxzero.plain.cloning import clone
+from paxzero.game.plain.cloning import clone
+from paxzero.game.plain_game import PlainGame
 
 Maker = Callable[[], PlainGame]
 """Gives a new game in the same position each time."""

@@ -13,9 +13,9 @@ import jax.numpy as jnp
 from paxzero.backend.compiler import true_float32
 from paxzero.backend.pax_bridge import pax
 from paxzero.backend.shifts import for_many_shifts
-from paxzero.base.functional import env_step, replicate, reset_env, select_tree
-from paxzero.base.game import Enviroment, game_type, has_hook
-from paxzero.base.networks import Context, StructuredNetwork, call_network
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.functional import env_step, replicate, reset_env, select_tree
+from paxzero.game.networks import Context, StructuredNetwork, call_network
 
 MASKED = -1e30  # the logit of an action that is not allowed
 

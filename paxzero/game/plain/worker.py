@@ -14,11 +14,11 @@ from functools import partial
 
 from paxzero.base.classes import import_class
 from paxzero.base.errors import UserError
-from paxzero.base.module_state import ModuleState, restore
-from paxzero.plain.copying import Copier
-from paxzero.plain.positions import PositionCache
-from paxzero.plain.rules import Rules
-from paxzero.plain.trial import warm_up
+from paxzero.game.module_state import ModuleState, restore
+from paxzero.game.plain.copying import Copier
+from paxzero.game.plain.positions import PositionCache
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.trial import warm_up
 
 ROW_BYTES = 4  # at the start of a worker's status file: the row that it is working on
 

@@ -13,7 +13,7 @@ PLAIN_METHODS = (
     "result",
     "observation",
 )
-# The optional methods, which mean what they do in `paxzero.base.game`. These give numbers:
+# The optional methods, which mean what they do in `paxzero.game.compiled_game`. These give numbers:
 NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_actions")
 OTHER_HOOKS = (
     *("symmetries", "parse_action", "format_action", "format_outcome", "render", "board_view"),

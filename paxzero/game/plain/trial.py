@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from paxzero.base.errors import UserError
-from paxzero.base.module_state import ModuleState
-from paxzero.base.plain_game import NUMERIC_HOOKS
-from paxzero.plain import copying
-from paxzero.plain.errors import explain
-from paxzero.plain.rules import Rules
-from paxzero.plain.watchdog import Watched
+from paxzero.game.module_state import ModuleState
+from paxzero.game.plain import copying
+from paxzero.game.plain.errors import explain
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.watchdog import Watched
+from paxzero.game.plain_game import NUMERIC_HOOKS
 
 _MOST_MOVES = 60
 _NUM_LINES = _NUM_TIMINGS = 3

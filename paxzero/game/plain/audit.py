@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paxzero.plain import copying
-from paxzero.plain.errors import explain
-from paxzero.plain.rules import Rules
-from paxzero.plain.watchdog import Watched
+from paxzero.game.plain import copying
+from paxzero.game.plain.errors import explain
+from paxzero.game.plain.rules import Rules
+from paxzero.game.plain.watchdog import Watched
 
 _SHARE_OF_THE_TIME = 0.01
 _SECONDS_AT_ONCE = 0.25  # enough for all that a short command asks

@@ -11,13 +11,13 @@ import jax
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.classes import import_class, is_built_in
 from paxzero.base.errors import Notice, UserError
-from paxzero.base.functional import reset_env
-from paxzero.base.game import REQUIRED_METHODS, Enviroment
-from paxzero.base.module_state import ModuleState, Variable
-from paxzero.base.name_clashes import explaining_clashes
-from paxzero.base.plain_game import PLAIN_METHODS, PlainGame
-from paxzero.plain import alpha_zero_general, open_spiel
-from paxzero.plain.hosted_game import host_game
+from paxzero.game.compiled_game import REQUIRED_METHODS, Enviroment
+from paxzero.game.functional import reset_env
+from paxzero.game.module_state import ModuleState, Variable
+from paxzero.game.name_clashes import explaining_clashes
+from paxzero.game.plain import alpha_zero_general, open_spiel
+from paxzero.game.plain.hosted_game import host_game
+from paxzero.game.plain_game import PLAIN_METHODS, PlainGame
 
 _variables_when_last_made: dict[type, dict[Variable, bytes]] = {}
 

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from paxzero.backend.processes import python_command
-from paxzero.base.module_state import ModuleState
-from paxzero.plain import watchdog, worker
-from paxzero.plain.errors import HaltedError
-from paxzero.plain.rules import Rules
+from paxzero.game.module_state import ModuleState
+from paxzero.game.plain import watchdog, worker
+from paxzero.game.plain.errors import HaltedError
+from paxzero.game.plain.rules import Rules
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "JAX_PLATFORMS": "cpu"}
 
