@@ -19,8 +19,8 @@ from open_spiel_bot import choose_move
 from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Concession, Player
-from paxzero.boards.history import History
 from paxzero.game.compiled_game import Enviroment
+from paxzero.notation.history import History
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _GNU_GO_FLAGS = "--mode gtp --seed 1 --chinese-rules --capture-all-dead --positional-superko"

@@ -11,7 +11,7 @@ import numpy as np
 
 from engines import find_program
 from paxzero.arena.players import Player
-from paxzero.boards.history import History
+from paxzero.notation.history import History
 
 # It runs inside gnubg. A match to one point has no cube, and counts a gammon as a plain win.
 _SCRIPT = """

@@ -6,8 +6,8 @@ import numpy as np
 
 from othello_solver import after_each_move
 from paxzero.arena.players import Player
-from paxzero.boards.history import History
-from paxzero.boards.referee import Board
+from paxzero.notation.history import History
+from paxzero.notation.referee import Board
 
 _PASS = 64
 _FEW_DISCS = 6

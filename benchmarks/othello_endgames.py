@@ -15,7 +15,7 @@ from othello_solver import outcome
 from paxzero.arena.matches import Game, play_games
 from paxzero.arena.players import Player, SearchPlayer
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.referee import Board
+from paxzero.notation.referee import Board
 from paxzero.search.bounds import may_exceed
 from paxzero.storage.models import open_model
 from side_by_side import show

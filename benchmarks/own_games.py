@@ -16,8 +16,8 @@ from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.backend.processes import usable_cores
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.history import History
-from paxzero.boards.referee import Board, Referee
+from paxzero.notation.history import History
+from paxzero.notation.referee import Board, Referee
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from side_by_side import show

@@ -8,7 +8,7 @@ from pathlib import Path
 from brute_force import SMALL_GAMES, solve
 from paxzero.analysis.analyst import Analyst
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.notation import WrittenPosition, set_up
+from paxzero.notation.written_moves import WrittenPosition, set_up
 from paxzero.storage.models import open_model
 from training_run import train
 

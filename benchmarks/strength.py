@@ -15,7 +15,7 @@ from typing import Any
 from paxzero.analysis.analyst import Analyst
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.notation import WrittenPosition, set_up, typed_position
+from paxzero.notation.written_moves import WrittenPosition, set_up, typed_position
 from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 from solved_positions import SolvedPosition, make_positions, read_positions, write_positions

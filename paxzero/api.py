@@ -15,23 +15,23 @@ from paxzero.backend.compiler import jit
 from paxzero.base.classes import class_path
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
-from paxzero.boards import position_files
-from paxzero.boards.history import Ending
-from paxzero.boards.notation import (
+from paxzero.game.compiled_game import Enviroment, even_result
+from paxzero.game.kinds import game_class
+from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.game.positions import has_extra_turns, legal_actions
+from paxzero.notation import position_files
+from paxzero.notation.history import Ending
+from paxzero.notation.records import read_records
+from paxzero.notation.referee import Referee, stack
+from paxzero.notation.seat_reader import seat_reader
+from paxzero.notation.written_game import warn_of_skipping
+from paxzero.notation.written_moves import (
     WrittenPosition,
     history_of,
     set_up,
     typed_position,
     write_moves,
 )
-from paxzero.boards.records import read_records
-from paxzero.boards.referee import Referee, stack
-from paxzero.boards.seat_reader import seat_reader
-from paxzero.boards.written_game import warn_of_skipping
-from paxzero.game.compiled_game import Enviroment, even_result
-from paxzero.game.kinds import game_class
-from paxzero.game.plain.hosted_game import HostedGame
-from paxzero.game.positions import has_extra_turns, legal_actions
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
 from paxzero.storage import models

@@ -13,16 +13,16 @@ from paxzero.arena.standings import sum_up
 from paxzero.base.classes import class_path
 from paxzero.base.errors import check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
-from paxzero.boards.notation import history_of
-from paxzero.boards.referee import Referee
 from paxzero.checker.checker import check_rules
 from paxzero.experiments.insights import gather_insights
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import render_page
 from paxzero.experiments.run_summary import add_ratings, read_runs
-from paxzero.exporting import formats
 from paxzero.game.compiled_game import game_type
+from paxzero.notation.referee import Referee
+from paxzero.notation.written_moves import history_of
 from paxzero.play.web.standalone import game_page, insights_page
+from paxzero.publish import formats
 from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath
 from paxzero.storage.models import Model

@@ -16,10 +16,10 @@ import psutil
 import paxzero
 from games.go import Go5x5
 from paxzero.base.errors import UserError
-from paxzero.boards import position_files, sgf
-from paxzero.boards.notation import history_of
-from paxzero.boards.referee import Referee
 from paxzero.experiments.specs import read_specs
+from paxzero.notation import position_files, sgf
+from paxzero.notation.referee import Referee
+from paxzero.notation.written_moves import history_of
 from paxzero.storage.model_files import read_model
 from paxzero.storage.weights import load_weights
 

@@ -20,7 +20,7 @@ from outside_opponents import ROWS, measure
 from parts import CHANGES
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.referee import Referee
+from paxzero.notation.referee import Referee
 from paxzero.storage.models import open_model
 from paxzero.storage.run_folder import RunFolder
 from paxzero.study.playouts import GameRunner

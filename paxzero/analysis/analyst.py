@@ -11,9 +11,9 @@ from paxzero.backend.lanes import NARROWEST_LANE, Lanes
 from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board, Referee, stack
 from paxzero.game.compiled_game import Enviroment, even_result, game_type
+from paxzero.notation.referee import Board, Referee, stack
+from paxzero.notation.written_moves import format_move
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.layout import node_bytes
 from paxzero.search.puct import puct_search

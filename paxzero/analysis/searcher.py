@@ -14,10 +14,10 @@ from paxzero.analysis.analyst import TREE_BUDGET_BYTES, Analysis, check_tree_fit
 from paxzero.analysis.effort import affordable_simulations
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
-from paxzero.boards.referee import Board, Referee, stack
 from paxzero.game.compiled_game import even_result
 from paxzero.game.networks import StructuredNetwork
 from paxzero.game.positions import risky_actions
+from paxzero.notation.referee import Board, Referee, stack
 from paxzero.search.bounds import may_exceed, moves_to_end
 from paxzero.search.layout import Tree, blank_origin, node_bytes, unpack
 from paxzero.search.node import FOR_PLAY

@@ -7,9 +7,9 @@ import numpy as np
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Concession, Player
 from paxzero.base.errors import UserError
-from paxzero.boards.history import History, moves_of
-from paxzero.boards.notation import format_move, parse_move
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.notation.history import History, moves_of
+from paxzero.notation.written_moves import format_move, parse_move
 
 
 class EnginePlayer(Player):

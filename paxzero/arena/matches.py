@@ -10,8 +10,8 @@ import numpy as np
 from paxzero.arena.openings import random_openings
 from paxzero.arena.players import Concession, Player
 from paxzero.arena.seating import Table, seating, tables
-from paxzero.boards.referee import Board, Referee
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.notation.referee import Board, Referee
 from paxzero.study.playouts import GameRunner
 
 _BATCH_SIZE = 256

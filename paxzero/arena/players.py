@@ -8,7 +8,7 @@ import numpy as np
 from paxzero.analysis.analyst import batch_size_for, search_boards
 from paxzero.arena.rollouts import Rollouts
 from paxzero.backend.pax_bridge import pax
-from paxzero.boards.history import History
+from paxzero.notation.history import History
 from paxzero.search.result import SearchResult
 
 _BATCH_SIZE = 64  # larger ones are hardly faster, and mostly padding near the games' ends

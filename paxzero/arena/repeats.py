@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from paxzero.boards.history import History, moves_of
+from paxzero.notation.history import History, moves_of
 
 
 class Line(NamedTuple):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from paxzero.arena.matches import Game
 from paxzero.base.errors import UserError
-from paxzero.boards import position_files, sgf
-from paxzero.boards.history import Ending
+from paxzero.notation import position_files, sgf
+from paxzero.notation.history import Ending
 from paxzero.storage.blueprint import GameBlueprint
 
 

@@ -8,9 +8,6 @@ from contextlib import suppress
 import jax
 import numpy as np
 
-from paxzero.boards.explanations import commentary, own_view, remarks
-from paxzero.boards.notation import draw_board, format_move, read_action
-from paxzero.boards.referee import Board, Referee
 from paxzero.checker.comparison import compare_rules
 from paxzero.checker.findings import (
     HOOK_OF_RULE,
@@ -34,6 +31,9 @@ from paxzero.game.compiled_game import Enviroment, game_type, has_hook
 from paxzero.game.functional import reset_env
 from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.notation.explanations import commentary, own_view, remarks
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.written_moves import draw_board, format_move, read_action
 from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64

@@ -8,14 +8,20 @@ from pathlib import Path
 
 from paxzero.analysis.analyst import Analysis, Analyst
 from paxzero.base.errors import UserError
-from paxzero.boards.history import Ending
-from paxzero.boards.notation import WrittenPosition, draw_board, history_of, set_up, typed_position
-from paxzero.boards.position_files import read_for_model, write_game
-from paxzero.boards.referee import Board
-from paxzero.boards.sgf import is_go
-from paxzero.boards.written_game import WrittenGame
 from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
+from paxzero.notation.history import Ending
+from paxzero.notation.position_files import read_for_model, write_game
+from paxzero.notation.referee import Board
+from paxzero.notation.sgf import is_go
+from paxzero.notation.written_game import WrittenGame
+from paxzero.notation.written_moves import (
+    WrittenPosition,
+    draw_board,
+    history_of,
+    set_up,
+    typed_position,
+)
 from paxzero.play.review import has_winner
 from paxzero.play.text import describe_outlook, describe_policy, describe_totals
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from paxzero.base.errors import shell_words
 from paxzero.cli.options import ExportOptions
-from paxzero.exporting.formats import export
+from paxzero.publish.formats import export
 
 
 def main(options: ExportOptions) -> None:

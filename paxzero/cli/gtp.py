@@ -4,9 +4,9 @@ import contextlib
 import sys
 
 from paxzero.base.errors import UserError
-from paxzero.boards.sgf import is_go
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import GtpOptions
+from paxzero.notation.sgf import is_go
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.gtp.commands import GtpCommands
 from paxzero.play.gtp.protocol import answer_commands

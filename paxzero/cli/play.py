@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from paxzero.boards import position_files
-from paxzero.boards.explanations import aim, title
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import PlayOptions
+from paxzero.notation import position_files
+from paxzero.notation.explanations import aim, title
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import describe_level
 from paxzero.play.terminal import load_game, play_on

@@ -11,9 +11,9 @@ import numpy as np
 
 from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
-from paxzero.boards.notation import format_move
 from paxzero.game.compiled_game import Enviroment, even_result, game_type
 from paxzero.game.networks import StructuredNetwork
+from paxzero.notation.written_moves import format_move
 from paxzero.storage.models import Model
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.forms import tables_of

@@ -8,13 +8,13 @@ import numpy as np
 from paxzero.arena.intervals import Estimate
 from paxzero.arena.matches import Game
 from paxzero.arena.repeats import line_of
-from paxzero.boards.history import History
 from paxzero.experiments.balance import Balance, Length, measure_balance, measure_length
 from paxzero.experiments.first_moves import FirstMove, are_alike, names_of, study_first_moves
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.skill import doubt_about_the_agent, gain_per_doubling
 from paxzero.experiments.unused_actions import unplayed_actions, unused_actions
 from paxzero.experiments.varied_games import VariedGames, play_varied_games
+from paxzero.notation.history import History
 from paxzero.storage.models import Model
 
 _STEP = 4  # between the depths of search that are compared

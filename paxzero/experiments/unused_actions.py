@@ -7,10 +7,10 @@ import numpy as np
 
 from paxzero.arena.intervals import TAIL
 from paxzero.arena.repeats import line_of
-from paxzero.boards.history import History, moves_of
-from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board, Referee
 from paxzero.experiments.varied_games import VariedGames
+from paxzero.notation.history import History, moves_of
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.written_moves import format_move
 
 FEWEST_GAMES = 30  # an action that is used in one game in ten would most likely turn up in so many
 _BATCH_SIZE = 256  # as in a match, whose compiled rules are then used again

@@ -8,9 +8,9 @@ import numpy as np
 
 from paxzero.arena.matches import Game
 from paxzero.arena.players import SearchPlayer
-from paxzero.boards.history import History
 from paxzero.experiments.ranking import Matches
 from paxzero.game.compiled_game import game_type
+from paxzero.notation.history import History
 from paxzero.storage.models import Model
 
 _RANDOM_MOVES = 10  # in each game, whether drawn by a player or by chance

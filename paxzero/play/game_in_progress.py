@@ -11,12 +11,12 @@ import numpy as np
 from paxzero.analysis.analyst import Analysis
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
-from paxzero.boards import position_files
-from paxzero.boards.hand_over import hand_over
-from paxzero.boards.history import Ending
-from paxzero.boards.notation import WrittenPosition, history_of, write_moves
-from paxzero.boards.referee import Board
-from paxzero.boards.written_game import WrittenGame
+from paxzero.notation import position_files
+from paxzero.notation.hand_over import hand_over
+from paxzero.notation.history import Ending
+from paxzero.notation.referee import Board
+from paxzero.notation.written_game import WrittenGame
+from paxzero.notation.written_moves import WrittenPosition, history_of, write_moves
 from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model

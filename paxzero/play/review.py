@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paxzero.analysis.analyst import Analysis
-from paxzero.boards.history import History
-from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board
 from paxzero.game.compiled_game import even_result, game_type
+from paxzero.notation.history import History
+from paxzero.notation.referee import Board
+from paxzero.notation.written_moves import format_move
 
 _MISTAKE = 0.15  # of win chance
 _SLIGHT_MISTAKE = 0.05

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from paxzero.base.errors import UserError
-from paxzero.boards.explanations import commentary, remarks
-from paxzero.boards.grid_picture import GridPicture
-from paxzero.boards.notation import draw_board, format_move, list_legal_moves, parse_move
-from paxzero.boards.referee import Board
-from paxzero.boards.typed_moves import steps_of_a_turn
 from paxzero.game.compiled_game import has_hook
+from paxzero.notation.explanations import commentary, remarks
+from paxzero.notation.grid_picture import GridPicture
+from paxzero.notation.referee import Board
+from paxzero.notation.typed_moves import steps_of_a_turn
+from paxzero.notation.written_moves import draw_board, format_move, list_legal_moves, parse_move
 from paxzero.play.colour import paint, paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, describe_level

@@ -4,10 +4,10 @@ import numpy as np
 
 from paxzero.analysis.analyst import Analysis
 from paxzero.analysis.searcher import Branch
-from paxzero.boards.history import History
-from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board, Referee
 from paxzero.game.compiled_game import even_result, game_type
+from paxzero.notation.history import History
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.written_moves import format_move
 from paxzero.play.review import has_winner, win_chance
 from paxzero.play.tables import number
 

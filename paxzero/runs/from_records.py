@@ -11,8 +11,8 @@ import numpy as np
 from paxzero.backend.devices import local_copy
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
-from paxzero.boards.records import Recorded, read_records
 from paxzero.game.compiled_game import Enviroment
+from paxzero.notation.records import Recorded, read_records
 from paxzero.runs.loop import learn_for_a_round
 from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.blueprint import GameBlueprint

@@ -9,9 +9,6 @@ import numpy as np
 
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
-from paxzero.boards.history import moves_of
-from paxzero.boards.records import Recorded
-from paxzero.boards.referee import stack
 from paxzero.game.compiled_game import game_type
 from paxzero.game.positions import (
     Positions,
@@ -23,6 +20,9 @@ from paxzero.game.positions import (
     predict,
     seats,
 )
+from paxzero.notation.history import moves_of
+from paxzero.notation.records import Recorded
+from paxzero.notation.referee import stack
 from paxzero.training import policies
 from paxzero.training.self_play import Moves
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import stand_in
 from paxzero.analysis.searcher import Searcher
 from paxzero.base.errors import UserError
-from paxzero.boards.grid_picture import GridPicture
-from paxzero.boards.notation import draw_board, typed_position
+from paxzero.notation.grid_picture import GridPicture
+from paxzero.notation.written_moves import draw_board, typed_position
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import Level
 from paxzero.play.terminal import _typed_action

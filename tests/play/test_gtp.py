@@ -16,9 +16,9 @@ from helpers import find_gnugo, save_stand_in
 from paxzero.analysis.searcher import _programs
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.base.errors import UserError
-from paxzero.boards import sgf
-from paxzero.boards.history import Ending
-from paxzero.boards.referee import Referee
+from paxzero.notation import sgf
+from paxzero.notation.history import Ending
+from paxzero.notation.referee import Referee
 from paxzero.play.gtp.clock import Clock
 from paxzero.play.gtp.handicap import fixed_points, most_fixed_stones
 

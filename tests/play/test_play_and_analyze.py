@@ -14,8 +14,8 @@ from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, stand_in
 from paxzero.analysis.analyst import Analyst
 from paxzero.analysis.searcher import Searcher, SearchLimit, _programs
 from paxzero.base.settings import ModelOptions
-from paxzero.boards.notation import WrittenPosition, set_up
-from paxzero.boards.referee import stack
+from paxzero.notation.referee import stack
+from paxzero.notation.written_moves import WrittenPosition, set_up
 from paxzero.play.colour import paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level

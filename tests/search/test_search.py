@@ -12,9 +12,9 @@ from games.tic_tac_toe import TicTacToeGame
 from helpers import TIC_TAC_TOE
 from paxzero.backend import lanes
 from paxzero.backend.compiler import jit
-from paxzero.boards.notation import WrittenPosition, set_up
-from paxzero.boards.referee import Referee, stack
 from paxzero.game.positions import Positions, start_positions
+from paxzero.notation.referee import Referee, stack
+from paxzero.notation.written_moves import WrittenPosition, set_up
 from paxzero.search import instant_wins
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.gumbel import GumbelSettings, gumbel_search, halving_schedule

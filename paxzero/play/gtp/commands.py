@@ -16,10 +16,10 @@ import scipy.ndimage
 import paxzero
 from paxzero.analysis.searcher import SearchLimit
 from paxzero.base.errors import UserError
-from paxzero.boards import sgf
-from paxzero.boards.hand_over import hand_over
-from paxzero.boards.history import Move
-from paxzero.boards.notation import draw_board, format_move, read_action
+from paxzero.notation import sgf
+from paxzero.notation.hand_over import hand_over
+from paxzero.notation.history import Move
+from paxzero.notation.written_moves import draw_board, format_move, read_action
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.gtp.clock import Clock
 from paxzero.play.gtp.dead_stones import dead_chains, without_pointless_moves

@@ -3,9 +3,9 @@
 import numpy as np
 import scipy.ndimage
 
-from paxzero.boards.hand_over import hand_over
-from paxzero.boards.referee import Board, Referee
 from paxzero.game.compiled_game import has_hook
+from paxzero.notation.hand_over import hand_over
+from paxzero.notation.referee import Board, Referee
 from paxzero.play.gtp.table import stones_of
 
 _NUM_GAMES = 64

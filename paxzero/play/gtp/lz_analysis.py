@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
-from paxzero.boards.notation import format_move
-from paxzero.boards.referee import Board
+from paxzero.notation.referee import Board
+from paxzero.notation.written_moves import format_move
 from paxzero.play.review import win_chance
 
 

@@ -6,10 +6,10 @@ import jax
 import numpy as np
 
 from paxzero.base.errors import UserError, check_range
-from paxzero.boards.history import Move, moves_of
-from paxzero.boards.notation import WrittenPosition
-from paxzero.boards.referee import Board
 from paxzero.game.compiled_game import Enviroment
+from paxzero.notation.history import Move, moves_of
+from paxzero.notation.referee import Board
+from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 
 _MOST_MOVES = 2000

@@ -11,8 +11,8 @@ from werkzeug.exceptions import BadRequest, Conflict, Forbidden, Gone, HTTPExcep
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import Options
-from paxzero.boards.notation import parse_move
 from paxzero.game.game_type import MOST_PLAYERS
+from paxzero.notation.written_moves import parse_move
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.web import uploads
 from paxzero.play.web.lobby import SERVED, Lobby

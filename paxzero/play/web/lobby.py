@@ -15,7 +15,7 @@ from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.errors import UserError
-from paxzero.boards.notation import WrittenPosition
+from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
 from paxzero.storage.models import open_other_model

@@ -7,11 +7,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from paxzero.boards.explanations import title
-from paxzero.boards.grid_picture import view_of
-from paxzero.boards.history import History
-from paxzero.boards.notation import draw_board, write_moves
 from paxzero.experiments.insights import Insights, Sample
+from paxzero.notation.explanations import title
+from paxzero.notation.grid_picture import view_of
+from paxzero.notation.history import History
+from paxzero.notation.written_moves import draw_board, write_moves
 from paxzero.play.findings.comparison import side_by_side
 from paxzero.play.findings.sections import sections
 from paxzero.play.findings.wording import Section

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from paxzero.analysis.searcher import Branch, Searcher
-from paxzero.boards import explanations
-from paxzero.boards.grid_picture import view_of
-from paxzero.boards.history import History
-from paxzero.boards.notation import draw_board, format_move
-from paxzero.boards.referee import Board, Referee
 from paxzero.game.compiled_game import has_hook
 from paxzero.kit.views import View
+from paxzero.notation import explanations
+from paxzero.notation.grid_picture import view_of
+from paxzero.notation.history import History
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.written_moves import draw_board, format_move
 from paxzero.play import text
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.review import expected_total, has_winner, outlook, win_chance

@@ -1,0 +1,317 @@
+"""Positions as people write and see them: moves in the game's notation, and its picture."""
+
+import collections
+import contextlib
+import functools
+import inspect
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.kit.grid_game import GridGame
+from paxzero.notation.explanations import remarks
+from paxzero.notation.grid_picture import GridPicture
+from paxzero.notation.hand_over import can_hand_over, hand_over
+from paxzero.notation.history import History
+from paxzero.notation.numbering import Numbering, renumbered
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.typed_moves import check_length, moves_in_word, split_moves
+from paxzero.storage.trees import named_leaves
+
+HAND_OVER = "--"  # in a list of moves: the other player moves next
+_MOST_MOVES_LISTED = 30
+
+
+class WrittenPosition(NamedTuple):
+    """A list of moves that has not been checked yet."""
+
+    moves: list[str]
+    origin: str  # where the user wrote it, for messages
+    state: Mapping[str, Any] | None = None  # what a file says that they lead to
+    move_starts: Sequence[int] = ()  # in a game record: the entries that its players chose
+    is_typed: bool = False  # may it join moves up, and leave out forced passes?
+
+
+def typed_position(text: str, origin: str) -> WrittenPosition:
+    """From one line that a person or a spreadsheet wrote."""
+    try:
+        moves = split_moves(text)
+    except UserError as error:
+        raise UserError(f"{origin}: {error}") from None
+    check_length(len(moves), origin)
+    return WrittenPosition(moves, origin, is_typed=True)
+
+
+def numbering_of(start: Board) -> Numbering:
+    """How the game numbers its moves, by those at its `start`."""
+    if len(start.chances):  # its outcomes have numbers too
+        return Numbering(range(0), has_digit_moves=False)
+    legal, count = np.flatnonzero(start.legal).tolist(), start.env.num_actions()
+    for first in (1, 0):
+        if all(read_action(start, str(action + first)) == action for action in legal):
+            return Numbering(range(first, first + count), has_digit_moves=first + count <= 10)
+    has_digits = all(re.fullmatch("[0-9]", format_move(start, action)) for action in legal)
+    return Numbering(range(0), has_digits and not _is_move(start, "10"))
+
+
+def reads_as_moves(start: Board, text: str) -> bool:
+    """Does `text` begin with something that the game reads as a move, legal or not?"""
+    is_move = functools.partial(_is_move, start)
+    word = re.split(r'[\s,;"]+', text.strip(' "'), maxsplit=1)[0]
+    return word.lower() == "start" or is_move(moves_in_word(word, is_move)[0])
+
+
+def _is_move(board: Board, text: str) -> bool:
+    count = len(board.legal) if board.is_chance else board.env.num_actions()
+    return read_action(board, text) in range(count)
+
+
+def parse_move(board: Board, text: str) -> int:
+    """The legal action that `text` names."""
+    if not board.legal.any():
+        raise UserError(f"{text[:40]!r} comes after the end of the game.")
+    action = read_action(board, text)
+    count = len(board.legal) if board.is_chance else board.env.num_actions()
+    if action is None or not 0 <= action < count:
+        raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
+    if not board.legal[action]:
+        reason = remarks(board).get(action) or list_legal_moves(board)
+        raise UserError(f"{text!r} is not legal here. {reason}")
+    return action
+
+
+def read_action(board: Board, text: str) -> int | None:
+    """The action that `text` names, legal or not. None if it names none."""
+    env = _speaker(board)
+    if board.is_chance:
+        return _read_outcome(board, text)
+    if _only_writes(env):  # its legal moves' names are looked up
+        legal = np.flatnonzero(board.legal).tolist()
+        if (action := _look_up({a: str(env.format_action(a)) for a in legal}, text)) is not None:
+            return action
+    return _read_action(env, text)
+
+
+def format_move(board: Board, action: int) -> str:
+    """Text that `parse_move` reads as `action`, also if the game defines only one of the two."""
+    env = _speaker(board)
+    if (outcome := action - env.num_actions()) >= 0:
+        names = _outcome_names(board)
+        return (
+            names[action]
+            if list(names.values()).count(names.get(action, "")) == 1
+            else f"@{outcome}"
+        )
+    if _only_writes(env):
+        return str(env.format_action(action))
+    guesses = (env.format_action(action), str(action + 1))
+    return next((text for text in guesses if _read_action(env, text) == action), f"@{action}")
+
+
+def list_legal_moves(board: Board) -> str:
+    """A sentence that names the moves that can be played."""
+    actions = np.flatnonzero(board.legal).tolist()
+    names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
+    what = "Chance moves next. Its outcomes" if board.is_chance else "Legal moves"
+    return f"{what}: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
+
+
+def draw_board(board: Board, before: Board | None = None) -> str:
+    """The game's own picture, whether its `render` returns it or prints it, or else its grid.
+
+    The board `before` the last move lets that be marked on the grid.
+    """
+    if not has_hook(board.env, "render") and (picture := GridPicture.of(board, before)):
+        return picture.as_text()
+    render = jax.device_put(board.env).render
+    marks_last_move = "last_action" in inspect.signature(render).parameters
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        returned = render(last_action=board.last_choice) if marks_last_move else render()
+    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
+
+
+def _speaker(board: Board) -> Enviroment:
+    """The game, with the JAX arrays that a notation of its own may expect. They take time."""
+    env = board.env
+    game: type = type(env)
+    return jax.device_put(env) if _notation_may_read_arrays(game) else env
+
+
+@functools.cache
+def _notation_may_read_arrays(game: type[Enviroment]) -> bool:
+    """The default notation and the kit's go by the board's shape alone."""
+    hooks = (getattr(game, h, None) for h in ("parse_action", "format_action", "format_outcome"))
+    modules = {getattr(hook, "__module__", None) for hook in hooks if hook}
+    return not game.RULES_RUN_ON_THE_HOST and not modules <= {
+        Enviroment.__module__,
+        GridGame.__module__,
+    }
+
+
+def _outcome_names(board: Board) -> dict[int, str]:
+    """The game's own, for the moves of chance that are possible."""
+    env, moves = _speaker(board), np.flatnonzero(board.legal).tolist()
+    has_names = has_hook(env, "format_outcome")
+    return {m: str(env.format_outcome(m - env.num_actions())) for m in moves if has_names}
+
+
+def _look_up(names: Mapping[int, str], text: str) -> int | None:
+    """In either letter case, unless that tells two names apart."""
+    alike = [move for move, name in names.items() if name.lower() == text.lower()]
+    return next((move for move in alike if names[move] == text), alike[0] if alike else None)
+
+
+def _read_outcome(board: Board, text: str) -> int | None:
+    if (move := _look_up(_outcome_names(board), text)) is not None:
+        return move
+    number = re.fullmatch(
+        r"@([0-9]{1,9})" if has_hook(board.env, "format_outcome") else r"@?([0-9]{1,9})", text
+    )
+    return board.env.num_actions() + int(number[1]) if number else None
+
+
+def _only_writes(env: Enviroment) -> bool:
+    return has_hook(env, "format_action") and not has_hook(env, "parse_action")
+
+
+def _read_action(env: Enviroment, text: str) -> int | None:
+    try:
+        return int(text[1:] if re.fullmatch(r"@\d+", text) else env.parse_action(text))
+    except (ValueError, LookupError, TypeError, AssertionError):
+        return None
+
+
+def write_moves(history: History) -> list[str]:
+    """The moves that lead from each board of a game to the next."""
+    return [
+        HAND_OVER if after.last_action is None else format_move(before, after.last_action)
+        for before, after in itertools.pairwise(history)
+    ]
+
+
+def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:
+    """The board after each list of moves. Raises UserError for a move that cannot be played."""
+    return collections.deque(_play_through(referee, positions), maxlen=1)[0]
+
+
+def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
+    """The board at the start and after each move."""
+    return [boards[0] for boards in _play_through(referee, [position])]
+
+
+def histories_of(
+    referee: Referee, positions: Sequence[WrittenPosition]
+) -> list[list[Board] | UserError]:
+    """The same for many games at once, with the error in the place of one that cannot be played."""
+    histories, errors = [[referee.start] for _ in positions], dict[int, UserError]()
+    for boards in _play_through(referee, positions, errors):
+        for history, board in zip(histories, boards, strict=True):
+            history += [board] * (board is not history[-1])
+    return [errors.get(i, history) for i, history in enumerate(histories)]
+
+
+def _play_through(
+    referee: Referee,
+    positions: Sequence[WrittenPosition],
+    errors: dict[int, UserError] | None = None,
+) -> Iterator[list[Board]]:
+    """One list, brought up to date with each further move. Errors go into `errors`, if given."""
+
+    @contextlib.contextmanager
+    def noting_errors(i: int) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            if errors is None:
+                raise
+            errors.setdefault(i, error)
+            to_play.get(i, collections.deque()).clear()
+
+    boards = [referee.start] * len(positions)
+    to_play = {i: collections.deque[str]() for i in range(len(positions))}
+    for i, position in enumerate(positions):
+        with noting_errors(i):
+            to_play[i].extend(_with_digits_apart(position, referee.start))
+    yield boards
+    while to_play := {i: moves for i, moves in to_play.items() if moves}:
+        actions = {}
+        for i, moves in to_play.items():
+            if moves[0] == HAND_OVER and can_hand_over(boards[i].env):
+                boards[i] = hand_over(boards[i])
+                moves.popleft()
+            else:
+                with noting_errors(i):
+                    actions[i] = _next_action(boards[i], moves, positions[i])
+        played = referee.play([boards[i] for i in actions], list(actions.values()))
+        for i, board in zip(actions, played, strict=True):
+            boards[i] = board
+        yield boards
+    for i, position in enumerate(positions):
+        with noting_errors(i):
+            if position.state is not None:
+                _check_state(boards[i], position.state, position.origin)
+
+
+def _with_digits_apart(position: WrittenPosition, start: Board) -> list[str]:
+    """Its moves. Among moves with spaces between them, a number of two digits stays one."""
+    moves, origin = position.moves, position.origin
+    if position.is_typed and len(moves) == 1 and re.match("[0-9]{2}", moves[0]):
+        return renumbered({origin: moves}, numbering_of(start))[0][origin]
+    return moves
+
+
+def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:
+    """Takes the move that it reads off the front of `moves`."""
+    try:
+        if position.is_typed and not board.is_over and not board.is_chance:
+            if len(moves[0]) > 1:
+                is_move = functools.partial(_is_move, board)
+                moves.extendleft(reversed(moves_in_word(moves.popleft(), is_move)))
+            (only, *others) = np.flatnonzero(board.legal).tolist()
+            is_left_out = not others and read_action(board, moves[0]) != only
+            if is_left_out and format_move(board, only).lower() == "pass":
+                return only
+        return parse_move(board, moves.popleft())
+    except UserError as error:
+        raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
+
+
+def state_of(board: Board) -> dict[str, Any]:
+    """The game's arrays by name, as nested lists. A plain game's own attributes are not known."""
+    env = board.env
+    arrays = {"observation": env.observation()} if env.RULES_RUN_ON_THE_HOST else named_leaves(env)
+    return {name: np.asarray(array).tolist() for name, array in arrays.items()}
+
+
+def _check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:
+    real = state_of(board)
+    for name in real | dict(claimed):
+        if name not in real or name not in claimed:
+            problem = "is missing" if name in real else "is no part of this game's state"
+        elif _is_close(claimed[name], real[name]):
+            continue
+        else:
+            problem = f"is {claimed[name]!s:.100}, but the moves lead to {real[name]!s:.100}"
+        raise UserError(
+            f"{origin} is not consistent: in its state, {name:.80} {problem}. Remove the state to "
+            "go by the moves alone."
+        )
+
+
+def _is_close(claimed: Any, real: Any) -> bool:
+    if isinstance(real, list):
+        same_length = isinstance(claimed, list) and len(claimed) == len(real)
+        return same_length and all(map(_is_close, claimed, real))
+    if isinstance(real, float) and not math.isfinite(real):
+        return claimed is None  # JSON has no such numbers
+    if isinstance(real, float) and isinstance(claimed, float):
+        return math.isclose(claimed, real, rel_tol=1e-4, abs_tol=1e-6)  # another CPU's rounding
+    return claimed == real
