@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -93,6 +93,7 @@ class Options(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+    EVERYDAY: ClassVar[tuple[str, ...]] = ()  # if there are any, --help lists only these
 
     @classmethod
     def fields(cls) -> dict[str, FieldInfo]:
@@ -141,6 +142,12 @@ class TrainSettings(ModelOptions):
 
     A setting that is not given comes from the run being resumed, or is chosen to suit the game.
     """
+
+    EVERYDAY = (
+        *("game", "game_args", "minutes", "num_iterations", "seed", "agent", "agent_args"),
+        *("save_path", "resume_from", "init_from", "records", "keep_newest"),
+        *("tensorboard", "wandb", "skip_check"),
+    )
 
     save_path: Text | None = None
     """The run folder. By default runs/ and the name of the game's class."""

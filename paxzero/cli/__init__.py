@@ -41,7 +41,7 @@ _COMMANDS = {
     "check-specs": _Command(flags.CheckSpecsOptions, ("paths",)),
     "report": _Command(flags.ReportOptions, ("runs",)),
 }
-_HELP_FLAGS = {"-h", "--help"}
+_HELP_FLAGS = {"-h", "--help", "--help-all"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -97,7 +97,7 @@ def _run(arguments: Sequence[str]) -> None:
         advice = did_you_mean(name, _COMMANDS) or f" The commands are {', '.join(_COMMANDS)}."
         raise UserError(f"Unknown command {name!r}.{advice}")
     elif _HELP_FLAGS & set(words):
-        print(help_text(name, *_COMMANDS[name][:2]))
+        print(help_text(name, *_COMMANDS[name][:2], lists_all="--help-all" in words))
     else:
         # An exception that lands inside JAX's import can crash it, so a signal waits until after.
         with stop_requests() as requests:

@@ -69,19 +69,24 @@ def _is_flag(word: str) -> bool:
     return bool(re.match(r"--|-[a-zA-Z]", word))
 
 
-def help_text(command: str, kind: type[Options], positional: Sequence[str]) -> str:
-    """The usage line, the description and every flag."""
+def help_text(command: str, kind: type[Options], positional: Sequence[str], lists_all: bool) -> str:
+    """The usage line, the description, and the everyday flags or all of them."""
     fields = kind.fields()
     names = [n.upper() if fields[n].is_required() else f"[{n.upper()}]" for n in positional]
     names[-1:] = [name + "..." * _is_list(kind, positional[-1]) for name in names[-1:]]
     lines = [" ".join(["Usage: paxzero", command, *names, "[FLAGS]"]), ""]
     lines += [line.strip() for line in str(kind.__doc__).strip().splitlines()] + [""]
-    for name, field in fields.items():
+    everyday = kind.EVERYDAY or tuple(fields)
+    for name in fields if lists_all else everyday:
+        field = fields[name]
         description = str(field.description)
-        if type(field.default) in (int, float, str):
+        # Most of the others are chosen to suit the game, so their defaults would mislead.
+        if name in everyday and type(field.default) in (int, float, str):
             description += f" [{field.default}]"
         label = name.upper() if field.is_required() else flag(name)
         lines += textwrap.wrap(
             description, 100, initial_indent=f"  {label:<26}", subsequent_indent=" " * 28
         )
+    if len(everyday) < len(fields) and not lists_all:
+        lines += ["", "--help-all adds the flags for the search, learning, logs and clusters."]
     return "\n".join(lines)

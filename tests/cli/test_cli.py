@@ -128,11 +128,18 @@ def test_a_switch_does_not_swallow_the_model(words, as_json):
 def test_help_lists_every_flag_without_loading_jax(tmp_path):
     script = (
         "import sys; from paxzero.cli import main;"
-        "main(['--help']); main(['train', '--game', 'x', '--help']); sys.exit('jax' in sys.modules)"
+        "main(['--help']); main(['train', '--game', 'x', '--help-all']);"
+        "sys.exit('jax' in sys.modules)"
     )
     status, output = run_python("-c", script, cwd=tmp_path)
     assert status == 0 and "analyze" in output and "None" not in output
     assert all(flag(name) in output for name in TrainSettings.model_fields)
+
+
+def test_the_help_for_training_fits_a_screen_and_shows_no_default_that_a_game_replaces(cli):
+    short, whole = (cli("train", word).success() for word in ("--help", "--help-all"))
+    assert len(short.splitlines()) <= 35 and "--minutes" in short and "--help-all" in short
+    assert "--td-lambda" not in short and "--td-lambda" in whole and "[0.75]" not in whole
 
 
 def test_the_manual_lists_every_setting():

@@ -136,7 +136,7 @@ def begins_with(function, names):
 @pytest.mark.parametrize("command", FLAGS)
 def test_a_command_keeps_its_flags(cli, command):
     """Each heads a row of the help, as a flag or as a positional argument."""
-    rows = set(re.findall(r"^  (\S+)", cli(command, "--help").success(), re.MULTILINE))
+    rows = set(re.findall(r"^  (\S+)", cli(command, "--help-all").success(), re.MULTILINE))
     assert [name for name in FLAGS[command].split() if not {flag(name), name.upper()} & rows] == []
 
 
