@@ -74,6 +74,13 @@ def test_constants_and_a_module_s_objects_stay_the_same_objects():
     assert found[2]["on"][0] is king and found[3].content is table
 
 
+def test_rows_that_are_one_list_or_that_something_else_holds_stay_so():
+    row, other, fixed = [0, 0], [1, 1], [2, 2]
+    grid, twice, before, after = clone([[other, [3]], [row, row], other, [other]], {})
+    assert twice[0] is twice[1] is not row and grid[0] is before is after[0] is not other
+    assert clone([row, fixed], {id(fixed): fixed})[1] is fixed
+
+
 def test_views_closures_bound_methods_and_cycles_follow_the_clone():
     game = Box([])
     game.cells = np.zeros(6)

@@ -14,8 +14,8 @@ from paxzero.game.plain.errors import explain
 from paxzero.game.plain.rules import Rules
 from paxzero.game.plain.watchdog import Watched
 
-_SHARE_OF_THE_TIME = 0.01
-_SECONDS_AT_ONCE = 0.25  # enough for all that a short command asks
+_SHARE_OF_THE_TIME = 0.005
+_SECONDS_AT_ONCE = 0.1
 
 
 def true_description(rules: Rules, start: copying.Maker, actions: Sequence[int]) -> bytes:

@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 # Types whose objects never change, and tuples, which are as fixed as what they hold
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range}
 _TUPLES = {tuple, frozenset}
+_ONLY_LISTS = {list}
 # A class with one of these has its own way to be copied. A frozen dataclass is given the last two.
 _HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__deepcopy__", "__getstate__", "__setstate__")
 
@@ -60,6 +61,21 @@ def _sequence(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) 
         new.clear()
         new += _each(value, copies, shared)
     return new
+
+
+def _list(value: list[Any], copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
+    """With a quick way for the usual board: rows of constants, which nothing else refers to."""
+    if value and type(value[0]) is list and _ONLY_LISTS.issuperset(map(type, value)):
+        rows = dict(zip(map(id, value), map(list.copy, value), strict=False))
+        if (
+            len(rows) == len(value)
+            and _ATOMS.issuperset(map(type, itertools.chain.from_iterable(value)))
+            and copies.keys().isdisjoint(rows)
+            and shared.keys().isdisjoint(rows)
+        ):
+            copies |= rows
+            return copies.setdefault(id(value), list(rows.values()))
+    return _sequence(value, copies, shared)
 
 
 def _set(value: set[Any], copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
@@ -152,7 +168,8 @@ def _itself(value: Any, *_: object) -> Any:
 _BY_TYPE: dict[type, Callable[..., Any]] = {
     **dict.fromkeys(_ATOMS, _itself),
     **dict.fromkeys(_TUPLES, _tuple),
-    **dict.fromkeys((list, deque), _sequence),
+    list: _list,
+    deque: _sequence,
     **dict.fromkeys((dict, defaultdict, OrderedDict, Counter), _dict),
     set: _set,
     np.ndarray: _array,

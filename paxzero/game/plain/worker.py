@@ -53,7 +53,7 @@ def main(status_path: str) -> None:
         with suppress(UserError):  # which the parent meets too, if it is ever asked for that line
             state = warm_up(rules)
         cache = PositionCache(rules, Copier(way_to_copy, rules.new_game, state.objects))
-        gc.set_threshold(200_000)  # else it walks through the remembered games again and again
+        gc.set_threshold(1_000_000)  # else it walks through the remembered games again and again
         while requests.peek(1):
             try:
                 send(cache.describe(pickle.load(requests), partial(row.__setitem__, 0)))
