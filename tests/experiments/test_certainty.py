@@ -204,3 +204,9 @@ def test_skill_is_claimed_only_beyond_its_interval(one_game):
         return "Yes" in sections(one_game._replace(gain_per_doubling=Estimate(*gain)))[-1].answer
 
     assert says_yes(30, 5, 55) and not says_yes(30, -5, 65) and not says_yes(-30, -55, -5)
+
+
+def test_a_shallow_search_that_shows_the_opposite_leaves_the_verdict_open(one_game):
+    found = with_wins(one_game, (120, 8), (60, 4))
+    found = found._replace(by_depth=[balance_of(1, 30, 98), *found.by_depth])
+    assert fairness(found).answer.startswith("It is not clear: the games at 4 and at 1 simul")

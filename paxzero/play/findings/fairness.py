@@ -1,5 +1,6 @@
 """Is the game fair? One verdict, from a proof if there is one and else from the games."""
 
+import operator
 from collections.abc import Sequence
 
 from paxzero.experiments.balance import Balance
@@ -17,7 +18,7 @@ def fairness(found: Insights) -> Section:
     if len(balance.seats) == 1:
         answer = f"The agent's mean score is {describe_score(found, balance.seats[0])}, in {games}."
         return Section("How well can it be played?", answer, _by_depth(found))
-    answer = _by_proof(found) if found.proven else _by_games(balance, found.by_depth[-1], games)
+    answer = _by_proof(found) if found.proven else _by_games(balance, found.by_depth, games)
     return Section("Is it fair?", answer, _by_depth(found))
 
 
@@ -34,19 +35,23 @@ def _by_proof(found: Insights) -> str:
     )
 
 
-def _by_games(usual: Balance, deepest: Balance, games: str) -> str:
-    """A verdict needs clear scores at the usual depth, and the deepest search to lean that way."""
-    equal = 1 / len(usual.seats)
+def _by_games(usual: Balance, by_depth: Sequence[Balance], games: str) -> str:
+    """A verdict needs clear scores at the usual depth, and the deepest search to lean that way.
+
+    No depth may clearly show the opposite.
+    """
+    equal, deepest = 1 / len(usual.seats), by_depth[-1]
+    opposite = [b for b in by_depth if -1 in map(operator.mul, b.sides(), usual.sides())]
     confirmed = [
         side * (side * (deep.mean - equal) > 0)
         for side, deep in zip(usual.sides(), deepest.seats, strict=True)
     ]
-    if any(confirmed):
+    if any(confirmed) and not opposite:
         return f"No: {_standing(confirmed)} when this agent plays itself, over {games}."
     if any(usual.sides()) or any(deepest.sides()):
         return (
-            f"It is not clear: the games at {usual.simulations} and at {deepest.simulations} "
-            "simulations do not show the same."
+            f"It is not clear: the games at {usual.simulations} and at "
+            f"{[*opposite, deepest][0].simulations} simulations do not show the same."
         )
     if any(seat.high - seat.low > _TOO_WIDE for seat in usual.seats):
         return f"There are too few distinct games to tell, among {games}."

@@ -26,9 +26,10 @@ def _length(found: Insights) -> str:
     mean, low, high, shortest, longest, capped = found.length
     rounded = Estimate(round(mean, 1), math.floor(10 * low) / 10, math.ceil(10 * high) / 10)
     count = found.balance.games
+    lengths = f"{with_interval(rounded, 'moves on average')}. These games had from {shortest} to"
     return (
-        f"{with_interval(rounded, 'moves on average')}. These games had from {shortest} to "
-        f"{longest}, and the move cap cut off {round(capped * count) or 'none'} of the {count}."
+        f"{lengths if shortest < longest else 'Each of these games ended with move'} {longest}, "
+        f"and the move cap cut off {round(capped * count) or 'none'} of the {count}."
     )
 
 
