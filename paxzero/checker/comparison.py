@@ -48,7 +48,9 @@ def compare_rules(first: Enviroment, second: Enviroment, seed: int) -> Compariso
         "max_num_steps are": (first.max_num_steps(), second.max_num_steps()),
     }.items():
         if a != b:
-            finding = Finding(Rule.AGREES, f"Their {what} {a} and {b}.", severity="warning")
+            finding = Finding(
+                Rule.AGREES, f"Their moves do, but their {what} {a} and {b}.", severity="warning"
+            )
             return Comparison(finding, count, speeds)
     return Comparison(None, count, speeds)
 

@@ -51,7 +51,8 @@ def check_hidden_information(
                 f"{forks[game] + 1}, and later go differently. But player {player}, who chooses "
                 f"move {is_blind[:, game].argmax() + 1}, has seen nothing of that {what}. paxzero "
                 "cannot train such games, since its search would use what the player cannot know. "
-                "If it is no secret, show it in the observation."
+                "If it is no secret, show it in the observation, or define "
+                "has_perfect_information."
             )
             yield Finding(
                 Rule.NOTHING_HIDDEN, detail, games.moves(*place), "failure", twins.moves(*place)

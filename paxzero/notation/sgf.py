@@ -79,7 +79,7 @@ def _follow(
         raise UserError("it is a record of another game than Go.")
     if root.board_size != env.shape:
         sizes = ("x".join(map(str, shape)) for shape in (root.board_size, env.shape))
-        raise UserError("its board is {}, but the model's is {}.".format(*sizes))
+        raise UserError("its board is {}, but the game's is {}.".format(*sizes))
     _check_handicap(nodes)
     moves: list[str] = []
     starts: list[int] = []

@@ -1,8 +1,10 @@
 """Tells from a run's log whether it has learned anything, and what to try if not."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from paxzero.base.errors import shell_words
 from paxzero.base.settings import TrainSettings
 
 _BEYOND_CHANCE = 0.58  # about two standard errors above an even score, in 128 games
@@ -13,7 +15,8 @@ def why_it_has_not_learned(settings: TrainSettings, log: Sequence[Mapping[str, A
     """A message, or None if nothing in the rows of metrics.jsonl speaks against the run."""
     if not log:
         return None
-    last, check = log[-1], f"`paxzero check-game {settings.game}`"
+    arguments = ["--game-args", json.dumps(settings.game_args)] if settings.game_args else []
+    last, check = log[-1], f"`paxzero check-game {shell_words(settings.game, *arguments)}`"
     if last.get("games") == 0:
         return (
             f"No game was played to its end in {last['positions']:,} moves, so there was no result "

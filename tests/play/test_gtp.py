@@ -210,7 +210,7 @@ def test_sgf_is_loaded_up_to_a_move_and_analysed_move_by_move(gtp, cli, model):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        ("(;SZ[9];B[aa])", "its board is 9x9, but the model's is 5x5"),
+        ("(;SZ[9];B[aa])", "its board is 9x9, but the game's is 5x5"),
         ("(;GM[11]SZ[5])", "another game than Go"),
         ("(;SZ[5];B[aa];AW[bb])", "in mid-game"),
         ("(;SZ[5];B[af])", "move 1 is off the board"),
