@@ -37,7 +37,11 @@ def visiting(browser, folder):
         yield
         loaded = browser.execute_script("return performance.getEntries().map((e) => e.name)")
         assert all(name.startswith(address) for name in loaded if "//" in name)
-    assert browser.get_log("browser") == []
+        log = browser.get_log("browser")
+        # A worker that is still loading would report the host's end, or its own, as an error.
+        browser.get("about:blank")
+        browser.get_log("browser")
+    assert log == []
 
 
 def ready(browser, selector):
