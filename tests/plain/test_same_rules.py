@@ -267,9 +267,8 @@ def test_a_hang_that_nothing_interrupts_ends_the_process(tmp_path):
 
 def test_a_hang_that_holds_the_interpreter_s_lock_ends_the_process_too(tmp_path):
     script = """if True:
-        import os
         from paxzero.game.plain import watchdog
-        watchdog.PATIENCE_SECONDS, watchdog._SECONDS_TO_GIVE_UP, os.cpu_count = 1, -2, lambda: 1
+        watchdog.PATIENCE_SECONDS, watchdog._SPARE_SECONDS_A_CORE = 1, 0
         def play(): return sum(range(10**15))
         with watchdog.Watched("Busy"): play()"""
     status, output = run_python("-c", script, cwd=tmp_path)

@@ -16,6 +16,7 @@ from paxzero.game.plain.errors import HaltedError, is_of_the_engine, own_lines
 
 PATIENCE_SECONDS = 60  # for one move
 _SECONDS_TO_GIVE_UP = 5  # after the first interruption
+_SPARE_SECONDS_A_CORE = 20  # of CPU time, which other threads may use while one holds the GIL
 _DEBUGGERS = ("bdb", "pdb", "pydevd")
 
 
@@ -41,12 +42,18 @@ class Watched:
         if not _Timer.is_set:
             _Timer.set(True)
         self._frame, self._thread = sys._getframe(1), threading.get_ident()
+        if _takes_signals(self._thread):
+            _listen_in_the_main_thread()
         self._outer, _watched[self._thread] = _watched.get(self._thread), self
 
     def __exit__(self, kind: type | None, _: object, trace: TracebackType | None) -> None:
         _watched[self._thread] = self._outer
-        if kind is KeyboardInterrupt and self._seconds >= PATIENCE_SECONDS:
+        if kind is KeyboardInterrupt and self.is_overdue:
             raise self._error(traceback.extract_tb(trace)) from None
+
+    @property
+    def is_overdue(self) -> bool:
+        return self._seconds >= PATIENCE_SECONDS
 
     def _error(self, frames: traceback.StackSummary) -> HaltedError:
         detail = f"{self._name} {overtime()}\n{own_lines(frames)}"
@@ -67,7 +74,7 @@ class Watched:
             stack = traceback.StackSummary.extract((f, f.f_lineno) for f in reversed(own))
             os.write(2, f"Error: {self._error(stack)}\n".encode())
             os._exit(1)
-        if self._seconds >= PATIENCE_SECONDS:
+        if self.is_overdue:
             _interrupt(self._thread)
 
 
@@ -88,15 +95,28 @@ class _Timer:
         cls.is_set = is_on
         if os.name == "posix":
             faulthandler.register(signal.SIGVTALRM, file=2, chain=True)
-            seconds = PATIENCE_SECONDS + _SECONDS_TO_GIVE_UP + 2 * (os.cpu_count() or 1)
+            seconds = PATIENCE_SECONDS + _SPARE_SECONDS_A_CORE * (os.cpu_count() or 1)
             signal.setitimer(signal.ITIMER_VIRTUAL, is_on * seconds)
 
 
+@functools.cache
+def _listen_in_the_main_thread() -> None:
+    """A signal also ends a wait, but only that thread takes one. SIGURG is otherwise ignored."""
+
+    def interrupt(*_: object) -> None:
+        if (block := _watched.get(threading.get_ident())) and block.is_overdue:
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGURG, interrupt)
+
+
+def _takes_signals(thread: int) -> bool:
+    return os.name == "posix" and thread == threading.main_thread().ident
+
+
 def _interrupt(thread: int) -> None:
-    """A signal also ends a wait, but only the main thread takes one."""
-    takes_it = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if takes_it and thread == threading.main_thread().ident and os.name == "posix":
-        signal.pthread_kill(thread, signal.SIGINT)
+    if _takes_signals(thread):
+        signal.pthread_kill(thread, signal.SIGURG)
     else:
         exception = ctypes.py_object(KeyboardInterrupt)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
