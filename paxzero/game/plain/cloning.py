@@ -161,7 +161,7 @@ def _by_deepcopy(value: Any, copies: dict[int, Any], shared: Any) -> Any:
     return copy.deepcopy(value, ChainMap(copies, shared))  # type: ignore[arg-type]
 
 
-def _itself(value: Any, *_: object) -> Any:
+def _itself(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
     return value
 
 

@@ -57,10 +57,8 @@ class Host:
                 f"{rules.name}.max_num_steps is over the limit of {_LONGEST_GAME:,}. Every "
                 "position keeps room for that many moves, so give about the length of a long game."
             )
-        self.costs, self.module_state = (
-            try_rules(rules, self.max_num_steps),
-            ModuleState(game_class),
-        )
+        self.costs = try_rules(rules, self.max_num_steps)
+        self.module_state = ModuleState(game_class)  # with the tables that are made on first use
         self.module_state.note_caches(before_play)
         self._may_use_workers = rules.class_path is not None
         check_other_processes(rules, self.module_state, self.costs)
@@ -151,8 +149,8 @@ class Host:
         if way == copying.REPLAY:
             raise RulesError(
                 f"The same moves of {rules.name} lead to another position or result in a worker "
-                f"process than in this one. {SET_ORDER_ADVICE} So is a setting that a script has "
-                "changed inside a library's object: make it an argument of the class.",
+                f"process than in this one. {SET_ORDER_ADVICE} If a script has changed a setting "
+                "inside a library's object, make that setting an argument of the class.",
                 actions,
             )
         self.costs = self.costs._replace(way_to_copy=copying.WAYS[copying.WAYS.index(way) + 1])
