@@ -4,8 +4,6 @@ They test the symmetries that the network relies on. And a checkpoint keeps them
 what the rules did in each, so that resuming notices an edit that only good play meets.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from paxzero.backend.devices import to_host
@@ -14,18 +12,18 @@ from paxzero.base.settings import TrainSettings
 from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.game.networks import StructuredNetwork
+from paxzero.game.plain.audit import actions_of
 from paxzero.runs.reports import Listener, Note
 from paxzero.study.fingerprint import digest_each_game, num_games_to_compare
 from paxzero.study.playouts import GameRunner, Playouts
 from paxzero.study.structure import Structure, Symmetry, parse_structure
 from paxzero.study.symmetries import symmetries_that_hold
 from paxzero.training.self_play import never_explore
+from paxzero.training.state import Arrays
 from paxzero.training.trainer import Trainer
 
 _LINES, _DIGESTS = "recent_games/lines", "recent_games/digests"
 _LONGEST_INTERVAL = 16  # iterations
-
-Arrays = Mapping[str, np.ndarray]
 
 
 class RecentGames:
@@ -90,7 +88,7 @@ def game_that_has_changed(env: Enviroment, saved: Arrays) -> list[int] | None:
     lines = lines[: runner.num_games].astype(int)
     now = digest_each_game(runner.replay(lines), len(lines))
     changed = (line for line, a, b in zip(lines, now, digests, strict=False) if (a != b).any())
-    return next((line[line >= 0].tolist() for line in changed), None)
+    return next(map(actions_of, changed), None)
 
 
 def _declared_fault(env: Enviroment, runner: GameRunner, games: Playouts) -> str:

@@ -2,6 +2,7 @@
 
 from paxzero.base.errors import UserError, shell_words
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
+from paxzero.game.compiled_game import Enviroment
 from paxzero.game.kinds import game_class
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.recent_games import game_that_has_changed
@@ -126,14 +127,8 @@ def _in_place(given: TrainSettings, folder: RunFolder, newest: StoredModel) -> S
 def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, ...] = ()) -> Start:
     blueprint, env, agent, source, _ = build_model(stored, given, to_resume=True)
     has_new_rules = rules_have_changed(stored, env)
-    if stored.state and (
-        has_new_rules or (line := game_that_has_changed(env, stored.state.arrays))
-    ):
-        moves = (
-            "the same moves"
-            if has_new_rules
-            else f"the actions {' '.join(map(str, line or ())):.200}"
-        )
+    moves = "the same moves" if has_new_rules else _recent_moves_that_changed(stored, env)
+    if stored.state and moves:
         raise UserError(
             f"The rules of {blueprint.game} have changed since {source} was trained: {moves} "
             "now give other observations, legal moves or rewards, so its stored games no "
@@ -159,6 +154,11 @@ def _from_model(given: TrainSettings, stored: StoredModel, dropped: tuple[str, .
     counters = stored.state.counters if stored.state else _logged_totals(stored)
     notes = (f"Resuming from {source} with {got}.", *changes)
     return Start(settings, env, agent, counters, source, stored.state, notes=notes)
+
+
+def _recent_moves_that_changed(stored: StoredModel, env: Enviroment) -> str | None:
+    line = game_that_has_changed(env, stored.state.arrays) if stored.state else None
+    return f"the actions {' '.join(map(str, line)):.200}" if line else None
 
 
 def _was_edited(stored: StoredModel) -> bool:
