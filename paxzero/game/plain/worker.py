@@ -49,9 +49,11 @@ def main(status_path: str) -> None:
         with suppress(Exception):  # the parent sees from the digests whether it worked
             restore(pickle.load(requests))
         send(ModuleState(game_class).digests)
-        rules, state = Rules(game_class, arguments), ModuleState(game_class)
-        with suppress(UserError):  # which the parent meets too, if it is ever asked for that line
+        rules = Rules(game_class, arguments)
+        try:
             state = warm_up(rules)
+        except UserError:  # which the parent meets too, if it is ever asked for that line
+            state = ModuleState(game_class)
         cache = PositionCache(rules, Copier(way_to_copy, rules.new_game, state.objects))
         gc.set_threshold(1_000_000)  # else it walks through the remembered games again and again
         while requests.peek(1):
