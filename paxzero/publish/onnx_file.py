@@ -10,11 +10,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.inlining import trace
+from paxzero.backend.onnx_types import rewritten
 from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.game.compiled_game import game_type, has_hook
 from paxzero.game.networks import Context, StructuredNetwork, call_network
-from paxzero.publish.onnx_types import rewritten
 from paxzero.storage.models import Model
 from paxzero.study.playouts import GameRunner
 

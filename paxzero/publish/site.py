@@ -12,6 +12,7 @@ import numpy as np
 
 from paxzero.analysis.analyst import search_boards
 from paxzero.analysis.effort import affordable_simulations
+from paxzero.backend.javascript.compiler import compile_functions
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.positions import (
@@ -28,7 +29,6 @@ from paxzero.notation.referee import Board, Referee, stack
 from paxzero.play.text import ordinal
 from paxzero.play.web.standalone import STATIC
 from paxzero.publish import site_check
-from paxzero.publish.javascript import compile_functions
 from paxzero.publish.site_board import Reader, find_board
 from paxzero.publish.site_names import name_trees
 from paxzero.search.node import FOR_PLAY

@@ -9,13 +9,13 @@ import numpy as np
 
 from paxzero.analysis.analyst import search_boards
 from paxzero.backend.compiler import jit
+from paxzero.backend.javascript.compiler import compile_functions
 from paxzero.base.errors import UserError
 from paxzero.game.positions import Positions, observe, own_features
 from paxzero.notation.history import History
 from paxzero.notation.referee import stack
 from paxzero.notation.written_moves import write_moves
 from paxzero.publish import engine
-from paxzero.publish.javascript import compile_functions
 from paxzero.storage.models import Model
 
 _NUM_PLAYED, _NUM_OBSERVED, _NUM_EVALUATED = 3000, 512, 32  # positions

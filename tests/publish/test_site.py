@@ -10,11 +10,11 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import paxzero
 from helpers import CONNECT_FOUR, NIM, ROOT, in_the_page, save_stand_in, stand_in, static_host
+from paxzero.backend.javascript.arithmetic import combination
 from paxzero.notation.grid_picture import view_of
 from paxzero.notation.referee import Referee
 from paxzero.notation.written_moves import write_moves
 from paxzero.publish import site
-from paxzero.publish.arithmetic import combination
 
 SHIPPED = ROOT / "games/_connect_four.safetensors"
 REPLAY = """
@@ -198,7 +198,7 @@ def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch, operation
     def faulty(name, dtype):
         return formula if name == operation else combination(name, dtype)
 
-    monkeypatch.setattr("paxzero.publish.arithmetic.combination", faulty)
+    monkeypatch.setattr("paxzero.backend.javascript.arithmetic.combination", faulty)
     Path("faulty.py").write_text(NIM + SHARES)
     refused = cli("export", save_stand_in("a.pkl", "faulty.Nim"), "site", "--format", "web")
     assert meaning in refused.refusal() and not Path("site").exists()

@@ -8,10 +8,18 @@ import numpy as np
 from jax.extend.core import JaxprEqn
 
 from paxzero.backend.inlining import type_of
-from paxzero.publish.arithmetic import combination
-from paxzero.publish.layouts import EACH, as_rows, indexes, joined, other_axes, take, windows
-from paxzero.publish.rewrites import product
-from paxzero.publish.script import Array, Script, Value
+from paxzero.backend.javascript.arithmetic import combination
+from paxzero.backend.javascript.layouts import (
+    EACH,
+    as_rows,
+    indexes,
+    joined,
+    other_axes,
+    take,
+    windows,
+)
+from paxzero.backend.javascript.rewrites import product
+from paxzero.backend.javascript.script import Array, Script, Value
 
 _EACH_ROW = "for (let first = 0; first < rows.length; first += n)"
 

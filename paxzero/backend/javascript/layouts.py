@@ -13,9 +13,9 @@ from jax import lax
 from jax.extend.core import JaxprEqn
 
 from paxzero.backend.inlining import apply, type_of
-from paxzero.publish.arithmetic import combination
-from paxzero.publish.rewrites import is_mask
-from paxzero.publish.script import Array, Script, Value
+from paxzero.backend.javascript.arithmetic import combination
+from paxzero.backend.javascript.rewrites import is_mask
+from paxzero.backend.javascript.script import Array, Script, Value
 
 REARRANGEMENTS = (
     *("reshape", "squeeze", "broadcast_in_dim", "transpose", "rev", "slice", "pad"),

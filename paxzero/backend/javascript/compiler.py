@@ -15,12 +15,12 @@ import numpy as np
 from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Primitive, jaxpr_as_fun, jaxprs_in_params
 
 from paxzero.backend.inlining import parts_of_a_scan, trace, type_of, walk
+from paxzero.backend.javascript import layouts, reductions, rewrites
+from paxzero.backend.javascript.arithmetic import expression, operand_names
+from paxzero.backend.javascript.layouts import EACH, indexes, take
+from paxzero.backend.javascript.lowering import lowered
+from paxzero.backend.javascript.script import Array, Script, Value
 from paxzero.base.errors import UserError
-from paxzero.publish import layouts, reductions, rewrites
-from paxzero.publish.arithmetic import expression, operand_names
-from paxzero.publish.layouts import EACH, indexes, take
-from paxzero.publish.lowering import lowered
-from paxzero.publish.script import Array, Script, Value
 
 Rule = Callable[[Script, JaxprEqn, list[Value]], Sequence[Value]]
 

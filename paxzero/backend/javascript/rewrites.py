@@ -10,7 +10,7 @@ Training ran the rules as XLA compiled them, so the page must too:
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.publish.script import Array, Value
+from paxzero.backend.javascript.script import Array, Value
 
 
 def is_mask(value: Value) -> bool:

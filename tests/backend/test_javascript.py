@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from jax import lax
 
+from paxzero.backend.javascript.compiler import compile_functions
 from paxzero.base.errors import UserError
 from paxzero.publish import engine
-from paxzero.publish.javascript import compile_functions
 
 
 def arithmetic(x, n, words):

@@ -1,0 +1,1 @@
+"""Compiles JAX programs to JavaScript. It reads jaxprs and StableHLO, which JAX may change."""
