@@ -1,4 +1,4 @@
-"""How long a published page takes to answer, in headless Chromium. It needs selenium."""
+"""How long does a published page take to answer, in headless Chromium?"""
 
 import argparse
 import functools
@@ -12,8 +12,8 @@ from pathlib import Path
 from selenium import webdriver
 
 import paxzero
+from benchmarks import Rows
 from games.connect_four import Connect4Game
-from side_by_side import show
 
 # The agent plays itself, and the slowest reply counts. The first includes loading the search.
 _SCRIPT = """
@@ -31,12 +31,12 @@ import("./game.js").then(async ({ start, play, search, drawOutcome }) => {
 """
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, nargs="?", default=Connect4Game().shipped_model())
     parser.add_argument("--simulations", type=int, default=200)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
+
+
+def measure(options: argparse.Namespace) -> Rows:
     flags = webdriver.ChromeOptions()
     flags.binary_location = shutil.which("chromium") or ""
     for flag in ["headless", *["no-sandbox"] * (os.geteuid() == 0)]:
@@ -53,8 +53,4 @@ def main() -> None:
             browser.get(f"http://127.0.0.1:{server.server_port}/")
             seconds = browser.execute_async_script(_SCRIPT, options.simulations)
         megabytes = sum(path.stat().st_size for path in site.iterdir()) / 1e6
-    show([{"slowest_reply": round(seconds, 2), "megabytes": round(megabytes, 1)}], options.json)
-
-
-if __name__ == "__main__":
-    main()
+    yield {"slowest_reply": round(seconds, 2), "megabytes": round(megabytes, 1)}

@@ -1,4 +1,4 @@
-"""Sets a run's positions a second beside what its plain rules alone could do on every core.
+"""How near does a run come to the speed of its plain rules alone, on every core?
 
 The bare rules make one move for each simulation and one for the move itself. Each is a copy by
 the engine's way, `play`, `result`, `legal_actions`, `current_player` and `observation`.
@@ -12,11 +12,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from benchmarks import Rows
 from paxzero.backend.processes import usable_cores
 from paxzero.base.classes import import_class
 from paxzero.game.plain.host import Host
 from paxzero.storage.run_folder import RunFolder
-from side_by_side import show
 
 
 def bare_moves_a_second(game: str, arguments: dict[str, Any], seconds: float) -> float:
@@ -36,12 +36,12 @@ def bare_moves_a_second(game: str, arguments: dict[str, Any], seconds: float) ->
     return count / (time.perf_counter() - began)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, help="the folder of a run with plain rules")
     parser.add_argument("--seconds", type=float, default=5)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
+
+
+def measure(options: argparse.Namespace) -> Rows:
     folder, cores = RunFolder(options.run), len(usable_cores())
     record, last = folder.read_record(), folder.read_metrics()[-1]
     assert record is not None
@@ -52,8 +52,4 @@ def main() -> None:
     bare = moves / (int(str(record.settings["num_simulations"])) + 1)
     ours = last["positions"] / last["seconds"]  # with start-up, evaluation and saving
     row = {"positions_a_second": round(ours), "bare_rules": round(bare)}
-    show([row | {"percent": round(100 * ours / bare)}], options.json)
-
-
-if __name__ == "__main__":
-    main()
+    yield row | {"percent": round(100 * ours / bare)}

@@ -1,7 +1,7 @@
-"""Steps a second beside pgx, each with its mask of legal moves and its observation.
+"""How fast are the built-in rules beside pgx's?
 
-Both step the same batch of positions, drawn from all stages of random games, taking turns; the
-best of a few repeats counts.
+A step includes its mask of legal moves and its observation. Both step the same batch of positions,
+drawn from all stages of random games, taking turns; the best of a few repeats counts.
 """
 
 import argparse
@@ -12,6 +12,8 @@ import jax
 import numpy as np
 import pgx
 
+from benchmarks import Rows
+from benchmarks.shared.timing import race
 from games.connect_four import Connect4Game
 from games.env import Enviroment
 from games.go import Go9x9
@@ -20,7 +22,6 @@ from games.othello import OthelloGame
 from paxzero.backend.compiler import jit
 from paxzero.game.functional import select_tree
 from paxzero.game.positions import Positions, advance, legal_actions, observe, start_positions
-from side_by_side import race, show
 
 # By pgx's name, with the most random moves that lead to a position
 GAMES: dict[str, tuple[Enviroment, int]] = {
@@ -64,15 +65,12 @@ def compare(name: str, batch: int, repeats: int) -> dict[str, Any]:
     return {"game": name, "batch": batch, **race(steps, batch, repeats)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
     parser.add_argument("--batch", type=int, default=1024)
     parser.add_argument("--repeats", type=int, default=30)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-    show([compare(name, options.batch, options.repeats) for name in options.games], options.json)
 
 
-if __name__ == "__main__":
-    main()
+def measure(options: argparse.Namespace) -> Rows:
+    for name in options.games:
+        yield compare(name, options.batch, options.repeats)

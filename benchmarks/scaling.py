@@ -1,6 +1,6 @@
-"""Positions a second of one process on one core, and of two processes on two, over loopback.
+"""How much faster are two processes on two cores, over loopback, than one on one?
 
-It needs Linux, and uses the CPU also where there is a GPU. Other flags go to train_agent.py.
+It needs Linux, and uses the CPU also where there is a GPU.
 """
 
 import argparse
@@ -13,12 +13,13 @@ from typing import Any
 
 import psutil
 
+from benchmarks import Rows
+from benchmarks.shared.training import CONNECT_FOUR, accept_training_flags, start_training
+from paxzero.base.errors import UserError
 from paxzero.storage.run_folder import RunFolder
-from side_by_side import show
-from training_run import start_training
 
 
-def measure(game: str, num_processes: int, iterations: int, flags: list[str]) -> dict[str, Any]:
+def time_run(game: str, num_processes: int, iterations: int, flags: list[str]) -> dict[str, Any]:
     """One run, timed from the end of its first iteration to the end of its last."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
@@ -34,7 +35,7 @@ def measure(game: str, num_processes: int, iterations: int, flags: list[str]) ->
             processes.append(start_training(game, run.path, *own))
         os.sched_setaffinity(0, cores)
         if any([process.wait() for process in processes]):
-            raise SystemExit("Training failed.")
+            raise UserError("Training failed.")
         first, *_, last = run.read_metrics()
         speed = (last["positions"] - first["positions"]) / (last["seconds"] - first["seconds"])
         return {
@@ -49,18 +50,22 @@ def _bytes_sent() -> int:
     return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--game", default="games.connect_four.Connect4Game")
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--game", default=CONNECT_FOUR)
     parser.add_argument("--iterations", type=int, choices=range(2, 1000), metavar="N", default=4)
     parser.add_argument("--repeats", type=int, default=1, help="the two take turns")
-    parser.add_argument("--json", action="store_true")
-    options, flags = parser.parse_known_args()
+    accept_training_flags(parser)
+
+
+def measure(options: argparse.Namespace) -> Rows:
     if len(os.sched_getaffinity(0)) < 2:
-        raise SystemExit("This needs two cores.")
+        raise UserError("This needs two cores.")
     os.environ["JAX_PLATFORMS"] = "cpu"
     turns = [
-        [measure(options.game, count, options.iterations, flags) for count in (1, 2)]
+        [
+            time_run(options.game, count, options.iterations, options.training_flags)
+            for count in (1, 2)
+        ]
         for _ in range(options.repeats)
     ]
     one, two = (
@@ -68,8 +73,5 @@ def main() -> None:
         for runs in zip(*turns, strict=True)
     )
     ratio = round(two["positions_per_second"] / one["positions_per_second"], 2)
-    show([{"processes": 1, **one}, {"processes": 2, **two, "ratio": ratio}], options.json)
-
-
-if __name__ == "__main__":
-    main()
+    yield {"processes": 1, **one}
+    yield {"processes": 2, **two, "ratio": ratio}

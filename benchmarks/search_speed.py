@@ -1,4 +1,4 @@
-"""Simulations a second beside mctx on pgx, with the same network, batch and Gumbel root settings.
+"""How fast is the search beside mctx on pgx, with the same network and Gumbel settings?
 
 Both search the same positions in float32, taking turns; the best of a few repeats counts.
 The ratio is to the faster of mctx as JAX compiles it and mctx with our compiler options.
@@ -15,6 +15,8 @@ import numpy as np
 import pgx
 
 from agents.mlp import ResidualMLP
+from benchmarks import Rows
+from benchmarks.shared.timing import race
 from games.connect_four import Connect4Game
 from games.go import Go9x9
 from paxzero.backend.compiler import jit
@@ -22,7 +24,6 @@ from paxzero.backend.lanes import Lanes
 from paxzero.backend.pax_bridge import pax
 from paxzero.game.positions import Positions, advance, start_positions
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
-from side_by_side import race, show
 
 GAMES: dict[str, Connect4Game | Go9x9] = {"connect_four": Connect4Game(), "go_9x9": Go9x9()}
 CASES = (
@@ -109,16 +110,13 @@ def compare(game: str, batch: int, simulations: int, width: int, repeats: int) -
     return {"game": game, "batch": batch, "simulations": simulations, **speeds}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
     parser.add_argument("--width", type=int, default=128, help="of the residual MLP")
     parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
+
+
+def measure(options: argparse.Namespace) -> Rows:
     cases = [case for case in CASES if case[0] in options.games]
-    show([compare(*case, options.width, options.repeats) for case in cases], options.json)
-
-
-if __name__ == "__main__":
-    main()
+    for case in cases:
+        yield compare(*case, options.width, options.repeats)

@@ -1,4 +1,4 @@
-"""Times `train` from the command to its first self-play move, for each game."""
+"""How long does `train` take from the command to its first self-play move?"""
 
 import argparse
 import subprocess
@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from side_by_side import show
+from benchmarks import Rows
 
 # Training reports its progress first when self-play is compiled and about to begin.
 _PROGRAM = """
@@ -28,13 +28,10 @@ def seconds_to_first_move(game: str) -> float:
         return round(time.monotonic() - began, 1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("games", nargs="+", help="such as examples.hex.Hex")
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-    show([{"game": g, "seconds": seconds_to_first_move(g)} for g in options.games], options.json)
 
 
-if __name__ == "__main__":
-    main()
+def measure(options: argparse.Namespace) -> Rows:
+    for game in options.games:
+        yield {"game": game, "seconds": seconds_to_first_move(game)}

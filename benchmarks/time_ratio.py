@@ -1,8 +1,8 @@
-"""How many times as long another checkout must train to draw level with this one.
+"""How many times as long must another checkout train to draw level with this one?
 
 The baseline trains once. This checkout trains several whole runs, each with a share of that time,
 and each meets the baseline. Elo is fitted as a straight line in the logarithm of the time, and the
-ratio is where that line crosses 0. Runs that are in --save-path already are used again.
+ratio is where that line crosses 0.
 """
 
 import argparse
@@ -11,15 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from own_games import points_in_a_match, trained
-from side_by_side import show
+from benchmarks import Rows
+from benchmarks.shared.matches import add_match_options, points_in_a_match
+from benchmarks.shared.training import add_training_options, trained
+from paxzero.base.errors import UserError
 
-GAMES = {
-    "connect_four": "games.connect_four.Connect4Game",
-    "othello": "games.othello.OthelloGame",
-    "hex": "games.hex.HexGame",
-    "go": "games.go.Go7x7",
-}
 _NUM_RESAMPLES = 2000
 _MOST_DOUBLINGS = 6  # a line that is all but flat would cross 0 anywhere
 
@@ -39,34 +35,23 @@ def with_interval(logs: np.ndarray) -> dict[str, float]:
     return dict(zip(("ratio", "low", "high"), found.round(2).tolist(), strict=True))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("baseline", type=Path, help="a checkout, such as `git worktree add` makes")
-    parser.add_argument("--games", nargs="+", choices=list(GAMES), default=list(GAMES))
-    parser.add_argument("--minutes", type=float, default=10, help="the baseline's")
+    parser.add_argument("games", nargs="+", help="such as games.hex.HexGame")
     parser.add_argument("--shares", type=float, nargs="+", default=[1, 0.5, 0.25])
-    parser.add_argument("--num-games", type=int, default=200)
-    parser.add_argument("--num-simulations", type=int, default=32)
-    parser.add_argument("--save-path", type=Path, default=Path("runs/own_games"))
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
+    add_training_options(parser, minutes=10)
+    add_match_options(parser, num_games=200)
+
+
+def measure(options: argparse.Namespace) -> Rows:
     if len(set(options.shares)) < 2:
-        parser.error("a line needs at least two different --shares")
-
-    results: list[dict[str, object]] = []
-    all_logs = []
-    for name in options.games:
-        game, minutes, folder = GAMES[name], options.minutes, options.save_path
-        theirs = trained(game, minutes, folder, options.baseline)
-        runs = [trained(game, share * minutes, folder) for share in options.shares]
-        sizes = options.num_games, options.num_simulations
+        raise UserError("A line needs at least two different --shares.")
+    all_logs, sizes = [], (options.match_games, options.simulations)
+    for seed, game in enumerate(options.games):
+        theirs = trained(game, options.minutes, options, checkout=options.baseline)
+        runs = [trained(game, share * options.minutes, options) for share in options.shares]
         points = np.array([points_in_a_match(ours, theirs, *sizes).mean(1) for ours in runs])
-        all_logs.append(log_ratios(options.shares, points, seed=len(results)))
+        all_logs.append(log_ratios(options.shares, points, seed))
         scores = (100 * points.mean(1)).round(1).tolist()
-        results.append({"game": name, **with_interval(all_logs[-1]), "scores": scores})
-    results.append({"game": "geometric mean", **with_interval(np.mean(all_logs, 0))})
-    show(results, options.json)
-
-
-if __name__ == "__main__":
-    main()
+        yield {"game": game, **with_interval(all_logs[-1]), "scores": scores}
+    yield {"game": "geometric mean", **with_interval(np.mean(all_logs, 0))}

@@ -1,33 +1,69 @@
 """The yardsticks themselves."""
 
+import json
+import re
+import shlex
+import shutil
 from argparse import Namespace
 
 import numpy as np
 import pyspiel
 import pytest
 
-import othello_endgames
-import othello_solver
-import own_games
-import repeats
-import time_ratio
-from brute_force import SMALL_GAMES, solve
+from benchmarks import against_release, time_ratio
+from benchmarks.__main__ import SOURCES, main
+from benchmarks.connect_four import mistakes
+from benchmarks.judges.brute_force import SMALL_GAMES, solve
+from benchmarks.judges.solved_positions import SolvedPosition, read_positions, write_positions
+from benchmarks.shared import training
+from benchmarks.shared.matches import match
 from examples.breakthrough import Breakthrough
 from games.connect_four import Connect4Game
-from games.othello import OthelloGame
 from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in, stand_in
-from outside_opponents import ROWS, measure
-from parts import CHANGES
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.notation.referee import Referee
 from paxzero.storage.models import open_model
-from paxzero.storage.run_folder import RunFolder
 from paxzero.study.playouts import GameRunner
-from solved_positions import SolvedPosition, read_positions, write_positions
-from strength import mistakes
-from training_run import train
 from utils import import_class
+
+COMMANDS = re.findall(
+    r"^python -m benchmarks ([a-z].*)", (ROOT / "docs/benchmarks.md").read_text(), re.M
+)
+
+
+def test_the_manual_and_the_list_have_every_benchmark(capsys):
+    assert {command.split()[0] for command in COMMANDS} == set(SOURCES)
+    assert main([]) == 0 and main(["strenght"]) == 2
+    assert "memory            What do ten times" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_s_commands_are_understood(command, monkeypatch, capsys):
+    name, *flags = shlex.split(command, comments=True)
+    benchmark = pytest.importorskip(f"benchmarks.{name}", exc_type=ModuleNotFoundError)
+    monkeypatch.setattr(benchmark, "measure", lambda options: [{"left": options.training_flags}])
+    assert main([name, *flags]) == 0
+    assert capsys.readouterr().out == "left []\n"
+
+
+def test_a_run_is_used_again_only_if_it_was_finished_with_the_same_flags(
+    reference_run, tmp_path, monkeypatch
+):
+    started = []
+
+    def train(game, folder, *flags, checkout):
+        started.append(flags)
+        shutil.copytree(reference_run, folder)
+        if len(started) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "_train", train)
+    options = Namespace(save_path=tmp_path, training_flags=["--seed", "1"])
+    with pytest.raises(KeyboardInterrupt):
+        training.trained(CONNECT_TWO, 1, options)
+    for minutes in (1, 1, 2):
+        training.trained(CONNECT_TWO, minutes, options)
+    assert started == [("--minutes", minutes, "--seed", "1") for minutes in "112"]
 
 
 def test_minimax_finds_the_known_results():
@@ -62,51 +98,12 @@ def test_a_positions_file_round_trips_and_a_bad_row_is_named(tmp_path):
     assert read_positions(path) == positions
 
 
-def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tmp_path):
-    model = save_stand_in(tmp_path / "kalah.pkl", ROWS["kalah"].game)
-    options = Namespace(simulations=0, levels=[300], games=6, match_seed=0, katago_network=None)
-    (result,) = measure(ROWS["kalah"], model, options)
+def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tmp_path, capsys):
+    model = save_stand_in(tmp_path / "kalah.pkl", "games.kalah.KalahGame")
+    flags = "--simulations 0 --levels 300 --match-games 6 --json"
+    assert main(["outside_engines", "kalah", "--models", str(model), *flags.split()]) == 0
+    result = json.loads(capsys.readouterr().out)
     assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)
-
-
-def best_return(state):
-    """Black's, by minimax over OpenSpiel's rules."""
-    if state.is_terminal():
-        return state.returns()[0]
-    choose = min if state.current_player() else max
-    return choose(best_return(state.child(action)) for action in state.legal_actions())
-
-
-def test_the_othello_solver_agrees_with_minimax():
-    referee, generator, found = Referee(OthelloGame(), 80), np.random.default_rng(0), []
-    states = [pyspiel.load_game("othello").new_initial_state() for _ in range(80)]
-    boards = [referee.start] * 80
-    for _ in range(54):
-        actions = [int(generator.choice(state.legal_actions())) for state in states]
-        states = list(map(pyspiel.State.child, states, actions))
-        boards = referee.play(boards, actions)
-    for state, board in zip(states, boards, strict=True):
-        found.append(othello_solver.outcome(*othello_endgames.discs(board)))
-        assert found[-1] == best_return(state) * (1 - 2 * board.player)
-    assert set(found) == {-1, 0, 1}
-
-
-def test_muon_trains_in_place_of_soap(tmp_path):
-    train(CONNECT_TWO, tmp_path / "run", "--num-iterations", 3, script=CHANGES["muon"].script)
-    first, *_, last = RunFolder(tmp_path / "run").read_metrics()
-    assert last["value_loss"] < first["value_loss"] / 2
-
-
-def test_a_repeat_counts_for_the_nearest_place_where_it_was_seen():
-    first, second = [[1, 2], [3, None]], [[3, 1], [3, None], [4, 5], [4, 4]]
-    found = repeats.shares([first, second])
-    assert found == {
-        "over": 12.5,
-        "same_search": 25,
-        "last_search": 12.5,
-        "same_round": 25,
-        "new": 25,
-    }
 
 
 def test_the_time_ratio_is_where_the_scores_cross_a_half():
@@ -117,9 +114,8 @@ def test_the_time_ratio_is_where_the_scores_cross_a_half():
     assert 2.5 < found["low"] < 3 < found["high"] < 3.6
 
 
-@pytest.mark.parametrize("name", [name for name, row in own_games.ROWS.items() if row.built_in])
-def test_an_example_has_the_rules_of_the_built_in_game_that_it_meets(name):
-    game, _, built_in = own_games.ROWS[name]
+@pytest.mark.parametrize(("game", "built_in"), against_release.BUILT_IN.items())
+def test_an_example_has_the_rules_of_the_built_in_game_that_it_meets(game, built_in):
     ours, theirs = (GameRunner(import_class(path)()) for path in (game, built_in))
     games = ours.play_randomly(np.random.default_rng(0))
     again = theirs.play(lambda ply, _: games.actions[ply], len(games.actions))
@@ -131,7 +127,7 @@ def test_an_example_has_the_rules_of_the_built_in_game_that_it_meets(name):
 
 def test_a_match_across_two_classes_of_one_game_is_won_by_the_stronger():
     shipped = open_model(Connect4Game().shipped_model(), ModelOptions())
-    result = own_games.match(stand_in(own_games.ROWS["connect_four"].game), shipped, 10, 0)
+    result = match(stand_in("examples.connect_four.ConnectFour"), shipped, 10, 0)
     assert result["losses"] >= 9 and result["score"] <= 10
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-BASE_BYTES = 700_000_000  # Python, JAX and the compiler, measured with benchmarks/tenfold.py
+BASE_BYTES = 700_000_000  # Python, JAX and the compiler, by `python -m benchmarks memory`
 _CGROUPS, _OWN_CGROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import paxzero
-import pig_solver
+from benchmarks.dice_and_players import judge_pig
+from benchmarks.judges import pig_solver
 from helpers import MLP, NIM, ROOT, SMALL, read_metrics, save_stand_in, stand_in
-from other_kinds import judge_pig
 from paxzero.arena.seating import seating, tables
 from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings

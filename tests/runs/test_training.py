@@ -7,7 +7,8 @@ import psutil
 import pytest
 
 import paxzero
-from brute_force import SMALL_GAMES, solve
+from benchmarks.judges.brute_force import SMALL_GAMES, solve
+from benchmarks.small_games import count_mistakes
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import TrainSettings
 from paxzero.runs import budget, pace
@@ -16,7 +17,6 @@ from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
 from paxzero.storage.blueprint import build
-from small_games import count_mistakes
 
 
 def test_connect_two_is_learned_perfectly_with_no_flags(cli):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brute_force import SMALL_GAMES, solve
+from benchmarks.judges.brute_force import SMALL_GAMES, solve
 from games.tic_tac_toe import TicTacToeGame
 from helpers import TIC_TAC_TOE
 from paxzero.backend import lanes

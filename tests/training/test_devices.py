@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from agents._layers import ColumnDense, Conv3x3, Dense, with_rough_products
+from benchmarks.small_games import count_mistakes
 from helpers import CONNECT_FOUR, QUICK, ROOT, TIC_TAC_TOE, read_metrics, run_python, start_python
 from paxzero.backend.compiler import bfloat16_is_faster, jit
 from paxzero.backend.pax_bridge import pax
@@ -17,7 +18,6 @@ from paxzero.base.settings import TrainSettings
 from paxzero.runs.defaults import resolve_settings
 from paxzero.storage.blueprint import build
 from paxzero.storage.run_folder import RunFolder
-from small_games import count_mistakes
 
 
 def test_a_run_moves_to_three_devices_and_back_with_all_its_state(cli, run, tmp_path):

@@ -15,14 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from open_spiel_bot import choose_move
+from benchmarks.judges.open_spiel_bot import choose_move
 from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Concession, Player
+from paxzero.backend.processes import usable_cores
+from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment
 from paxzero.notation.history import History
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_CORES = len(usable_cores())
 _GNU_GO_FLAGS = "--mode gtp --seed 1 --chinese-rules --capture-all-dead --positional-superko"
 _KATAGO_SETTINGS = {
     **{"koRule": "POSITIONAL", "scoringRule": "AREA", "taxRule": "NONE"},
@@ -57,7 +59,7 @@ def find_program(name: str) -> str:
     """Also where Debian keeps games."""
     program = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/games")
     if not program:
-        raise SystemExit(f"This needs {name}. docs/benchmarks.md says where to get it.")
+        raise UserError(f"This needs {name}. docs/benchmarks.md says where to get it.")
     return program
 
 

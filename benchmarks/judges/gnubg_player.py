@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from engines import find_program
+from benchmarks.judges.engines import find_program
 from paxzero.arena.players import Player
 from paxzero.notation.history import History
 

@@ -1,4 +1,4 @@
-"""Trains and judges a game with dice, or for one or three players. Other flags go to training."""
+"""How well is a game with dice, or for one or three players, learned?"""
 
 import argparse
 from pathlib import Path
@@ -7,26 +7,26 @@ from typing import Any
 import jax
 import numpy as np
 
-import pig_solver
-from gnubg_player import GnubgPlayer
+import paxzero
+from benchmarks import Rows
+from benchmarks.judges import pig_solver
+from benchmarks.judges.gnubg_player import GnubgPlayer
+from benchmarks.shared.training import add_training_options, trained
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import Player, SearchPlayer
 from paxzero.arena.standings import Standings, sum_up
 from paxzero.backend.lanes import Lanes
-from paxzero.base.settings import ModelOptions
 from paxzero.cli.arena import with_progress
 from paxzero.game.positions import start_positions
 from paxzero.search.puct import puct_search
-from paxzero.storage.models import Model, open_model
-from side_by_side import show
-from training_run import train
+from paxzero.storage.models import Model
 
 # The game, its minutes of training, and the games to judge it by
-ROWS = {
+GAMES = {
     "pig": ("games.pig.PigGame", 2, 0),
     "2048": ("games.game_2048.Game2048", 10, 100),
     "backgammon": ("games.backgammon.BackgammonGame", 60, 1000),
-    "three": ("games.chinese_checkers.ChineseCheckersGame", 10, 102),
+    "chinese_checkers": ("games.chinese_checkers.ChineseCheckersGame", 10, 102),
 }
 _BATCH = 2048
 
@@ -57,8 +57,8 @@ def judge_pig(model: Model, num_simulations: int) -> dict[str, Any]:
     return {"win_chance": round(50 + 50 * lead, 2)}
 
 
-def judge(row: str, model: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
-    """By the row's own measure."""
+def judge(name: str, model: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
+    """By the game's own measure."""
 
     def match(*others: Player) -> Standings:
         players = [SearchPlayer("agent", model.agent, num_simulations), *others]
@@ -66,11 +66,11 @@ def judge(row: str, model: Model, num_games: int, num_simulations: int) -> dict[
             players, with_progress(play_games(model.env, players, num_games, 0), num_games)
         )
 
-    if row == "pig":
+    if name == "pig":
         return judge_pig(model, num_simulations)
-    if row == "2048":
+    if name == "2048":
         return dict(zip(("mean_score", "low", "high"), map(round, match().ratings[0]), strict=True))
-    if row == "three":
+    if name == "chinese_checkers":
         standings = match(*(SearchPlayer(f"rollout {i}", None, 1000) for i in (1, 2)))
     else:
         with GnubgPlayer() as gnubg:
@@ -78,28 +78,20 @@ def judge(row: str, model: Model, num_games: int, num_simulations: int) -> dict[
     return {"games": num_games, "percent_won": round(100 * standings.won[0], 1)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("row", choices=ROWS)
-    parser.add_argument("--minutes", type=float, help="of training; by default the row's")
-    parser.add_argument("--games", type=int, help="by default the row's")
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", choices=GAMES)
+    parser.add_argument("--model", type=Path, help="measure this, and train nothing")
+    parser.add_argument("--match-games", type=int, help="by default the game's own number")
     parser.add_argument("--simulations", type=int, nargs="+", default=[32])
-    parser.add_argument(
-        "--save-path", type=Path, help="a run that is there already is judged as it is"
-    )
-    parser.add_argument("--json", action="store_true")
-    options, training_flags = parser.parse_known_args()
-    game, minutes, num_games = ROWS[options.row]
-    folder = options.save_path or Path("runs/other_kinds") / options.row
-    if not folder.exists():
-        train(game, folder, "--minutes", options.minutes or minutes, *training_flags)
-    model = open_model(folder, ModelOptions(game=game))
-    results = [
-        {"game": game, "simulations": n, **judge(options.row, model, options.games or num_games, n)}
-        for n in options.simulations
-    ]
-    show(results, options.json)
+    add_training_options(parser, minutes=None)
 
 
-if __name__ == "__main__":
-    main()
+def measure(options: argparse.Namespace) -> Rows:
+    game, minutes, num_games = GAMES[options.name]
+    if options.model:
+        model = paxzero.open_model(options.model, game=game)
+    else:
+        model = trained(game, options.minutes or minutes, options)
+    for count in options.simulations:
+        result = judge(options.name, model, options.match_games or num_games, count)
+        yield {"game": game, "simulations": count, **result}

@@ -3,7 +3,6 @@
 At every ply it compares the legal moves, the player to move, the end and the result.
 """
 
-import argparse
 import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -23,7 +22,6 @@ from games.othello import OthelloGame
 from games.tic_tac_toe import TicTacToeGame
 from go_reference import ReferenceGo
 from paxzero.backend.compiler import jit
-from side_by_side import show
 from utils import env_step, replicate
 
 
@@ -149,17 +147,3 @@ def compare(pairing: Pairing, num_games: int, seed: int = 0) -> dict[str, Any]:
                 results.append(oracles.pop(i).returns()[0])
     tally = {name: results.count(n) for name, n in (("wins", 1), ("draws", 0), ("losses", -1))}
     return {"games": num_games, "moves": sum(map(len, moves)), **tally}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="+", choices=PAIRINGS, default=PAIRINGS)
-    parser.add_argument("--num-games", type=int, default=1000)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-    rows = [{"game": name, **compare(PAIRINGS[name], options.num_games)} for name in options.games]
-    show(rows, options.json)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Training, matches and timing, for any benchmark."""
