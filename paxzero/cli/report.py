@@ -7,7 +7,7 @@ from paxzero.cli.arena import with_progress
 from paxzero.cli.options import ReportOptions
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import BEGINNING, render_page
-from paxzero.experiments.run_summary import add_ratings, read_runs
+from paxzero.experiments.run_summary import add_ratings, learning_problems, read_runs
 from paxzero.storage import files
 
 
@@ -19,7 +19,7 @@ def main(options: ReportOptions) -> None:
     runs = read_runs([Path(name).expanduser() for name in options.runs])
     matches = Matches(options.num_games, options.num_simulations, options.seed, with_progress)
     notes = add_ratings(runs, options.game, options.agent, matches) if options.num_games else []
-    for note in notes:
+    for note in [*learning_problems(runs), *notes]:
         print(f"Warning: {note}", file=sys.stderr)
     page = render_page(runs, options.num_games, options.num_simulations, notes)
     with files.new_file(out, replace) as file:

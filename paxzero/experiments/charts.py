@@ -10,12 +10,13 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+_INCHES = (3.9, 2.6)  # so that the labels are at least 12 pixels high on a phone
 _MOST_POINTS = 1000
 _MOST_MARKED_POINTS = 12
 
 
 class Line(NamedTuple):
-    """Against minutes of training."""
+    """Against the run's minutes, as --minutes counts them."""
 
     colour: str
     minutes: Sequence[float]
@@ -31,16 +32,14 @@ def colour_of(trial: int, seed: int) -> str:
     return to_hex((shade[0], shade[1], shade[2]))
 
 
-def draw_chart(lines: Sequence[Line], unit: str, wide: bool = False) -> str:
+def draw_chart(lines: Sequence[Line], unit: str) -> str:
     """An <svg> element. The `unit` is "share", "count", or anything else for plain numbers."""
-    figure = Figure(figsize=(11, 3.4) if wide else (3.9, 2.5), layout="constrained")
+    figure = Figure(figsize=_INCHES, layout="constrained")
     axes = figure.subplots()
     for colour, minutes, values, interval in lines:
-        step = -(-len(minutes) // _MOST_POINTS)
+        shown = slice(None, None, -len(minutes) // _MOST_POINTS)  # backwards, to keep the last
         marker = "o" if len(minutes) <= _MOST_MARKED_POINTS else ""
-        axes.plot(
-            minutes[::step], values[::step], color=colour, marker=marker, markersize=3, lw=1.3
-        )
+        axes.plot(minutes[shown], values[shown], color=colour, marker=marker, markersize=3, lw=1.3)
         if interval:
             axes.fill_between(minutes, *interval, color=colour, alpha=0.12, linewidth=0)
             axes.vlines(minutes, *interval, color=colour, alpha=0.5, linewidth=0.8)
@@ -49,8 +48,9 @@ def draw_chart(lines: Sequence[Line], unit: str, wide: bool = False) -> str:
             PercentFormatter(1) if unit == "share" else EngFormatter(sep="")
         )
         axes.set_ylim(0, 1.03 if unit == "share" else 1.1 * axes.get_ylim()[1])
-    axes.set_xlabel("minutes of training, after start-up")
-    axes.set_xlim(left=0)
+    axes.set_xlabel("minutes")
+    axes.locator_params(axis="x", nbins=5)
+    axes.ticklabel_format(axis="x", useOffset=False)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     text = io.StringIO()

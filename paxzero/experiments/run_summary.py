@@ -1,6 +1,5 @@
 """What a report shows of each run."""
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,8 +9,9 @@ import numpy as np
 
 from paxzero.arena.ratings import Rating
 from paxzero.base.errors import UserError
-from paxzero.base.settings import PER_COMMAND
+from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.experiments.ranking import Matches, rate_models
+from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.model_files import read_model
 from paxzero.storage.models import Model, build_models, trust_if_named
@@ -40,13 +40,6 @@ class RunSummary(NamedTuple):
     def rating_unit(self) -> str:
         has_scores = any(row.get("mean_score") is not None for row in self.metrics)
         return "mean score" if has_scores else "Elo"
-
-    def minutes_of_training(self, row: dict[str, Any]) -> float:
-        """Without the start-up, which would push a short run to the edge of a chart."""
-        first = self.metrics[0]
-        playing = (first.get("positions") or 0) / (first.get("positions_per_second") or math.inf)
-        start_up = max(first["seconds"] - playing, 0) if first["iteration"] == 1 and playing else 0
-        return (row["seconds"] - start_up) / 60
 
 
 def read_runs(paths: Sequence[Path]) -> list[RunSummary]:
@@ -80,6 +73,16 @@ def _read(name: str, folder: RunFolder) -> RunSummary:
         row for row in folder.read_metrics() if None not in map(row.get, ("iteration", "seconds"))
     ]
     return RunSummary(name, folder, settings, metrics, {})
+
+
+def learning_problems(runs: Sequence[RunSummary]) -> list[str]:
+    """For each run that has not learned, what `train` says of it."""
+    problems = []
+    for run in runs:
+        game = {name: run.settings[name] for name in ("game", "game_args")}
+        if why := why_it_has_not_learned(TrainSettings.model_construct(**game), run.metrics):
+            problems.append(f"{run.name}: this run has not learned to play. {why}")
+    return problems
 
 
 def add_ratings(

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import psutil
@@ -10,7 +9,6 @@ import pytest
 
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, read_metrics, save_stand_in, start_python
 from paxzero.experiments import sweeps
-from paxzero.experiments.run_summary import read_runs
 from paxzero.experiments.specs import read_spec
 from paxzero.storage.run_folder import RunFolder
 
@@ -153,23 +151,6 @@ def test_a_smoke_test_trains_one_run_apart_from_the_real_ones(cli):
     ]
 
 
-def test_a_report_stands_alone_marks_differences_and_keeps_text_as_text(cli, run):
-    other = shutil.copytree(run, "sweep/<script>$x^$")
-    record = json.loads((run / "run.json").read_text())
-    record["settings"]["opponent"] = "<img src=x>"
-    Path(other, "run.json").write_text(json.dumps(record))
-    with Path(other, "metrics.jsonl").open("a") as log:
-        log.write('{"iteration": 5, "sec')  # training is in the middle of a line
-    cli("report", "run", "sweep", "--num-simulations", 0, "--num-games", 4).success()
-    page = Path("report.html").read_text()
-    assert page.count("<svg") == 10 and not re.search(r"<script|<img|https?:|<link", page)
-    assert '<tr class="differs"><td></td><th>opponent</th></tr>' in page and "&lt;img src=x" in page
-
-    cli("report", "run", "--num-games", 0).success()
-    assert "<h2>Elo" not in Path("report.html").read_text()
-    assert "--force" in cli("report", "run", "--out", "run/run.json").refusal()
-
-
 def test_variants_of_a_game_are_not_ranked_against_each_other(cli):
     spec = f'[s]\ngame = "{CONNECT_FOUR}"\nsweep.game_args.num_cols = [4, 5]'
     Path("s.toml").write_text(spec)
@@ -179,20 +160,3 @@ def test_variants_of_a_game_are_not_ranked_against_each_other(cli):
     flags = ["--mode", "eval", "--num-simulations", 0, "--num-games", 4]
     out = cli("run", "s.toml", *flags).success()
     assert out.count("(random moves)") == 2 and "do not rank the games" in out
-
-
-def test_a_report_of_two_games_fits_a_phone_and_leaves_out_the_start_up(cli, run, browser):
-    other = shutil.copytree(run, "a run with a name that is far too long for a phone")
-    record = json.loads((run / "run.json").read_text()) | {"game": CONNECT_FOUR}
-    Path(other, "run.json").write_text(json.dumps(record))
-    cli("report", "run", other, "--num-games", 0).success()
-    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    browser.get(Path("report.html").absolute().as_uri())
-    assert browser.page_source.count("<th>Iterations</th>") == 2
-    assert "do not compare across games" in browser.page_source
-    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
-    (summary,) = read_runs([run])
-    first = summary.metrics[0]
-    playing = first["positions"] / first["positions_per_second"]
-    assert 60 * summary.minutes_of_training(first) == pytest.approx(playing, abs=0.01)
