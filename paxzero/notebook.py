@@ -21,7 +21,8 @@ from paxzero.experiments.run_summary import add_ratings, read_runs
 from paxzero.game.compiled_game import game_type
 from paxzero.notation.referee import Referee
 from paxzero.notation.written_moves import history_of
-from paxzero.play.web.standalone import game_page, insights_page
+from paxzero.play.findings.page import insights_page
+from paxzero.play.web.standalone import game_page
 from paxzero.publish import formats
 from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath

@@ -11,10 +11,10 @@ from paxzero.cli.options import InsightsOptions
 from paxzero.experiments.insights import gather_insights
 from paxzero.experiments.ranking import Matches
 from paxzero.play.findings.comparison import side_by_side
+from paxzero.play.findings.page import insights_page
 from paxzero.play.findings.sections import sections
 from paxzero.play.findings.wording import Section
 from paxzero.play.tables import draw_table
-from paxzero.play.web.standalone import insights_page
 from paxzero.storage import files
 from paxzero.storage.models import open_model
 from paxzero.storage.run_folder import RunFolder
