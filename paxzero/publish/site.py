@@ -27,7 +27,7 @@ from paxzero.notation import explanations
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee, stack
 from paxzero.play.text import ordinal
-from paxzero.play.web.standalone import STATIC
+from paxzero.play.web.static_files import BOARD_FILES, STATIC
 from paxzero.publish import site_check
 from paxzero.publish.site_board import Reader, find_board
 from paxzero.publish.site_names import name_trees
@@ -39,7 +39,6 @@ from paxzero.storage.models import Model
 
 FORMAT_VERSION = 1
 _SIMULATIONS, _USUAL_SIMULATIONS = (0, 8, 50, 200, 800), 200
-_SHARED_FILES = ("page.css", "board.css", "dom.js", "picture.js", "board.js")
 _NUM_GAMES, _MOST_MOVES, _NUM_DRAWN = 16, 2000, 200
 _NUM_SAMPLES, _SAMPLE_LENGTH = 4, 300
 
@@ -73,7 +72,7 @@ def write(model: Model, out: Path, force: bool) -> None:
         "targets": board.targets,
         "drops": board.drops,
     }
-    fixed = [*Path(__file__).with_name("static").iterdir(), *(STATIC / n for n in _SHARED_FILES)]
+    fixed = [*Path(__file__).with_name("static").iterdir(), *(STATIC / n for n in BOARD_FILES)]
     contents = {path.name: path.read_bytes() for path in fixed}
     contents["game.json"] = json.dumps(description, default=lambda a: a.tolist()).encode()
     programs = _programs(model, stack(games[0][:1], 1), board.read)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from paxzero.notation.explanations import title
@@ -12,8 +11,8 @@ from paxzero.notation.grid_picture import view_of
 from paxzero.notation.history import History
 from paxzero.notation.written_moves import draw_board, write_moves
 from paxzero.play.text import describe_totals
+from paxzero.play.web.static_files import PICTURE_SCRIPTS, STATIC, STYLES
 
-STATIC = Path(__file__).with_name("static")
 _MOST_BOARDS = 200  # of one game. A longer one shows evenly spaced boards.
 _STYLE = "section { margin-top: 12px } #board { max-width: 420px } #game, #ply { width: 100% }"
 
@@ -27,7 +26,7 @@ def standalone_page(name: str, parts: Sequence[str], games: Sequence[dict[str, A
     """The `parts` are HTML. Below them come the `games`, each from `replay_of`."""
     styles, modules = (
         "".join((STATIC / file).read_text("utf-8") for file in files)
-        for files in (("page.css", "board.css"), ("dom.js", "picture.js", "replay.js"))
+        for files in (STYLES, (*PICTURE_SCRIPTS, "replay.js"))
     )
     script = re.sub(r"^import .*|^export ", "", modules, flags=re.MULTILINE)
     data = json.dumps(games).replace("<", "\\u003c")  # so that no text can end the element

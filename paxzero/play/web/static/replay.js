@@ -1,15 +1,14 @@
 // Steps through the games that a page holds in its #games element. It needs no server.
 
 import { byId, html } from "./dom.js";
-import { picture } from "./picture.js";
+import { drawScene } from "./scene.js";
 
 const games = JSON.parse(byId("games").textContent);
 
 function draw() {
-  const { view, text, caption } = games[byId("game").value].boards[byId("ply").value];
-  byId("board").className = view?.style ?? "";
-  byId("board").replaceChildren(view ? picture(view, [], null) : html("pre", {}, text));
-  byId("caption").textContent = caption;
+  const board = games[byId("game").value].boards[byId("ply").value];
+  drawScene(byId("board"), board);
+  byId("caption").textContent = board.caption;
 }
 
 function open() {
