@@ -7,7 +7,7 @@ from helpers import NIM, ROOT, run_python
 
 def run_installed(script, folder, paths=(ROOT,)):
     """With -S, so that whatever is really installed here does not start."""
-    paths = [*map(str, paths), sysconfig.get_path("purelib")]
+    paths = [*map(str, (ROOT / "startup", *paths)), sysconfig.get_path("purelib")]
     start = f"import site, sys; sys.path += {paths}; before = set(sys.modules)\n"
     start += f"site.addsitedir({str(ROOT / 'startup')!r})\n"
     return run_python("-S", "-c", start + script, cwd=folder, PYTHONPATH="")

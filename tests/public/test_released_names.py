@@ -1,4 +1,4 @@
-"""Every name and flag that a release has had. Nothing is ever taken off these lists."""
+"""The documented names and flags. Taking one off needs its upgrade step in CHANGELOG.md."""
 
 import inspect
 import re
@@ -112,7 +112,6 @@ CLASSES = {
     "agents.gomoku_net.GomokuNet": "input_dims num_actions width depth",
     "agents.hex_net.HexNet": "input_dims num_actions width depth",
     "agents.othello_net.OthelloNet": "input_dims num_actions width depth",
-    # It takes the arguments of both networks that it has replaced as the default.
     "agents.game_net.GameNet": """input_dims num_actions structure width depth channels num_blocks
         cell_actions gated tower_only""",
     "paxzero.kit.InARowGame": "num_rows num_cols line_length",
@@ -151,4 +150,5 @@ def test_functions_and_classes_keep_their_arguments():
 def test_the_game_s_interface_and_the_kit_keep_their_names():
     assert Environment is Enviroment and set(METHODS.split()) <= {*dir(Enviroment), *HOOKS}
     assert set(PLAIN_METHODS.split()) <= set(dir(PlainGame))
-    assert set(KIT.split()) <= set(dir(kit)) and set(FUNCTIONS[paxzero]) <= set(dir(paxzero))
+    assert [name for name in KIT.split() if not hasattr(kit, name)] == []
+    assert set(FUNCTIONS[paxzero]) <= set(dir(paxzero))
