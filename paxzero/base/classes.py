@@ -13,20 +13,22 @@ from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.reloading import import_as_it_is_now
 
 _INSTALL_ROOT = Path(__file__).resolve().parents[2]
-_BUILT_IN_PACKAGES = ("games", "agents")
+# The folders of each package. A retired network keeps the dotted path that stored models name.
+_BUILT_IN_PACKAGES = {
+    "games": [_INSTALL_ROOT / "games"],
+    "agents": [_INSTALL_ROOT / "agents", _INSTALL_ROOT / "agents" / "retired"],
+}
 
 
 class BuiltInFinder:
-    """Finds the built-in modules that a user's own `games` or `agents` package hides."""
+    """Finds retired networks, and the modules that a user's own `games` or `agents` hides."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        package = name.rpartition(".")[0]
-        if package not in _BUILT_IN_PACKAGES:
-            return None
-        return PathFinder.find_spec(name, [str(_INSTALL_ROOT / package)])
+        folders = _BUILT_IN_PACKAGES.get(name.rpartition(".")[0], ())
+        return PathFinder.find_spec(name, list(map(str, folders)))
 
 
 def import_class(path: str) -> type:
@@ -69,7 +71,7 @@ def class_path(value: Any) -> Any:
 def is_built_in(path: str) -> bool:
     """Does this class, which has been imported, come with paxzero?"""
     file = getattr(sys.modules[path.rpartition(".")[0]], "__file__", None)
-    return Path(file or "").parent in (_INSTALL_ROOT / package for package in _BUILT_IN_PACKAGES)
+    return any(Path(file or "").parent in folders for folders in _BUILT_IN_PACKAGES.values())
 
 
 def is_built_in_or_local(path: str) -> bool:
@@ -77,8 +79,8 @@ def is_built_in_or_local(path: str) -> bool:
     parts = path.split(".")[:-1]
     if not parts or not all(part.isidentifier() for part in parts):
         return False
-    roots = [Path.cwd(), _INSTALL_ROOT] if parts[0] in _BUILT_IN_PACKAGES else [Path.cwd()]
-    modules = [root.joinpath(*parts) for root in roots]
+    folders = [Path.cwd() / parts[0], *_BUILT_IN_PACKAGES.get(parts[0], ())]
+    modules = [folder.joinpath(*parts[1:]) for folder in folders]
     return any(m.with_suffix(".py").is_file() or (m / "__init__.py").is_file() for m in modules)
 
 

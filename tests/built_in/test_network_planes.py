@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-
-from agents import _gomoku_inputs, _hex_inputs, _othello_inputs
 from agents.hex_net import HexNet
+
+from agents.retired import _gomoku_inputs, _hex_inputs, _othello_inputs
 from games.hex import HexGame
 from games.othello import OthelloGame
 from helpers import play_out

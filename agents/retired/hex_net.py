@@ -1,12 +1,12 @@
-"""Hex's default network: an MLP that also weighs the connections that each move makes or cuts."""
+"""Hex's network in 0.1.0: an MLP that also weighs the connections that each move makes or cuts."""
 
 from collections.abc import Sequence
 
 import jax
 import jax.numpy as jnp
 
-from agents._hex_inputs import NUM_INPUT_PLANES, NUM_PLANES, describe
-from agents._plane_scoring import PlaneScoringNetwork, unfit
+from agents.retired._hex_inputs import NUM_INPUT_PLANES, NUM_PLANES, describe
+from agents.retired._plane_scoring import PlaneScoringNetwork, unfit
 
 
 class HexNet(PlaneScoringNetwork):

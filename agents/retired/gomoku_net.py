@@ -1,12 +1,12 @@
-"""Gomoku's default network: an MLP that also weighs the threats that each move makes or meets."""
+"""Gomoku's network in 0.1.0: an MLP that also weighs the threats that each move makes or meets."""
 
 import math
 from collections.abc import Sequence
 
 import jax
 
-from agents._gomoku_inputs import NUM_PLANES, describe
-from agents._plane_scoring import PlaneScoringNetwork, unfit
+from agents.retired._gomoku_inputs import NUM_PLANES, describe
+from agents.retired._plane_scoring import PlaneScoringNetwork, unfit
 
 
 class GomokuNet(PlaneScoringNetwork):

@@ -1,4 +1,4 @@
-"""Othello's default network: an MLP that also sees when a side is about to lose every disc."""
+"""Othello's network in 0.1.0: an MLP that also sees when a side is about to lose every disc."""
 
 import math
 from collections.abc import Sequence
@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents._othello_inputs import NUM_ALARMS, NUM_PLANES, SIDE, describe
-from agents._plane_scoring import PlaneScoringNetwork, unfit
+from agents.retired._othello_inputs import NUM_ALARMS, NUM_PLANES, SIDE, describe
+from agents.retired._plane_scoring import PlaneScoringNetwork, unfit
 
 # The last two alarms are rare, and a larger input lets the network learn more from each case.
 _ALARM_SCALES = np.array([1] * 16 + [8] * 2, np.float32)
