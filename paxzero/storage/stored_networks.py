@@ -1,6 +1,5 @@
 """What a model's weights themselves say about the network that they belong to."""
 
-import fnmatch
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,64 +13,33 @@ from paxzero.game.compiled_game import Enviroment
 from paxzero.game.positions import own_features, start_positions
 from paxzero.storage import files
 from paxzero.storage.blueprint import DEFAULT_AGENT, build, checked_game, game_defaults
+from paxzero.storage.migrations import EARLIER_DEFAULT_AGENTS, sizes_in
 from paxzero.storage.trees import Leaves, find_misfit, named_leaves
 from paxzero.storage.weights import describe_weight
 from paxzero.study.structure import WEIGHT_NAME, Structure
-
-_RESNET = "agents.resnet.ResNet"
-# A bare pickle does not name its network, and a game's default may have changed since.
-_EARLIER_DEFAULTS = (
-    *("agents.mlp.ResidualMLP", _RESNET, "agents.connect_four_net.ConnectFourNet"),
-    *("agents.gomoku_net.GomokuNet", "agents.hex_net.HexNet", "agents.othello_net.OthelloNet"),
-)
 
 
 def agent_of_bare_weights(weights: Leaves, named: ModelOptions) -> tuple[str, dict[str, Any]]:
     """The class and arguments of the agent that is `named`, or of a default one that they fit."""
     if named.agent:
-        return named.agent, _sizes_in(weights, named.agent) | named.agent_args
+        return named.agent, sizes_in(weights, named.agent) | named.agent_args
     defaults = game_defaults(checked_game(str(named.game), named.game_args)[1])
 
     def arguments_for(agent: str) -> dict[str, Any]:
         """The game's own are for the network that it names, or for any if it names none."""
         of_the_game = defaults.agent_args if defaults.agent in (None, agent) else {}
-        return of_the_game | _sizes_in(weights, agent) | named.agent_args
+        return of_the_game | sizes_in(weights, agent) | named.agent_args
 
     if WEIGHT_NAME in weights:
         return DEFAULT_AGENT, arguments_for(DEFAULT_AGENT)
-    candidates = [a for a in (defaults.agent, *_EARLIER_DEFAULTS) if a and a != DEFAULT_AGENT]
+    candidates = [a for a in (defaults.agent, *EARLIER_DEFAULT_AGENTS) if a and a != DEFAULT_AGENT]
     for agent in candidates:
         with suppress(UserError):
             network = build(str(named.game), named.game_args, agent, arguments_for(agent))[2]
             if not find_misfit(named_leaves(network), weights, describe_weight):
                 return agent, arguments_for(agent)
     # Loading it will say what does not fit.
-    return candidates[0], _sizes_in(weights, candidates[0]) | named.agent_args
-
-
-def _sizes_in(weights: Leaves, agent: str) -> dict[str, Any]:
-    """The `agent_args` that the weights imply, for networks whose defaults differ by machine."""
-
-    def count(pattern: str, *shape: int) -> int:
-        """Only layers that are whole, so that a small file cannot ask for a huge network."""
-        return sum(np.shape(weights[name]) == shape for name in fnmatch.filter(weights, pattern))
-
-    with suppress(KeyError, IndexError):  # loading will say what does not fit
-        if agent == _RESNET and (channels := np.shape(weights["stem/weight"])[1]):
-            num_blocks = count("blocks/*/first/weight", 3, 3, channels, channels)
-            return {"channels": channels, "num_blocks": num_blocks}
-        if agent == DEFAULT_AGENT and (width := np.shape(weights["head/weight"])[0]):
-            stem = weights.get("tower/stem/weight")
-            channels = 0 if stem is None else np.shape(stem)[1]
-            return {
-                "width": width,
-                "depth": count("layers/*/weight", width, width),
-                "channels": channels,
-                "num_blocks": count("tower/blocks/*/mix/weight", channels, channels),
-                "gated": "tower/blocks/0/gate/weight" in weights,
-                "tower_only": "of_inputs/weight" not in weights,
-            }
-    return {}
+    return candidates[0], sizes_in(weights, candidates[0]) | named.agent_args
 
 
 def read_structure(weights: Leaves, source: Path, env: Enviroment) -> Structure:

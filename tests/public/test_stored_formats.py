@@ -10,9 +10,11 @@ import pytest
 import paxzero
 from agents.resnet import ResNet
 from games.tic_tac_toe import TicTacToeGame
-from helpers import ROOT, TIC_TAC_TOE, read_metrics
+from helpers import ROOT, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import ModelOptions
+from paxzero.storage import files
 from paxzero.storage.blueprint import DEFAULT_AGENT, build
+from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.stored_networks import agent_of_bare_weights
 from paxzero.training.policies import Packed, unpack
@@ -39,7 +41,7 @@ def test_a_stored_run_resumes_whole(cli, tmp_path, name):
     assert "whole training state" in out and "do not fit" not in out
     assert [m["positions"] for m in read_metrics(tmp_path / "run")] == [128, 256]
     as_it_began = dict(replay_candidates=1, shallow_search=False, branching=0, value_loss="squared")
-    as_it_began |= {"varied_openings": False, "hindsight": 0, "wandering": 0, "sparring": False}
+    as_it_began |= {"varied_openings": False, "hindsight": 0, "sparring": False}
     assert as_it_began.items() <= RunFolder("run").read_record().settings.items()
 
 
@@ -101,6 +103,25 @@ def test_a_bare_pickle_opens_though_its_game_s_default_network_has_changed(tmp_p
     save_model(model.agent, tmp_path, 1)
     bare = paxzero.open_model(tmp_path, **model.blueprint.model_dump(exclude={"agent"}))
     assert bare.blueprint == model.blueprint
+
+
+def test_a_retired_network_keeps_its_dotted_path_beside_a_user_s_own_agents(tmp_path):
+    (tmp_path / "agents.py").touch()
+    script = (
+        "import sys, paxzero; model = paxzero.open_model(sys.argv[1]);"
+        "from agents.hex_net import HexNet; assert type(model.agent) is HexNet;"
+        "print(model.blueprint.agent, sys.modules[HexNet.__module__].__file__)"
+    )
+    found = run_python("-c", script, FIXTURES / "hex_v1.safetensors", cwd=tmp_path)
+    assert found == (0, f"agents.hex_net.HexNet {ROOT / 'agents/retired/hex_net.py'}\n")
+
+
+def test_a_dropped_setting_is_left_out_of_a_run_s_record_and_of_its_spec(tmp_path):
+    run = RunFolder(FIXTURES / "sparring_v4")
+    stored = json.loads(run.record_path.read_text())["settings"]
+    assert stored.keys() - run.read_record().settings.keys() == {"wandering"}
+    (spec := tmp_path / "spec.json").write_text('{"settings": {"wandering": 0.2, "seed": 1}}')
+    assert files.read_record(spec, SpecRecord).settings == {"seed": 1}
 
 
 def test_a_bare_pickle_of_go_s_earlier_network_opens_without_the_new_one_s_arguments(tmp_path):
