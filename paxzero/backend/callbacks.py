@@ -13,11 +13,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.assumptions import relying_on
+from paxzero.backend.jax_internals import Tracer
 from paxzero.base.errors import UserError
 
 # JAX hands a callback its arguments on a CPU device. The first platform stays the default.
-if (_platforms := jax.config.values["jax_platforms"]) and "cpu" not in _platforms.split(","):
-    jax.config.update("jax_platforms", f"{_platforms},cpu")
+with relying_on("the option jax_platforms"):
+    if (_platforms := jax.config.values["jax_platforms"]) and "cpu" not in _platforms.split(","):
+        jax.config.update("jax_platforms", f"{_platforms},cpu")
 
 
 class _Programs:
@@ -31,7 +34,7 @@ class _Programs:
 
 def call_back(function: Callable[..., Any], like: Any, *arguments: Any) -> Any:
     """`jax.pure_callback` with results shaped `like` that. Under vmap, it gets the whole batch."""
-    if not any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(arguments)):
+    if not any(isinstance(leaf, Tracer) for leaf in jax.tree.leaves(arguments)):
         return jax.tree.map(jnp.asarray, function(*arguments))
     try:
         jax.local_devices(backend="cpu")

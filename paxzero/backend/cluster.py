@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jax.experimental import multihost_utils
 
+from paxzero.backend.assumptions import relying_on
+from paxzero.backend.jax_internals import process_allgather
 from paxzero.backend.launchers import Place, place_from_launcher
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings, flag
@@ -44,6 +45,17 @@ def joined(settings: TrainSettings) -> Iterator[None]:
     # Gloo's thread busy-waits on a lock. SCHED_BATCH stops it from preempting the lock's holder.
     with suppress(AttributeError, OSError):  # only Linux has this policy
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    _meet(place)
+    try:
+        yield
+    except UserError:
+        jax.distributed.shutdown()  # all processes have this error; let each one print it
+        raise
+    jax.distributed.shutdown()
+
+
+@relying_on("the options of jax.distributed")
+def _meet(place: Place) -> None:
     jax.config.update("jax_enable_preemption_service", False)  # it would take SIGTERM from us
     jax.distributed.initialize(
         *place,
@@ -53,12 +65,6 @@ def joined(settings: TrainSettings) -> Iterator[None]:
         heartbeat_timeout_seconds=_SILENCE_SECONDS,
         shutdown_timeout_seconds=_MEETING_SECONDS,
     )
-    try:
-        yield
-    except UserError:
-        jax.distributed.shutdown()  # all processes have this error; let each one print it
-        raise
-    jax.distributed.shutdown()
 
 
 def _find_place(settings: TrainSettings) -> Place | None:
@@ -98,7 +104,7 @@ def agree(own: Decision) -> Decision:
     """Stop if any process was asked to, and go by the leader's clock."""
     if jax.process_count() == 1:
         return own
-    stop, out_of_time, progress = multihost_utils.process_allgather(np.array(own, np.float32)).T
+    stop, out_of_time, progress = process_allgather(np.array(own, np.float32)).T
     return Decision(bool(stop.any()), bool(out_of_time[0]), float(progress[0]))
 
 
@@ -148,5 +154,5 @@ def _exchange(value: Any) -> list[Any]:
     text = json.dumps(value).encode()
     if len(text) > _MESSAGE_BYTES:
         raise UserError(f"The settings take more than {_MESSAGE_BYTES} bytes as JSON.")
-    rows = multihost_utils.process_allgather(np.frombuffer(text.ljust(_MESSAGE_BYTES), np.uint8))
+    rows = process_allgather(np.frombuffer(text.ljust(_MESSAGE_BYTES), np.uint8))
     return [json.loads(row.tobytes()) for row in rows]

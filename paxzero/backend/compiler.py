@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 
+from paxzero.backend.assumptions import relying_on
 from paxzero.backend.callbacks import CheckedProgram
 
 # LLVM's higher levels double the time to compile a search and make it no faster.
@@ -66,7 +67,9 @@ def true_float32() -> AbstractContextManager[Any]:
 
 
 def _is_for_a_cpu() -> bool:
-    chosen = jax.default_device.value or jax.default_backend()
+    with relying_on("jax.default_device.value"):
+        chosen = jax.default_device.value
+    chosen = chosen or jax.default_backend()
     return getattr(chosen, "platform", chosen) == "cpu"
 
 
@@ -83,7 +86,8 @@ def bfloat16_is_faster() -> bool:
 
 @functools.cache
 def _options(is_for_a_cpu: bool, with_ynnpack: bool) -> dict[str, Any]:
-    is_quick = jax.config.read("jax_disable_most_optimizations")
+    with relying_on("the option jax_disable_most_optimizations"):
+        is_quick = jax.config.read("jax_disable_most_optimizations")
     of_a_cpu = _QUICK_TO_COMPILE if is_quick else _ANY_CPU
     options = of_a_cpu if is_for_a_cpu else _GPU
     if is_for_a_cpu and platform.machine().lower() in ("x86_64", "amd64"):

@@ -6,11 +6,11 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.experimental import multihost_utils
 from jax.flatten_util import ravel_pytree
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from paxzero.backend.compiler import jit
+from paxzero.backend.jax_internals import process_allgather
 
 AXIS = "devices"
 COPIED: Any = PartitionSpec()
@@ -74,7 +74,7 @@ def to_host(tree: Any) -> Any:
     def fetch(leaf: jax.Array) -> np.ndarray:
         if leaf.is_fully_addressable or leaf.is_fully_replicated:
             return np.array(leaf)
-        return multihost_utils.process_allgather(leaf, tiled=True)
+        return process_allgather(leaf, tiled=True)
 
     return jax.tree.map(fetch, tree)
 

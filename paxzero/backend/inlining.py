@@ -5,8 +5,9 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.core import ShapedArray, Tracer
-from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, Literal
+
+from paxzero.backend.assumptions import relying_on
+from paxzero.backend.jax_internals import ClosedJaxpr, Jaxpr, JaxprEqn, Literal, ShapedArray, Tracer
 
 Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
 """From an operation and its operands, which are NumPy arrays where they are constant: results."""
@@ -18,7 +19,8 @@ _HINTS = ("optimization_barrier", "stop_gradient", "copy", "copy_p", "device_put
 def trace(function: Callable[..., Any], *arguments: Any) -> tuple[ClosedJaxpr, Any]:
     """The program in JAX's lowest primitives, and the shapes of its results."""
     traced = jax.jit(function).trace(*arguments)
-    return traced.lojax.jaxpr, traced.out_info
+    with relying_on("the attributes of a traced function"):
+        return traced.lojax.jaxpr, traced.out_info
 
 
 def type_of(variable: Any) -> ShapedArray:
@@ -26,6 +28,7 @@ def type_of(variable: Any) -> ShapedArray:
     return variable.aval
 
 
+@relying_on("the parameters of a traced scan")
 def parts_of_a_scan(operation: JaxprEqn) -> tuple[int, int]:
     """Where its carried operands begin, and where those with a row for each step do."""
     body = operation.params["jaxpr"]
@@ -50,9 +53,7 @@ def walk(program: ClosedJaxpr, inputs: Sequence[Any], convert: Convert) -> list[
     for operation in needed(program.jaxpr):
         operands, name = list(map(read, operation.invars)), operation.primitive.name
         if name in _CALLS:
-            inner = operation.params.get("jaxpr") or operation.params["call_jaxpr"]
-            closed = inner if hasattr(inner, "consts") else ClosedJaxpr(inner, ())
-            results: Sequence[Any] = walk(closed, operands, convert)
+            results: Sequence[Any] = walk(_called_by(operation), operands, convert)
         elif name in _HINTS:
             results = operands
         elif all(map(is_constant, operands)):
@@ -62,6 +63,12 @@ def walk(program: ClosedJaxpr, inputs: Sequence[Any], convert: Convert) -> list[
             results = convert(operation, operands)
         values |= zip(operation.outvars, results, strict=True)
     return list(map(read, program.jaxpr.outvars))
+
+
+@relying_on("the parameters of a traced call")
+def _called_by(operation: JaxprEqn) -> ClosedJaxpr:
+    inner = operation.params.get("jaxpr") or operation.params["call_jaxpr"]
+    return inner if hasattr(inner, "consts") else ClosedJaxpr(inner, ())
 
 
 def apply(operation: JaxprEqn, operands: Sequence[Any], **changed: Any) -> list[Any]:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from jax.extend.core import Jaxpr, JaxprEqn, jaxprs_in_params
-
+from paxzero.backend.assumptions import relying_on
 from paxzero.backend.inlining import needed, trace, type_of
+from paxzero.backend.jax_internals import Jaxpr, JaxprEqn, jaxprs_in_params
 
 _TURNS_OF_A_WHILE_LOOP = 8  # a guess, such as for a flood fill across a board
 _NO_ARITHMETIC = (
@@ -35,6 +35,7 @@ def _total(counts: list[Operations], repeats: int = 1) -> Operations:
     return Operations(*(repeats * sum(count[kind] for count in counts) for kind in range(2)))
 
 
+@relying_on("the parameters of traced products and loops")
 def _of_operation(operation: JaxprEqn) -> Operations:
     name, params = operation.primitive.name, operation.params
     inner = list(jaxprs_in_params(params))

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from paxzero.backend.assumptions import relying_on
+
 
 class PaxFinder:
     """For the front of `sys.meta_path`."""
@@ -35,8 +37,10 @@ class _PaxLoader(SourceFileLoader):
 
         stack = SimpleNamespace(stack=[SimpleNamespace(trace_type=None)])
         state = SimpleNamespace(trace_state=SimpleNamespace(trace_stack=stack))
-        with mock.patch.dict(vars(jax.core), EvalTrace=None, thread_local_state=state):
-            super().exec_module(module)
+        with relying_on("the internals of JAX that pax uses"):
+            _trace_depth()  # so that it fails now, and not inside a game
+            with mock.patch.dict(vars(jax.core), EvalTrace=None, thread_local_state=state):
+                super().exec_module(module)
         vars(importlib.import_module("pax._src.core.threading_local")).update(
             _jax_cur_level=_trace_depth
         )

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import jax
-from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn, jaxprs_in_params
 
 from paxzero.backend.inlining import apply, trace, walk
+from paxzero.backend.jax_internals import ClosedJaxpr, Jaxpr, JaxprEqn, jaxprs_in_params
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -7,10 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import jax
 import numpy as np
-from jax.experimental.multihost_utils import broadcast_one_to_all
 
 from paxzero.backend.cluster import is_unanimous
 from paxzero.backend.devices import BY_COLUMN, BY_GAME, Devices
+from paxzero.backend.jax_internals import broadcast_one_to_all
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.game.compiled_game import Enviroment

@@ -1,11 +1,11 @@
 import jax
 import numpy as np
 import pytest
+from agents.gomoku_net import GomokuNet
 
 from agents._connect_four_inputs import describe
 from agents._layers import ColumnDense
 from agents.connect_four_net import ConnectFourNet
-from agents.gomoku_net import GomokuNet
 from agents.mlp import ResidualMLP
 from agents.resnet import ResNet
 from games.connect_four import Connect4Game

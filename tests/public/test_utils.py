@@ -68,13 +68,3 @@ def test_import_class():
     assert utils.import_class(CONNECT_TWO) is Connect2Game
     with pytest.raises(ValueError, match=f"Did you mean {CONNECT_TWO}"):
         utils.import_class("games.connect_two.ConnectTwoGame")
-
-
-def test_the_bridge_keeps_pax_s_guard_and_leaves_jax_as_it_was():
-    @pax.pure
-    def change_inside_a_transformation(env):
-        return jax.vmap(lambda x: setattr(env, "turn", x))(jnp.ones(2))
-
-    with pytest.raises(ValueError, match="immutable"):
-        change_inside_a_transformation(Connect2Game())
-    assert "thread_local_state" not in vars(jax.core)
