@@ -143,6 +143,9 @@ class OptionalHooks(Protocol):
     def commentary(self, last_action: int | None) -> str:
         """A sentence on the position, such as the score, or how the end was counted."""
 
+    def effect_of(self, action: int) -> str:
+        """What a legal action would do beyond its name, such as "capturing 5 seeds", or nothing."""
+
     def remarks(self) -> dict[int, str]:
         """For some actions: why one is illegal, or a warning to confirm before a legal one."""
 

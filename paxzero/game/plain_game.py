@@ -17,7 +17,7 @@ PLAIN_METHODS = (
 NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_actions")
 OTHER_HOOKS = (
     *("symmetries", "parse_action", "format_action", "format_outcome", "render", "board_view"),
-    *("title", "aim", "commentary", "remarks"),
+    *("title", "aim", "commentary", "effect_of", "remarks"),
     *("default_settings", "shipped_model", "adjustable_arguments", "has_perfect_information"),
 )
 

@@ -26,6 +26,11 @@ def commentary(board: Board) -> str:
     return str(_ask(board, "commentary", board.last_choice) or "")
 
 
+def effect(board: Board, action: int) -> str:
+    """What a legal action does beyond its name, if the game says."""
+    return str(_ask(board, "effect_of", action) or "")
+
+
 def remarks(board: Board) -> dict[int, str]:
     """By action, where a player is to move."""
     found = None if board.is_over or board.is_chance else _ask(board, "remarks")
