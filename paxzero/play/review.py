@@ -24,6 +24,11 @@ class Mistake(NamedTuple):
     before: float
     after: float
     ply: int  # the index in the history of the board after it
+    allows_forced_win: bool  # did the search prove the game lost after it, and not before?
+
+    @property
+    def cost(self) -> float:
+        return self.before - self.after
 
 
 class Review(NamedTuple):
@@ -64,7 +69,10 @@ def outlook(board: Board, analysis: Analysis, player: int) -> float:
 
 
 def review_game(history: History, analyses: Sequence[Analysis]) -> Review:
-    """The move that lost is the loser's worst since their win chance was last 35% or more."""
+    """The move that lost is the loser's worst since their win chance was last 35% or more.
+
+    If the game already looked so bad that none cost much, it is the one that allowed a forced win.
+    """
     chances = [
         [
             outlook(board, analysis, player)
@@ -76,17 +84,33 @@ def review_game(history: History, analyses: Sequence[Analysis]) -> Review:
     for i, (board, analysis) in enumerate(zip(history[:-1], analyses, strict=False)):
         action, (before, after) = history[i + 1].last_action, chances[board.player][i : i + 2]
         is_another_choice = analysis.action is not None and action != analysis.action
-        if action is not None and is_another_choice and before - after >= _SLIGHT_MISTAKE:
+        is_fatal = analysis.ends_within is None and _is_lost(
+            board.player, history[i + 1], analyses[i + 1]
+        )
+        is_costly = is_fatal or before - after >= _SLIGHT_MISTAKE
+        if action is not None and is_another_choice and is_costly:
             names = format_move(board, action), str(analysis.move)
-            slips[i] = Mistake(board.num_moves + 1, board.player, *names, before, after, i + 1)
+            slips[i] = Mistake(
+                board.num_moves + 1, board.player, *names, before, after, i + 1, is_fatal
+            )
 
     decisive, last = None, history[-1]
-    if has_winner(last) and last.is_over and last.totals[0]:
+    if is_decided(last):
         loser = int(last.totals[0] > 0)
         held = max(
             (i for i, chance in enumerate(chances[loser]) if chance >= _STILL_HOLDING), default=0
         )
         suspects = (slip for i, slip in slips.items() if i >= held and slip.player == loser)
-        decisive = max(suspects, key=lambda slip: slip.before - slip.after, default=None)
-    mistakes = [s for s in slips.values() if s.before - s.after >= _MISTAKE or s is decisive]
+        decisive = max(suspects, key=lambda slip: slip.cost, default=None)
+    mistakes = [s for s in slips.values() if s.cost >= _MISTAKE or s is decisive]
     return Review(mistakes, decisive)
+
+
+def is_decided(board: Board) -> bool:
+    """Has one of two players won?"""
+    return has_winner(board) and board.is_over and board.totals[0] != 0
+
+
+def _is_lost(player: int, board: Board, analysis: Analysis) -> bool:
+    """For certain."""
+    return analysis.ends_within is not None and outlook(board, analysis, player) < 0.5
