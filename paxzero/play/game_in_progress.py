@@ -1,10 +1,11 @@
 """One game against a model, with its history, undo and analysis. Every front end uses it."""
 
+import copy
 import itertools
 import math
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model
 
+EVERYONE = -1  # in the place of the person's seat: people play every side
 _SLIP_SHARPNESS = 0.15  # a slip is drawn from the network's policy raised to this power
 
 
@@ -38,12 +40,12 @@ class GameInProgress:
         self, searcher: Searcher, level: Level, human: int, seed: int | None = None
     ) -> None:
         self.searcher, self.level, self.human = searcher, level, human
-        if not 0 <= human < (count := len(searcher.referee.start.totals)):
+        if not EVERYONE <= human < (count := len(searcher.referee.start.totals)):
             raise UserError(f"There is no seat {human + 1}: the game has {count}.")
         self.encoding: str | None = None  # of the SGF files to load, if the user has named it
         self.history = [searcher.referee.start]
         self._names: list[str] = []  # of the first moves
-        self._reports: dict[int, SearchReport] = {}  # by index in the history
+        self._reports: dict[int, tuple[Board, SearchReport]] = {}  # by index in the history
         is_asked_for = level not in LEVELS.values() and level.num_simulations < math.inf
         self._advice = SearchLimit(  # for hints and reviews
             level.num_simulations if is_asked_for else searcher.simulations_for_advice
@@ -62,7 +64,16 @@ class GameInProgress:
         return self.board.is_over
 
     def is_human_s_turn(self) -> bool:
-        return not self.is_over() and not self.board.is_chance and self.board.player == self.human
+        return not self.is_over() and self._is_a_person_s_choice(self.board)
+
+    def _is_a_person_s_choice(self, board: Board) -> bool:
+        return not board.is_chance and self.human in (board.player, EVERYONE)
+
+    def copy(self) -> Self:
+        """The game as it stands. What either finds out about a board, the other knows too."""
+        other = copy.copy(self)
+        other.history, other._names = self.history.copy(), self._names.copy()
+        return other
 
     def moves(self) -> list[str]:
         """Those so far, in the game's notation."""
@@ -74,8 +85,9 @@ class GameInProgress:
         self.history += self.searcher.referee.play([self.board], [action])
 
     def roll(self) -> None:
-        """Let chance make its move."""
-        self.play(self.board.draw_outcome(self._generator))
+        """Let chance move, for as long as it is its turn."""
+        while self.board.is_chance:
+            self.play(self.board.draw_outcome(self._generator))
 
     def hand_over(self) -> None:
         """Give the turn to the other player without a move, in a game that allows it."""
@@ -84,7 +96,6 @@ class GameInProgress:
     def go_back(self, length: int) -> None:
         """Keep only so many boards of the history."""
         del self.history[length:], self._names[length - 1 :]
-        self._reports = {i: report for i, report in self._reports.items() if i < length}
 
     def undo(self) -> bool:
         """Take back the person's last move and all that followed. False if there is none."""
@@ -97,7 +108,7 @@ class GameInProgress:
         return [
             i
             for i, (board, after) in enumerate(itertools.pairwise(self.history))
-            if board.player == self.human and not board.is_chance and after.last_action is not None
+            if self._is_a_person_s_choice(board) and after.last_action is not None
         ]
 
     def set_up(self, position: WrittenPosition, model: Model | None = None) -> None:
@@ -123,9 +134,14 @@ class GameInProgress:
     def analyze(self, index: int = -1) -> SearchReport:
         """The model's opinion of a board of the history, whatever level it plays at."""
         index %= len(self.history)
-        if index not in self._reports:
-            self._reports[index] = self.searcher.search(self.history[index], self._advice)
-        return self._reports[index]
+        if (report := self._known_report(index)) is None:
+            report = self.searcher.search(self.history[index], self._advice)
+            self._reports[index] = self.history[index], report
+        return report
+
+    def _known_report(self, index: int) -> SearchReport | None:
+        board, report = self._reports.get(index, (None, None))
+        return report if board is self.history[index] else None
 
     def choose(self, seconds: float = math.inf) -> Reply:
         """The model's move at its level, in at most `seconds`. It is not played yet."""
@@ -146,7 +162,7 @@ class GameInProgress:
         for index in reversed(range(len(self.history))):
             if time.monotonic() < deadline:
                 self.analyze(index)
-        reports = map(self._reports.get, range(len(self.history)))
+        reports = map(self._known_report, range(len(self.history)))
         return [report.analysis if report else None for report in reports]
 
     def review(self) -> Review:

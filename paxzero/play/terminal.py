@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import has_hook
-from paxzero.notation.explanations import commentary, remarks
+from paxzero.notation.explanations import commentary, effect, remarks
 from paxzero.notation.grid_picture import GridPicture
 from paxzero.notation.referee import Board
 from paxzero.notation.typed_moves import steps_of_a_turn
@@ -15,17 +15,16 @@ from paxzero.notation.written_moves import draw_board, format_move, list_legal_m
 from paxzero.play.colour import paint, paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, describe_level
-from paxzero.play.review import has_winner
-from paxzero.play.tables import draw_table
-from paxzero.play.text import (
-    describe_line,
-    describe_move,
-    describe_outlook,
-    describe_policy,
+from paxzero.play.narration import (
+    Cast,
+    describe_limit,
+    describe_moves,
     describe_result,
     describe_turn,
-    opponent_name,
 )
+from paxzero.play.review import has_winner, is_decided
+from paxzero.play.tables import draw_table
+from paxzero.play.text import describe_line, describe_outlook, describe_policy
 
 _HELP = f"""Type a move, several moves of one turn, or one of these:
   hint        the best moves, with their win chances and expected lines
@@ -39,28 +38,30 @@ _HELP = f"""Type a move, several moves of one turn, or one of these:
 
 def play_on(game: GameInProgress) -> bool:
     """Until the position has changed. False if the person leaves instead."""
-    board = game.board
+    board, cast = game.board, Cast.of(game.history[0], game.human)
     if board.is_chance:
+        first = len(game.history) - 1
         game.roll()
-        print(describe_move(board, game.board, ""))
+        print(describe_moves(game.history[first:], cast))
         return True
     if not game.is_over() and not game.is_human_s_turn():
         action, report = game.choose()
         game.play(action)
         is_best = action == report.analysis.action
         remark = f" ({describe_outlook(board, report.analysis)})" * is_best
-        sentence = describe_move(board, game.board, opponent_name(board)).removesuffix(".")
+        sentence = describe_moves(game.history[-2:], cast).removesuffix(".")
         print(f"{sentence}{_cells(game)}{remark}.")
         return True
     print(f"\n{paint_board(draw_board(board, _before(game)))}")
-    turn = "" if game.is_over() else describe_turn(game.history)
-    if news := " ".join(filter(None, [commentary(board), turn])):
+    turn = "" if game.is_over() else describe_turn(game.history, cast)
+    limit = describe_limit(game.searcher.referee, board)
+    if news := " ".join(filter(None, [commentary(board), turn, limit])):
         print(news)
     if not game.is_over():
         return _converse(game, "Your move: ")
     if len(board.totals) > 1:
         _show_review(game)
-    verdict = describe_result(board, game.human)
+    verdict = describe_result(board, cast)
     print(paint(verdict, "good" if board.totals[game.human] > min(board.totals) else "bold"))
     return sys.stdin.isatty() and _converse(game, "undo, save FILE, or Enter to leave: ")
 
@@ -129,6 +130,8 @@ def _play_step(game: GameInProgress, text: str) -> bool:
         print(warning)
         if sys.stdin.isatty() and not input("Play it all the same? (y/n) ").lower().startswith("y"):
             return False
+    if its_effect := effect(game.board, action):
+        print(f"You play {format_move(game.board, action)}, {its_effect}.")
     game.play(action)
     return True
 
@@ -215,13 +218,13 @@ def _show_hint(game: GameInProgress) -> None:
 
 
 def _show_review(game: GameInProgress) -> None:
-    mistakes, decisive = game.review()
+    (mistakes, decisive), cast = game.review(), Cast.of(game.history[0], game.human)
     rows = [
         (
             mistake.number,
             "you"
             if mistake.player == game.human
-            else opponent_name(game.history[mistake.ply - 1])[4:],
+            else cast.name(mistake.player).removeprefix("The "),
             mistake.move,
             mistake.better,
             f"{mistake.before:.0%} to {mistake.after:.0%}",
@@ -242,5 +245,5 @@ def _show_review(game: GameInProgress) -> None:
         "><<<<<",
     )
     print(f"Review:\n{table}" if rows else "Review: no clear mistake.")
-    if game.is_over() and has_winner(game.board) and game.board.totals[0] and not decisive:
+    if is_decided(game.board) and not decisive:
         print("No single move lost the game.")

@@ -136,7 +136,7 @@ def test_pig_is_learned_and_its_values_are_the_exact_ones(cli):
     value = paxzero.analyze(model, "roll 6 roll @3", 0).value
     assert value == pytest.approx(2 * wins[0, 0, 10] - 1, abs=0.06)
     out = cli("play", "--num-simulations", 0, "--seed", 0, "--save", "a.json", typed="roll\n" * 9)
-    assert "Chance gives" in out.success()
+    assert "Blue rolls" in out.success()
     assert paxzero.load_position("a.json").moves[0] == "roll"
 
 

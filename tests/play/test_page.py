@@ -1,98 +1,16 @@
 """The page in headless Chromium."""
 
 import shutil
-import threading
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
-from werkzeug.serving import make_server
-from werkzeug.wrappers import Response
 
+import utils
 from games.connect_four import Connect4Game
-from helpers import CONNECT_FOUR, save_stand_in, stand_in
-from paxzero import open_model
+from helpers import CONNECT_FOUR, CONNECT_TWO, TIC_TAC_TOE, save_stand_in, stand_in
+from paxzero import open_model, read_games
 from paxzero.analysis.searcher import Searcher
-from paxzero.play.levels import Level
-from paxzero.play.web.app import create_app
-from paxzero.play.web.lobby import Lobby
-
-
-class Site:
-    """A server that can change its game or spoil an answer, and a browser that shows it."""
-
-    def __init__(self, browser):
-        self.browser, self.app, self.spoils, self.crashes = browser, None, [], []
-        self.server = make_server("127.0.0.1", 0, self.answer, threaded=True)
-        threading.Thread(target=self.server.serve_forever, daemon=True).start()
-
-    def answer(self, request, start):
-        if self.spoils and request["PATH_INFO"].endswith(self.spoils[0]):
-            self.spoils.pop(0)
-            list(self.app(request, lambda *_: None))  # it is carried out, and the answer is lost
-            return Response("Bad gateway", 502)(request, start)
-
-        def note(status, *rest):
-            self.crashes += [request["PATH_INFO"]] * status.startswith("500")
-            return start(status, *rest)
-
-        return self.app(request, note)
-
-    def serve(self, game, **arguments):
-        self.app = create_app(
-            Lobby(Searcher(stand_in(game, **arguments)), Level(8, 9), 0), "127.0.0.1"
-        )
-
-    def open(self, game, **arguments):
-        self.serve(game, **arguments)
-        self.browser.get(f"http://127.0.0.1:{self.server.port}/")
-
-    def take_up(self, moves):
-        """Reloads the page with these moves in place of its own."""
-        self.all("body")
-        self.browser.execute_script(
-            "const key = Object.keys(sessionStorage).find((name) => name.startsWith('game '));"
-            "sessionStorage.setItem(key, JSON.stringify({ human: 0, moves: arguments[0] }));",
-            moves.split(),
-        )
-        self.browser.refresh()
-
-    def wait_for(self, selector):
-        find = self.browser.find_elements
-        return WebDriverWait(self.browser, 100, 0.03).until(
-            lambda _: find("css selector", selector)
-        )
-
-    def all(self, selector):
-        self.wait_for('body[aria-busy="false"]')
-        return self.browser.find_elements("css selector", selector)
-
-    def one(self, selector):
-        return self.all(selector)[0]
-
-    def target(self, name):
-        return self.one(f'.target[aria-label="{name}"]')
-
-    def moves(self, line="#moves"):
-        return [
-            b.get_attribute("textContent").split(".")[1].strip("?")
-            for b in self.all(f"{line} button")
-        ]
-
-    def press(self, *keys):
-        self.all("body")
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-
-@pytest.fixture
-def site(browser):
-    yield (site := Site(browser))
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    assert [e for e in browser.get_log("browser") if e["source"] != "network"] == []
-    assert not site.crashes
-    browser.get("about:blank")
-    site.server.shutdown()
 
 
 def test_mouse_keyboard_hint_and_undo(site):
@@ -172,8 +90,7 @@ def test_no_click_and_no_failure_loses_the_game(site):
 
 
 def test_on_a_phone_nothing_moves_and_a_pass_is_confirmed(site):
-    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-    site.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    site.resize(360, 740)
     site.open("games.go.Go5x5")
     places = [site.one(part).rect for part in ("#board", "#other-moves button", "#new-game")]
     site.target("C3").click()
@@ -209,7 +126,7 @@ def test_buttons_keep_their_places_and_dice_are_shown(site):
     roll = site.one("#other-moves button")
     place = roll.rect
     roll.click()
-    assert "Chance gives" in site.one("#news").text and site.all("#moves .chance")
+    assert "Red rolls" in site.one("#news").text and site.all("#moves .chance")
     assert site.browser.switch_to.active_element == roll and roll.rect["y"] == place["y"]
 
 
@@ -217,17 +134,20 @@ def test_uploads_are_listed_once_and_outlive_a_reload(site, tmp_path):
     site.open(CONNECT_FOUR)
     site.target("3").click()
     (folder := tmp_path / "two").mkdir()
-    for name in ("<b>x.pkl", "y.pkl"):
-        save_stand_in(folder / name, CONNECT_FOUR)
+    shutil.copy(save_stand_in(folder / "y.pkl", CONNECT_FOUR), folder / "<b>x.pkl")
     site.one("#upload").send_keys(shutil.make_archive(folder, "zip", folder))
     Select(site.wait_for("#model-news select")[0]).select_by_visible_text("y.pkl")
     site.wait_for("#model option + option")
     site.one("#upload").send_keys(str(folder / "<b>x.pkl"))
-    WebDriverWait(site.browser, 100, 0.03).until(
-        lambda _: "<b>x.pkl is in" in site.one("#model-news").text
-    )
+    site.until(lambda: "<b>x.pkl is the same model as two.zip/y" in site.one("#model-news").text)
+    for game in (CONNECT_TWO, TIC_TAC_TOE):
+        site.one("#upload").send_keys(str(save_stand_in(folder / "<b>x.pkl", game)))
+        site.until(lambda game=game: game in site.one("#title").get_attribute("title"))
+    assert "another game: Tic Tac Toe" in site.one("#model-news").text
     site.browser.refresh()
-    assert [option.text for option in site.all("#model option")] == ["untrained", "<b>x.pkl"]
+    names = [option.text for option in site.all("#model option")]
+    assert names == ["untrained", "two.zip/y.pkl", "<b>x.pkl", "<b>x.pkl (2)"]
+    Select(site.one("#model")).select_by_visible_text("two.zip/y.pkl")
     assert len(site.moves()) == 2
 
 
@@ -237,10 +157,11 @@ def test_a_wrong_upload_is_named_with_the_limit_or_the_kinds(site, tmp_path):
         with (tmp_path / name).open("wb") as file:
             file.truncate(size)
         site.one("#upload").send_keys(str(tmp_path / name))
-        WebDriverWait(site.browser, 100, 0.03).until(
-            lambda _, words=words: words in site.one("#model-news").text
-        )
+        site.until(lambda words=words: words in site.one("#model-news").text)
         assert site.one("#model-news").text.startswith(name)
+    utils.save_model(stand_in(TIC_TAC_TOE).agent, tmp_path, 1)
+    site.one("#upload").send_keys(str(tmp_path / "model_iteration_1.pkl"))
+    site.until(lambda: "a model of another game" in site.one("#model-news").text)
 
 
 def test_go_explains_a_pass_a_ko_and_the_count(site):
@@ -258,7 +179,6 @@ def test_a_forced_pass_and_an_extra_turn_are_announced(site):
     site.open("games.othello.OthelloGame")
     site.take_up("e6 f6 d3 e7 e8 d8 g6 f8")
     assert "must pass" in site.one("#news").text and "Black has" in site.one("#news").text
-    site.browser.execute_script("sessionStorage.clear()")
     site.open("games.kalah.KalahGame")
     site.target("2").click()
     assert "You move again" in site.one("#news").text
@@ -269,9 +189,7 @@ def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_relo
     site, monkeypatch
 ):
     monkeypatch.undo()
-    shipped = Searcher(open_model(Connect4Game().shipped_model()))
-    site.app = create_app(Lobby(shipped, Level(8, 9), 0), "127.0.0.1")
-    site.browser.get(f"http://127.0.0.1:{site.server.port}/")
+    site.serve(Searcher(open_model(Connect4Game().shipped_model())))
     site.take_up("3 3 3 3 3 3 0 1 0 0 0 0 0 1 6 6 6 5 6 5 6 6 5 1 5 1")
     verdict = site.one("#verdict").text
     assert verdict.startswith("Your move 13 (0) lost the game") and len(site.all(".marked")) == 4
@@ -279,3 +197,102 @@ def test_a_lost_game_shows_its_line_and_the_same_verdict_after_a_hint_and_a_relo
     site.one("#hint").click()
     site.browser.refresh()
     assert site.one("#verdict").text == verdict
+    site.take_up("3 0 4 0 2 6 1", side=1)
+    verdict = site.one("#verdict").text
+    assert verdict.startswith("Your move") and "judge is _connect_four.safetensors" in verdict
+
+
+def test_another_side_after_the_end_means_another_game(site):
+    site.serve(CONNECT_FOUR)
+    site.take_up("0 1 0 1 0 1 6 1")
+    assert site.one("#status").text == "The agent wins."
+    Select(site.one("#side")).select_by_visible_text("Yellow")
+    assert site.one("#status").text == "Your move. You are Yellow." and len(site.moves()) == 1
+
+
+@pytest.mark.parametrize("by_keyboard", [True, False])
+def test_an_arrow_key_while_the_agent_thinks_stays_in_the_game(site, by_keyboard):
+    site.open(CONNECT_FOUR)
+    column = site.target("3")
+    site.may_reply.clear()
+    column.send_keys(Keys.ENTER) if by_keyboard else column.click()
+    site.wait_for(".piece")
+    ActionChains(site.browser).send_keys(Keys.LEFT).perform()
+    site.may_reply.set()
+    site.press(Keys.ENTER)
+    assert site.one("#status").text.startswith("Your move") and not site.all("#variation button")
+    assert len(site.moves()) == 2 + 2 * by_keyboard
+
+
+def test_quick_clicks_all_count(site):
+    site.serve(CONNECT_FOUR)
+    site.take_up("0 1 2 3 4 5 6 0")
+    ActionChains(site.browser, 0).click(site.one("#undo")).click().click().perform()
+    assert site.moves() == ["0", "1"]
+    site.serve("games.kalah.KalahGame")
+    site.take_up("")
+    site.browser.execute_script(  # the second before the first, which gives another turn, is in
+        "arguments[0].click(); arguments[1].click()", site.target("2"), site.target("5")
+    )
+    assert site.moves()[:2] == ["2", "5"]
+
+
+def test_the_choices_are_in_sight_and_escape_closes_what_is_open(site):
+    site.resize(1280, 800)
+    site.serve(CONNECT_FOUR)
+    site.take_up("3 3")
+    for part in ("#side", "#level", "#undo", "#news"):
+        assert sum(site.one(part).rect[key] for key in ("y", "height")) <= 800
+    for control in ("#hint", "#share", "#new-game"):
+        site.one(control).click()
+    opened = ("#question", "#link", ".hinted")
+    assert all(site.one(part).is_displayed() for part in opened)
+    site.press(Keys.ESCAPE)
+    assert not any(element.is_displayed() for part in opened for element in site.all(part))
+    assert site.moves() == ["3", "3"]
+
+
+def test_the_heat_map_leaves_pieces_their_colours(site):
+    site.open("examples.breakthrough.Breakthrough")
+    site.one("#heat").click()
+    hot = [target for target in site.all(".target") if target.text]
+    assert {t.value_of_css_property("background-color") for t in hot} == {"rgba(0, 0, 0, 0)"}
+
+
+def test_people_play_each_other_and_share_the_game(site, tmp_path):
+    site.open(CONNECT_FOUR)
+    Select(site.one("#side")).select_by_value("-1")
+    for column in "3434":
+        site.target(column).click()
+    site.one("#undo").click()
+    assert site.one("#status").text == "Yellow's move." and site.moves() == list("343")
+    site.one("#share").click()
+    link = site.one("#link").get_attribute("value")
+    for column in "0313":
+        site.target(column).click()
+    assert site.one("#status").text == "Red wins."
+    where = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    site.browser.execute_cdp_cmd("Browser.setDownloadBehavior", where)
+    site.one("#save").click()
+    (saved,) = site.until(lambda: list(tmp_path.glob("*.json")))
+    (game,) = read_games(saved, CONNECT_FOUR)
+    assert list(game.moves) == list("3430313") and list(game.result) == [1, -1]
+
+    site.browser.get(link)
+    site.until(lambda: site.moves() == list("343"))
+    site.one("#game-file").send_keys(str(saved))
+    site.one("#yes").click()
+    assert site.one("#status").text == "Red wins."
+
+
+@pytest.mark.parametrize(
+    ("ending", "reason"),
+    [("moves=3,9", "move 2"), ("moves=3&game=Other", "game of Other"), ("moves=%E0", "damaged")],
+)
+def test_a_bad_link_is_explained_and_loses_nothing(site, ending, reason):
+    site.serve(CONNECT_FOUR)
+    site.take_up("1 2")
+    site.all("body")
+    site.browser.get("about:blank")
+    site.browser.get(f"{site.address}#{ending}")
+    assert reason in site.one("#error").text and site.moves() == ["1", "2"]

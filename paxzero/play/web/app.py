@@ -1,4 +1,4 @@
-"""The routes, and who may use them."""
+"""The web server: it checks who asks and what they send, and takes uploads."""
 
 import ipaddress
 from typing import Any, TypeVar
@@ -7,16 +7,16 @@ from urllib.parse import urlsplit
 import flask
 from flask import request
 from pydantic import Field
-from werkzeug.exceptions import BadRequest, Conflict, Forbidden, Gone, HTTPException
+from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import Options
 from paxzero.game.game_type import MOST_PLAYERS
-from paxzero.notation.written_moves import parse_move
-from paxzero.play.game_in_progress import GameInProgress
+from paxzero.play.game_in_progress import EVERYONE
 from paxzero.play.web import uploads
-from paxzero.play.web.lobby import SERVED, Lobby
-from paxzero.play.web.views import describe_analysis, describe_game, describe_model
+from paxzero.play.web.lobby import SERVED, Lobby, RequestError
+from paxzero.play.web.routes import ROUTES, answer
+from paxzero.play.web.views import describe_model
 
 _MAX_JSON_BYTES = 2**18
 _MOST_MOVES = 20_000
@@ -31,27 +31,36 @@ Body = TypeVar("Body", bound=Options)
 
 class _NewGame(Options):
     model: str = SERVED
-    game: str | None = None  # what the page takes that model's game to be
-    human: int = Field(default=0, ge=0, lt=MOST_PLAYERS)
+    game: str | None = None
+    human: int = Field(default=0, ge=EVERYONE, lt=MOST_PLAYERS)
     moves: list[str] = Field(default=[], max_length=_MOST_MOVES)
 
 
 class _Move(Options):
     action: int = Field(strict=True, ge=0, lt=2**31)
-    for_anyone: bool = False  # in a variation, the person moves for every side
+    for_anyone: bool = False
 
 
 class _Reply(Options):
     level: str | None = None
 
 
+_BODIES: dict[str, type[Options]] = {
+    "games": _NewGame,
+    "games/<key>/move": _Move,
+    "games/<key>/reply": _Reply,
+}
+
+
 def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask.Flask:
     """`host` is the address that the server listens at, and `public_name` that of its proxy."""
     app = flask.Flask(__name__)
+    lobby.upload_limits = {"endings": uploads.ENDINGS, "most_bytes": uploads.MAX_UPLOAD_BYTES}
     app.config["MAX_CONTENT_LENGTH"] = _MAX_JSON_BYTES
     app.before_request(lambda: _refuse_strangers(host, public_name))
     app.after_request(_with_headers)
     app.register_error_handler(UserError, lambda error: ({"error": str(error)}, 400))
+    app.register_error_handler(RequestError, lambda error: ({"error": str(error)}, error.code))
     app.register_error_handler(
         HTTPException, lambda error: ({"error": error.description}, error.code)
     )
@@ -60,60 +69,16 @@ def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask
     def page() -> flask.Response:
         return app.send_static_file("index.html")
 
-    @app.get("/api/setup")
-    def setup() -> dict[str, Any]:
-        return {
-            "model": describe_model(SERVED, lobby.served.model.source.name, lobby.served),
-            "levels": list(lobby.levels),
-            "level": lobby.default_level,
-            "uploads": {"endings": uploads.ENDINGS, "most_bytes": uploads.MAX_UPLOAD_BYTES},
-        }
+    def forward(**_: str) -> tuple[dict[str, Any], int]:
+        kind = _BODIES.get(str(request.endpoint))
+        values = dict(_body(kind)) if kind else {}
+        if str(request.endpoint).startswith("games/") and request.method == "GET":
+            values["ply"] = request.args.get("ply")
+        method, path = request.method.replace("HEAD", "GET"), request.path.removeprefix("/api/")
+        return answer(lobby, method, path, values), 201 if kind is _NewGame else 200
 
-    @app.post("/api/games")
-    def new_game() -> tuple[dict[str, Any], int]:
-        body = _body(_NewGame)
-        if body.game not in (None, lobby.searcher(body.model).model.blueprint.describe_game()):
-            raise Gone("The server now has another game.")
-        with lobby.game(key := lobby.new_game(body.model, body.human, body.moves)) as game:
-            return {"id": key, **describe_game(game)}, 201
-
-    @app.get("/api/games/<key>")
-    def position(key: str) -> dict[str, Any]:
-        with lobby.game(key) as game:
-            return describe_game(game, _ply(game))
-
-    @app.post("/api/games/<key>/move")
-    def move(key: str) -> dict[str, Any]:
-        body = _body(_Move)
-        with lobby.game(key) as game:
-            if not (game.is_human_s_turn() or (body.for_anyone and not game.board.is_chance)):
-                raise Conflict("It is not your turn.")
-            game.play(parse_move(game.board, f"@{body.action}"))
-            return describe_game(game)
-
-    @app.post("/api/games/<key>/reply")
-    def reply(key: str) -> dict[str, Any]:
-        with lobby.game(key) as game:
-            if game.is_over() or game.is_human_s_turn():
-                raise Conflict("It is not the agent's turn.")
-            game.level = lobby.level(_body(_Reply).level or lobby.default_level)
-            if game.board.is_chance:
-                game.roll()
-            else:
-                game.play(game.choose().action)
-            return describe_game(game)
-
-    @app.post("/api/games/<key>/undo")
-    def undo(key: str) -> dict[str, Any]:
-        with lobby.game(key) as game:
-            if not game.undo():
-                raise Conflict("You have no move to take back.")
-            return describe_game(game)
-
-    @app.get("/api/games/<key>/analysis")
-    def analysis(key: str) -> dict[str, Any]:
-        with lobby.game(key) as game:
-            return describe_analysis(game, _ply(game))
+    for method, pattern in ROUTES:
+        app.add_url_rule(f"/api/{pattern}", pattern, forward, methods=[method])
 
     @app.post("/api/models")
     def upload() -> tuple[dict[str, Any], int]:
@@ -128,14 +93,6 @@ def create_app(lobby: Lobby, host: str, public_name: str | None = None) -> flask
         return lobby.score(key)
 
     return app
-
-
-def _ply(game: GameInProgress) -> int:
-    """The index of the board that the request asks for, by default the last."""
-    ply = request.args.get("ply", len(game.history) - 1, type=int)
-    if ply not in range(len(game.history)):
-        raise BadRequest(f"The game has {len(game.history) - 1} moves.")
-    return ply
 
 
 def _body(kind: type[Body]) -> Body:

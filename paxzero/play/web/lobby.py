@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from werkzeug.exceptions import NotFound
-
 from paxzero.analysis.searcher import Searcher, SearchLimit
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.errors import UserError
+from paxzero.notation.explanations import title
 from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
-from paxzero.storage.models import open_other_model
+from paxzero.storage.model_files import read_model
+from paxzero.storage.models import Model, build_model, trust_if_named
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 
@@ -27,6 +27,14 @@ _MOST_GAMES, _MOST_UPLOADS = 200, 8
 _SCORING_GAMES, _SCORING_SIMULATIONS = 40, 32
 
 Item = TypeVar("Item")
+
+
+class RequestError(UserError):
+    """One with an HTTP status of its own."""
+
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class _Shelf(Generic[Item]):
@@ -46,7 +54,9 @@ class _Shelf(Generic[Item]):
     def get(self, key: str) -> Item:
         with self._lock:
             if key not in self._items:
-                raise NotFound(f"The server does not have this {self._kind}, or no longer does.")
+                raise RequestError(
+                    404, f"The server does not have this {self._kind}, or no longer does."
+                )
             self._items.move_to_end(key)
             return self._items[key]
 
@@ -58,6 +68,8 @@ class _Table(NamedTuple):
 
 class Lobby:
     """Safe for several threads."""
+
+    upload_limits: dict[str, Any] | None = None  # set by a server that takes uploads
 
     def __init__(self, served: Searcher, level: Level, seed: int | None) -> None:
         self.served, self._seed = served, seed
@@ -95,10 +107,23 @@ class Lobby:
     def add_model(self, path: Path) -> str:
         """Its key, which is the same for the same model. The file is not needed afterwards."""
         with self._heavy_work:
-            model = open_other_model(path, self.served.model.blueprint)
+            model = self._open_upload(path)
             content = named_leaves(model.agent) | {model.blueprint.model_dump_json(): ()}
             searcher = Searcher(model, self.served.most_simulations)
             return self._uploads.put(searcher, fingerprint(content)[:24])
+
+    def _open_upload(self, path: Path) -> Model:
+        stored, served = read_model(path), self.served.model.blueprint
+        try:
+            return build_model(stored, trust_if_named(served.game, served.agent, stored.record))
+        except UserError as error:
+            if stored.record is not None:
+                raise
+            raise UserError(
+                f"{path} seems to be a model of another game, or of another network. It has only "
+                f"weights, and they do not fit the model of {title(self.served.referee.start)} "
+                "that is served here. Upload an export, or its run's whole folder as an archive."
+            ) from error
 
     def score(self, key: str) -> dict[str, Any]:
         """A model's results against the served one, and its lead in Elo."""

@@ -6,43 +6,42 @@ import numpy as np
 
 from paxzero.analysis.searcher import Branch, Searcher
 from paxzero.game.compiled_game import has_hook
-from paxzero.kit.views import View
+from paxzero.kit.views import View, fill_cells
 from paxzero.notation import explanations
 from paxzero.notation.grid_picture import view_of
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import draw_board, format_move
-from paxzero.play import text
-from paxzero.play.game_in_progress import GameInProgress
-from paxzero.play.review import expected_total, has_winner, outlook, win_chance
+from paxzero.play import narration, text
+from paxzero.play.game_in_progress import EVERYONE, GameInProgress
+from paxzero.play.narration import Cast
+from paxzero.play.review import expected_total, has_winner, is_decided, outlook, win_chance
 
 _LEVELS_OF_THE_TREE = 3
 _SECONDS_TO_CATCH_UP = 1  # in one request. The page asks again for what is still missing.
-_MOST_EVENTS = 5
 
 
 def describe_model(key: str, name: str, searcher: Searcher) -> dict[str, Any]:
-    """`game` tells games apart, and `title` is for people."""
-    start, view = searcher.referee.start, view_of([searcher.referee.start])
-    own_names = list(view["sides"]) if view else []
-    names = [f"the {text.ordinal(seat)} player" for seat in range(len(start.totals))]
+    """`game` tells games apart, `title` is for people, and `record` begins a saved game's file."""
+    start, blueprint = searcher.referee.start, searcher.model.blueprint
     return {
         "id": key,
         "name": name,
-        "game": searcher.model.blueprint.describe_game(),
+        "game": blueprint.describe_game(),
+        "record": {"game": blueprint.game, "game_args": dict(blueprint.game_args)},
         "title": explanations.title(start),
         "aim": explanations.aim(start),
-        "sides": own_names if len(own_names) == len(names) else names,
+        "sides": Cast.of(start, 0).sides,
         "measure": "win chance" if has_winner(start) else f"expected {text.result_word(start)}",
         "num_actions": start.env.num_actions(),
-        "advice": _advice(start, view),
+        "advice": _advice(start, view_of([start])),
     }
 
 
 def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any]:
     """All its moves, and the board after `ply` of them: a `view` if it can be had, else `text`."""
     history = game.history[: None if ply is None else ply + 1]
-    board, view = history[-1], view_of(history)
+    board, view, cast = history[-1], view_of(history), Cast.of(history[0], game.human)
     remarks, count = explanations.remarks(board), board.env.num_actions()
     return {
         "moves": game.moves(),
@@ -50,22 +49,27 @@ def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any
         "human": game.human,
         "can_undo": bool(game.human_s_turns()),
         "ply": len(history) - 1,
-        "view": view,
+        "view": view and _with_new_cells(view, history),
         "text": None if view else draw_board(board),
         "legal": [
-            {"action": action, "name": format_move(board, action), "warning": remarks.get(action)}
+            {
+                "action": action,
+                "name": format_move(board, action),
+                "effect": explanations.effect(board, action) or None,
+                "warning": remarks.get(action),
+            }
             for action in np.flatnonzero(board.legal[:count]).tolist()
         ],
         "illegal": [
             {"action": a, "reason": why} for a, why in remarks.items() if not board.legal[a]
         ],
-        "just_played": _just_played(history, game.human),
+        "just_played": _just_played(view, history, cast) if view else [],
         "player": board.player,
         "is_chance": board.is_chance,
         "is_over": board.is_over,
-        "reward": board.totals[game.human],
-        "result": text.describe_result(board, game.human) if board.is_over else None,
-        "news": _news(history, game.human),
+        "reward": board.totals[_reader_s_seat(game)],
+        "result": narration.describe_result(board, cast) if board.is_over else None,
+        "news": _news(game.searcher.referee, history, cast),
     }
 
 
@@ -91,15 +95,16 @@ def describe_analysis(game: GameInProgress, ply: int) -> dict[str, Any]:
             game.searcher.referee, board, branches if is_a_choice else [], _LEVELS_OF_THE_TREE
         ),
         "win_chances": [a and _finite(outlook(b, a, 0)) for b, a in pairs],
-        "curve": [a and _finite(measure(b, a, game.human)) for b, a in pairs],
+        "curve": [a and _finite(measure(b, a, _reader_s_seat(game))) for b, a in pairs],
         "mistakes": [mistake._asdict() for mistake in mistakes],
         "decisive": decisive._asdict() if decisive else None,
+        "has_verdict": all(analyses) and is_decided(game.board),
     }
 
 
 def _advice(start: Board, view: View | None) -> str:
     """For the game's author: which optional methods would improve the page."""
-    can_be_clicked = view is not None and (view["targets"] or has_hook(start.env, "board_view"))
+    can_be_clicked = view is not None and (view.get("targets") or has_hook(start.env, "board_view"))
     wanted = ["board_view draws a board to click on"] * (not can_be_clicked)
     wanted += ["render draws one as text"] * (view is None and not has_hook(start.env, "render"))
     wanted += ["format_action names the moves"] * (
@@ -109,39 +114,45 @@ def _advice(start: Board, view: View | None) -> str:
     return f"In the game's class, {', and '.join(wanted)}." if wanted else ""
 
 
-def _since_own_move(history: History, human: int) -> range:
-    """The indexes of the boards that others, or chance, have moved on since the person last did."""
-    first = len(history) - 1
-    while first > max(len(history) - 1 - _MOST_EVENTS, 0) and (
-        history[first - 1].is_chance or history[first - 1].player != human
-    ):
-        first -= 1
-    return range(first, len(history) - 1)
+def _reader_s_seat(game: GameInProgress) -> int:
+    """Whose outlook is shown."""
+    return 0 if game.human == EVERYONE else game.human
 
 
-def _just_played(history: History, human: int) -> list[dict[str, float]]:
+def _with_new_cells(view: View, history: History) -> View:
+    """With `is_new` on what chance has just put on a cell, such as a tile of 2048."""
+    cells = view.get("cells", [])
+    if len(history) < 2 or not history[-2].is_chance or not cells:
+        return view
+    before = (view_of(history[:-1]) or view).get("cells", [])
+    if [(c["x"], c["y"]) for c in before] != [(c["x"], c["y"]) for c in cells]:
+        return view
+    changes = [old != new for old, new in zip(before, cells, strict=True)]
+    return fill_cells(view, is_new=changes) if sum(changes) == 1 else view
+
+
+def _just_played(view: View, history: History, cast: Cast) -> list[dict[str, Any]]:
     """The targets of the latest moves, on a board that marks no last move itself."""
-    view = explanations.own_view(history[-1])
-    if not view or any("is_last" in cell for cell in view["cells"]):
+    if any("is_last" in shape for key in ("cells", "edges") for shape in view.get(key, ())):
         return []
-    return [
-        target
-        for i in _since_own_move(history, human) or range(len(history) - 1)[-1:]
-        if not history[i].is_chance
-        for target in (explanations.own_view(history[i]) or view)["targets"]
-        if target["action"] == history[i + 1].last_action
-    ]
+    found = []
+    for i in narration.latest_moves(history, cast) or range(len(history) - 1)[-1:]:
+        targets = [] if history[i].is_chance else (view_of(history[: i + 1]) or {}).get("targets")
+        played = [t for t in targets or () if t["action"] == history[i + 1].last_action]
+        found += [target | {"player": history[i].player} for target in played[:1]]
+    return found
 
 
-def _news(history: History, human: int) -> str:
+def _news(referee: Referee, history: History, cast: Cast) -> str:
     board = history[-1]
-    sentences = [
-        text.describe_move(history[i], history[i + 1], text.opponent_name(history[i]))
-        for i in _since_own_move(history, human)
-    ]
-    if board.player == human and not (board.is_over or board.is_chance):
-        sentences.append(text.describe_turn(history))
-    return " ".join(filter(None, [*sentences, explanations.commentary(board)]))
+    is_asked = cast.human in (board.player, EVERYONE) and not (board.is_over or board.is_chance)
+    sentences = (
+        narration.describe_news(history, cast),
+        narration.describe_turn(history, cast) if is_asked else "",
+        explanations.commentary(board),
+        narration.describe_limit(referee, board),
+    )
+    return " ".join(filter(None, sentences))
 
 
 def _tree(

@@ -1,13 +1,14 @@
 // The numbered moves, the chart of the person's outlook, the verdict, and the top of the search tree.
 
 import { byId, capital, html, percent, svg } from "./dom.js";
+import { EVERYONE } from "./server.js";
 
 const [LEFT, WIDTH] = [38, 277]; // of the chart's plot
 const MOST_MOVES_LISTED = 400;
 
 // What to call a seat in a sentence
 export const nameOf = ({ model, human }, seat) =>
-  seat === human ? "you" : model.sides.length === 2 ? "the agent" : model.sides[seat];
+  seat === human ? "you" : model.sides.length === 2 && human !== EVERYONE ? "the agent" : model.sides[seat];
 
 export const possessive = (line, seat) => (seat === line.human ? "your" : `${nameOf(line, seat)}'s`);
 
@@ -34,13 +35,17 @@ export function drawAnalysis(analysis, line, ply, onPick) {
   const write = isChance ? percent : (n) => n.toLocaleString("en", { maximumSignificantDigits: 3 });
   byId("chance").textContent = write(analysis.curve[ply]);
   drawChart(analysis, ply, isChance, write, onPick);
-  const { decisive } = analysis;
-  const whose = decisive && possessive(line, decisive.player);
-  byId("verdict").textContent = decisive
-    ? `${capital(whose)} move ${decisive.number} (${decisive.move}) lost the game: ${whose} win chance fell from `
-      + `${percent(decisive.before)} to ${percent(decisive.after)}. ${decisive.better} was better.`
-    : "";
+  byId("verdict").textContent = analysis.has_verdict ? `${verdict(analysis.decisive, line)} The judge is ${line.model.name}.` : "";
   byId("tree").replaceChildren(...analysis.tree.map((node, index) => branch(line, node, index === 0)));
+}
+
+function verdict(decisive, line) {
+  if (!decisive) return "No single move lost the game.";
+  const { player, number, move, better, before, after, allows_forced_win } = decisive;
+  const whose = possessive(line, player);
+  const reason = allows_forced_win && before - after < 0.05 ? "it allowed a forced win"
+    : `${whose} win chance fell from ${percent(before)} to ${percent(after)}`;
+  return `${capital(whose)} move ${number} (${move}) lost the game: ${reason}. ${better} was better.`;
 }
 
 function drawChart({ curve, decisive }, ply, isChance, write, onPick) {

@@ -1,6 +1,7 @@
 // The list of opponents, with uploads and their scores.
 
 import { byId, html } from "./dom.js";
+import { keep, recall } from "./memory.js";
 import { request } from "./server.js";
 
 const models = new Map();
@@ -18,10 +19,11 @@ export const tell = (...content) => byId("model-news").replaceChildren(...conten
 // The served model, and those of this tab's uploads that the server still has.
 export async function listModels(setup) {
   limits = setup.uploads;
-  byId("upload").accept = limits.endings.join();
+  byId("models").hidden = !limits;
+  byId("upload").accept = limits?.endings.join() ?? "";
   models.clear();
   models.set(setup.model.id, setup.model);
-  for (const model of JSON.parse(sessionStorage.getItem("uploads")) ?? []) {
+  for (const model of (limits && recall("uploads")) ?? []) {
     const isGone = await request("GET", `models/${model.id}`).then(() => false, (e) => e.status === 404);
     if (!isGone) models.set(model.id, model);
   }
@@ -31,7 +33,7 @@ export async function listModels(setup) {
 function showList() {
   const chosen = byId("model").value;
   byId("model").replaceChildren(...[...models.values()].map(({ id, name }) => html("option", { value: id }, name)));
-  sessionStorage.setItem("uploads", JSON.stringify([...models.values()].slice(1)));
+  keep("uploads", [...models.values()].slice(1));
   chooseModel(chosen);
 }
 
@@ -42,9 +44,12 @@ export async function upload(file, onAdded, inside = "") {
   tell(`Loading ${file.name}…`);
   try {
     const model = await request("POST", `models?${new URLSearchParams({ name: file.name, inside })}`, file);
-    models.set(model.id, model);
+    const known = models.get(model.id);
+    const { name, title, game } = known ?? { ...model, name: freeName(model.name) };
+    models.set(model.id, { ...model, name });
     showList();
-    tell(`${model.name} is in the list.`);
+    const news = known && name !== model.name ? `${model.name} is the same model as ${name}, which` : name;
+    tell(`${news} is in the list.`, game === models.get("served").game ? "" : ` It plays another game: ${title}.`);
     onAdded(model.id);
   } catch (error) {
     if (!error.choices) return tell(error.message);
@@ -53,6 +58,14 @@ export async function upload(file, onAdded, inside = "") {
     list.addEventListener("change", () => upload(file, onAdded, list.value));
     tell(error.message, " ", list);
   }
+}
+
+// Such as "model.zip (2)"
+function freeName(name) {
+  const taken = new Set([...models.values()].map((model) => model.name));
+  let free = name;
+  for (let count = 2; taken.has(free); count += 1) free = `${name} (${count})`;
+  return free;
 }
 
 export async function score() {

@@ -1,12 +1,15 @@
 // Requests to the server. The page holds a game's moves, so a game outlives any failure there.
 
+import { send } from "./transport.js";
+
+export const EVERYONE = -1; // in the place of the person's seat: people play every side
 const LONGEST_PAUSE = 3000;
 const LONGEST_WAIT = 300_000; // for a move. After that the request counts as lost.
 const MOST_FAILURES = 4; // of a server that does answer
 
 export async function request(method, path, body) {
   try {
-    const response = await fetch(`api/${path}`, {
+    const response = await send(`api/${path}`, {
       method,
       body: body instanceof Blob ? body : JSON.stringify(body),
       signal: path.startsWith("games") ? AbortSignal.timeout(LONGEST_WAIT) : null,
@@ -41,16 +44,26 @@ export class Line {
     Object.assign(this, { model, human, moves, onTrouble, movers: [], id: null });
   }
 
+  // Requests that only read may overlap with the others.
   async ask(method, command, body) {
     const answer = await persist(async () => {
-      const id = this.id ?? (await this.#create());
-      this.id = null; // a request that fails may have been carried out all the same
-      const result = await request(method, `games/${id}${command}`, body);
-      this.id = id;
-      return result;
+      const { moves, id: known } = this;
+      const id = known ?? (await this.#create());
+      try {
+        const result = await request(method, `games/${id}${command}`, body);
+        if (method === "POST" || (!known && this.moves === moves)) this.id = id;
+        return result;
+      } catch (error) {
+        if (this.id === id) this.id = null; // a request that fails may have been carried out all the same
+        throw error;
+      }
     }, this.onTrouble, ({ status }) => status === 404 || status === 409);
     if (answer.moves) [this.moves, this.movers] = [answer.moves, answer.movers];
     return answer;
+  }
+
+  isPerson(seat) {
+    return seat !== null && [seat, EVERYONE].includes(this.human);
   }
 
   async #create() {

@@ -1,0 +1,3 @@
+// How a request reaches Python. A published page has another file in the place of this one.
+
+export const send = (address, options) => fetch(address, options);
