@@ -2,12 +2,12 @@
 
 import html
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from paxzero.api import GameClass, Moves, open_model, written_moves
-from paxzero.arena.matches import Game, play_games
+from paxzero.arena.matches import play_games
 from paxzero.arena.roster import open_roster
 from paxzero.arena.standings import sum_up
 from paxzero.base.classes import class_path
@@ -133,9 +133,6 @@ def _options(named: Mapping[str, Any]) -> ModelOptions:
 
 
 def _matches(num_games: int, num_simulations: int, seed: int) -> Matches:
-    def unwatched(games: Iterable[Game], _: int) -> Iterator[Game]:
-        return iter(games)
-
     check_range("num_games", num_games, 1, _MOST_GAMES)
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
-    return Matches(num_games, num_simulations, seed, unwatched)
+    return Matches(num_games, num_simulations, seed)

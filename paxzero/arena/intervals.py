@@ -30,7 +30,9 @@ def bounded_mean(
     return Estimate(mean, min(low, mean), max(high, mean) + 0.0)
 
 
-def spread_mean(values: ArrayLike, size: float, lowest: float, highest: float) -> Estimate:
+def spread_mean(
+    values: ArrayLike, size: float, lowest: float, highest: float, tail: float = TAIL
+) -> Estimate:
     """For scores and lengths, whose possible range may be far wider than what happens.
 
     Unseen values are taken to lie near those that were seen, and the nearer the more were seen.
@@ -39,7 +41,7 @@ def spread_mean(values: ArrayLike, size: float, lowest: float, highest: float) -
     sample = np.asarray(values, float)
     least, most = float(sample.min()), float(sample.max())
     reach = (most - least) * _SMALL_SAMPLE / size or math.inf
-    return bounded_mean(sample, size, max(least - reach, lowest), min(most + reach, highest))
+    return bounded_mean(sample, size, max(least - reach, lowest), min(most + reach, highest), tail)
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:

@@ -129,7 +129,7 @@ class ArenaOptions(MatchOptions, ModelOptions):
 
 
 class InsightsOptions(MatchOptions, ModelOptions):
-    """Learn about a game from its agent: is it fair, how long, how deep, and how best begun?"""
+    """Learn about a game from its agent: is it fair, how deep, and is any move too strong?"""
 
     models: list[Text]
     """One MODEL or, to compare variants of a game, several or a sweep's folder."""
@@ -137,6 +137,8 @@ class InsightsOptions(MatchOptions, ModelOptions):
     """Games of the agent against itself."""
     num_simulations: Whole = Field(default=64, ge=1, le=MAX_SIMULATIONS // 4)
     """Simulations for each move. A quarter and four times as many are tried too."""
+    records: Text | None = None
+    """Study these games in place of the agent's own: a file, a folder, or a link from the page."""
     out: Text | None = None
     """Also write a page with the answers and games to replay."""
     force: bool = False

@@ -1,9 +1,10 @@
 """`paxzero report`."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 
-from paxzero.cli.arena import with_progress
+from paxzero.cli.game_progress import GameProgress
 from paxzero.cli.options import ReportOptions
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import BEGINNING, render_page
@@ -17,8 +18,9 @@ def main(options: ReportOptions) -> None:
     replace = options.force or _is_a_report(out)
     files.check_free(out, replace)
     runs = read_runs([Path(name).expanduser() for name in options.runs])
-    matches = Matches(options.num_games, options.num_simulations, options.seed, with_progress)
-    notes = add_ratings(runs, options.game, options.agent, matches) if options.num_games else []
+    with closing(GameProgress()) as progress:
+        matches = Matches(options.num_games, options.num_simulations, options.seed, progress)
+        notes = add_ratings(runs, options.game, options.agent, matches) if options.num_games else []
     for note in [*learning_problems(runs), *notes]:
         print(f"Warning: {note}", file=sys.stderr)
     page = render_page(runs, options.num_games, options.num_simulations, notes)

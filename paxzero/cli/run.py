@@ -12,7 +12,7 @@ from paxzero.arena.players import RandomPlayer
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.cli import worker
-from paxzero.cli.arena import with_progress
+from paxzero.cli.game_progress import GameProgress
 from paxzero.cli.options import RunOptions
 from paxzero.cli.signals import Stopped, stop_requests
 from paxzero.experiments import sweeps
@@ -82,8 +82,9 @@ def _rank(runs: list[sweeps.Run], failed: list[Path], options: RunOptions) -> li
         except UserError as error:
             print(f"{folder.path.name} cannot be rated: {error}")
             failed.append(folder.path)
-    matches = Matches(options.num_games, options.num_simulations, options.seed, with_progress)
-    return rank_trials(entries, matches)
+    with contextlib.closing(GameProgress()) as progress:
+        matches = Matches(options.num_games, options.num_simulations, options.seed, progress)
+        return rank_trials(entries, matches)
 
 
 def _as_text(results: list[TrialResult], spec_name: str) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from paxzero.arena.intervals import TAIL, Estimate, bounded_mean, spread_mean
 from paxzero.arena.matches import Game
 from paxzero.arena.repeats import effective_size, line_of
-from paxzero.experiments.varied_games import VariedGames
+from paxzero.experiments.varied_games import StudiedGames
 from paxzero.game.compiled_game import game_type
 
 
@@ -43,21 +44,26 @@ class Length(NamedTuple):
     capped: float  # the share of the games that the move cap cut off
 
 
-def measure_balance(played: VariedGames) -> Balance:
-    """Players who finish level share the point. A lone player gets their share of the range."""
+def shares_of_the_point(totals: ArrayLike) -> np.ndarray:
+    """float[..., seats], from their totals. Players who finish level at the top share it."""
+    is_first = np.equal(totals, np.max(totals, -1, keepdims=True))
+    return np.asarray(is_first / is_first.sum(-1, keepdims=True))
+
+
+def measure_balance(played: StudiedGames) -> Balance:
+    """A lone player gets their share of the range."""
     games = played.games
     totals, game = np.array([g.totals() for g in games]), game_type(games[0].history[0].env)
-    is_first, lines = totals == totals.max(1, keepdims=True), [line_of(g.history) for g in games]
+    lines, points = [line_of(g.history) for g in games], shares_of_the_point(totals)
     if game.num_players == 1:
         shares = (totals[:, 0] - game.lowest) / (game.highest - game.lowest)
         seats = [spread_mean(shares, effective_size(lines, shares), 0, 1)]
     else:
         # Bonferroni's correction, since any seat could stand out by luck. Two mirror each other.
         tail = TAIL if game.num_players == 2 else TAIL / game.num_players
-        points = is_first / is_first.sum(1, keepdims=True)
         size = effective_size(lines, points)
         seats = [bounded_mean(of_seat, size, tail=tail) for of_seat in points.T]
-    draws = float((is_first.sum(1) > 1).mean())
+    draws = float((points.max(1) < 1).mean())
     return Balance(played.simulations, len(games), len(set(lines)), seats, draws)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from paxzero.analysis.effort import affordable_simulations
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
+from paxzero.experiments.progress import Progress
 from paxzero.game.compiled_game import Enviroment, even_result, game_type
 from paxzero.game.networks import StructuredNetwork
 from paxzero.notation.written_moves import format_move
@@ -37,7 +38,9 @@ class FirstMove(NamedTuple):
     same_as: list[str]
 
 
-def study_first_moves(model: Model) -> tuple[list[FirstMove], str | None]:
+def study_first_moves(
+    model: Model, progress: Progress | None = None
+) -> tuple[list[FirstMove], str | None]:
     """The moves, best first; and "win", "draw" or "loss" if that is proven for the first player.
 
     There are no moves if chance begins.
@@ -46,10 +49,15 @@ def study_first_moves(model: Model) -> tuple[list[FirstMove], str | None]:
     start = searcher.referee.start
     if start.is_chance:
         return [], None
+    progress = progress or Progress()
+    progress.begin("Searching the first moves", 0)
     root = searcher.search(start, SearchLimit(_EFFORT_FOR_A_PROOF * effort))
     actions = np.flatnonzero(start.legal).tolist()
     limit = SearchLimit(max(_EFFORT_FOR_ALL_MOVES * effort // len(actions), 1))
-    moves = {action: _search_after(searcher, action, limit, root) for action in actions}
+    moves = {}
+    for action in actions:
+        progress.advance()
+        moves[action] = _search_after(searcher, action, limit, root)
     rows = [
         row
         for group in _symmetric_groups(model, start.legal)

@@ -3,37 +3,55 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import stdtrit
 
 from paxzero.arena.matches import Game, count_games, play_games
-from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
+from paxzero.arena.players import Concession, Player, RandomPlayer, SearchPlayer
 from paxzero.arena.ratings import Rating
 from paxzero.arena.standings import sum_up
+from paxzero.experiments.progress import Progress
 from paxzero.game.compiled_game import game_type
+from paxzero.notation.history import History
 from paxzero.storage.models import Model
 
 NOBODY = "nobody"
 
 
 class Matches(NamedTuple):
-    """How the rating games are played."""
+    """How the games of an experiment are played."""
 
     num_games: int
     num_simulations: int
     seed: int
-    watch: Callable[[Iterable[Game], int], Iterator[Game]]  # is also given their number
+    progress: Progress = Progress()
 
     def play(
         self, model: Model, players: Sequence[Player], opening_moves: int | None = None
-    ) -> list[Game]:
-        """In the model's game, in order. Only the games of several players share dice."""
-        env, paired = model.env, len(players) > 1
-        games = play_games(env, players, self.num_games, self.seed, opening_moves, paired)
-        watched = self.watch(games, count_games(env, len(players), self.num_games))
-        return sorted(watched, key=lambda game: (game.table, game.number))
+    ) -> Iterator[Game]:
+        """In the model's game, as they end. Only the games of several players share dice."""
+        watched, paired = [_Watched(player, self.progress) for player in players], len(players) > 1
+        for game in play_games(
+            model.env, watched, self.num_games, self.seed, opening_moves, paired
+        ):
+            yield game
+            self.progress.advance(1)
+
+
+class _Watched(Player):
+    """Shows that long games are going on, and lets them be interrupted."""
+
+    def __init__(self, player: Player, progress: Progress) -> None:
+        self.name, self._player, self._progress = player.name, player, progress
+
+    def choose(
+        self, games: Sequence[History], generator: np.random.Generator
+    ) -> Sequence[int | Concession]:
+        self._progress.advance()
+        return self._player.choose(games, generator)
 
 
 class TrialResult(NamedTuple):
@@ -59,10 +77,10 @@ def rate_models(models: Sequence[Model], matches: Matches) -> list[Rating]:
         players: list[Player] = [
             SearchPlayer("", models[i].agent, matches.num_simulations) for i in group
         ]
-        env = models[group[0]].env
-        players += [RandomPlayer()] * (_rivals(models[group[0]], len(group)) == RandomPlayer.name)
-        games = play_games(env, players, matches.num_games, matches.seed)
-        games = matches.watch(games, count_games(env, len(players), matches.num_games))
+        model = models[group[0]]
+        players += [RandomPlayer()] * (_rivals(model, len(group)) == RandomPlayer.name)
+        matches.progress.begin("Rating", count_games(model.env, len(players), matches.num_games))
+        games = matches.play(model, players)
         ratings.update(zip(group, sum_up(players, games).ratings, strict=False))
     return [ratings[index] for index in range(len(models))]
 

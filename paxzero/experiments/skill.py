@@ -4,8 +4,10 @@ import math
 import statistics
 
 from paxzero.arena.intervals import Estimate, difference
+from paxzero.arena.matches import count_games
 from paxzero.arena.players import RandomPlayer, SearchPlayer
 from paxzero.arena.standings import sum_up
+from paxzero.base.plurals import counted
 from paxzero.experiments.balance import Balance
 from paxzero.experiments.ranking import Matches
 from paxzero.game.compiled_game import game_type
@@ -21,6 +23,7 @@ def gain_per_doubling(model: Model, shallow: Balance, deep: Balance, matches: Ma
         lead, unit = difference(deep.seats[0], shallow.seats[0]), game.highest - game.lowest
     else:
         players = [SearchPlayer("", model.agent, depth.simulations) for depth in (deep, shallow)]
+        matches.progress.begin("A deep search against a shallow one", matches.num_games)
         # Each of two players is half of the difference away from their mean.
         lead, unit = Estimate(*sum_up(players, matches.play(model, players)).ratings[0]), 2
     return Estimate(*(number * unit / doublings for number in lead))
@@ -29,6 +32,7 @@ def gain_per_doubling(model: Model, shallow: Balance, deep: Balance, matches: Ma
 def doubt_about_the_agent(model: Model, simulations: int, matches: Matches) -> str | None:
     """A warning, if it does not do well against random moves."""
     players = [SearchPlayer("", model.agent, simulations), RandomPlayer()]
+    matches.progress.begin("Against random moves", count_games(model.env, 2, matches.num_games))
     games = matches.play(model, players, opening_moves=0)
     if game_type(model.env).num_players == 1:
         agent, random = sum_up(players, games).ratings
@@ -40,6 +44,6 @@ def doubt_about_the_agent(model: Model, simulations: int, matches: Matches) -> s
             return None
         finding = f"scored only {score:.0%} against random moves"
     return (
-        f"In {matches.num_games} games at {simulations} simulations, the agent {finding}. It may "
-        "need more training, unless skill counts for little in this game."
+        f"In {counted(matches.num_games, 'game')} at {counted(simulations, 'simulation')}, the "
+        f"agent {finding}. It may need more training, unless skill counts for little in this game."
     )

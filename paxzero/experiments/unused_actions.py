@@ -1,66 +1,76 @@
-"""The actions that an agent had many chances to play, and never wanted."""
+"""The moves that players had many chances to make, and never wanted."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from paxzero.arena.intervals import TAIL
-from paxzero.arena.repeats import line_of
-from paxzero.experiments.varied_games import VariedGames
-from paxzero.notation.history import History, moves_of
-from paxzero.notation.referee import Board, Referee
+from paxzero.experiments.choices import Choice
+from paxzero.experiments.replays import BATCH_SIZE
+from paxzero.experiments.varied_games import StudiedGames
+from paxzero.notation.referee import Referee
 from paxzero.notation.written_moves import format_move
 
-FEWEST_GAMES = 30  # an action that is used in one game in ten would most likely turn up in so many
-_BATCH_SIZE = 256  # as in a match, whose compiled rules are then used again
+FEWEST_GAMES = 30  # a move that is used in one game in ten would most likely turn up in so many
+
+Choices = Sequence[list[Choice]]
+"""Those of each game."""
 
 
-def unplayed_actions(played: VariedGames) -> set[int]:
-    """Those that were legal at some time, and not played, for whatever reason."""
-    boards = [board for game in played.games for board in game.history]
-    was_legal = np.any([board.legal[: board.env.num_actions()] for board in boards], 0)
-    return set(np.flatnonzero(was_legal).tolist()) - {board.last_action for board in boards}
+def unplayed_actions(choices: Choices) -> set[str]:
+    """The names of those that were legal at some time, and not played, for whatever reason."""
+    all_choices = [choice for of_game in choices for choice in of_game]
+    legal = {name for choice in all_choices for name in choice.moves}
+    return legal - {choice.played for choice in all_choices}
 
 
-def unused_actions(played: VariedGames, at_all_depths: Sequence[VariedGames]) -> list[str]:
-    """The names of the unplayed actions whose absence says something.
+def unused_actions(choices: Choices, at_all_depths: Sequence[StudiedGames]) -> list[str]:
+    """The unplayed moves whose absence says something.
 
     Each had enough chances, no search found it nearly as good as the best, and it was not a win.
     """
-    histories = list({line_of(game.history): game.history for game in played.games}.values())
-    opinions = [opinion for depth in at_all_depths for opinion in depth.opinions.values()]
-    candidates = unplayed_actions(played).difference(*(one.good_actions for one in opinions))
-    names, referee = [], Referee(histories[0][0].env, _BATCH_SIZE)
-    for action in sorted(candidates & _too_often_legal_for_luck(histories)):
-        by_game = [[board for board in history if board.legal[action]] for history in histories]
-        chances = [board for boards in by_game for board in boards]
-        if sum(map(bool, by_game)) >= FEWEST_GAMES and not _ever_wins(referee, chances, action):
-            names.append(format_move(chances[0], action))
+    games = list({(some[-1].line, some[-1].played): some for some in choices if some}.values())
+    num_games = Counter(name for game in games for name in {n for c in game for n in c.moves})
+    distinct = list({choice.line: choice for game in games for choice in game}.values())
+    unplayed = unplayed_actions(choices)
+    names = [
+        name
+        for name in _too_often_legal_for_luck(distinct)
+        if name in unplayed and num_games[name] >= FEWEST_GAMES
+    ]
     if not names:
         return []
-    # A game may number actions from the mover's side, so that two of them share a name.
-    moves = (move for history in histories for move in moves_of(history))
-    played_names = {format_move(board, move.action) for board, move in moves}
-    return [name for name in dict.fromkeys(names) if name not in played_names]
+    good, referee = _good_moves(at_all_depths), Referee(distinct[0].board.env, BATCH_SIZE)
+    return [name for name in names if name not in good and not _ever_wins(referee, distinct, name)]
 
 
-def _too_often_legal_for_luck(histories: Sequence[History]) -> set[int]:
-    """The actions that random moves would hardly have missed on the same boards."""
-    boards: dict[int, Board] = {}  # by the moves that led there, so that a repeat counts once
-    for history in histories:
-        path = 0
-        for board in history[:-1]:
-            boards[path := hash((path, board.last_action))] = board
-    legal = np.array([board.legal for board in boards.values()])
-    log_of_missing = np.log1p(-1 / np.maximum(legal.sum(1), 2)) @ legal
-    # Among many actions, some would be missed by luck.
-    return set(np.flatnonzero(log_of_missing < math.log(TAIL / legal.any(0).sum())).tolist())
+def _too_often_legal_for_luck(choices: Sequence[Choice]) -> list[str]:
+    """The moves that random play would hardly have missed on the same boards."""
+    log_of_missing: dict[str, float] = defaultdict(float)
+    for choice in choices:
+        for name in choice.moves:
+            log_of_missing[name] += math.log1p(-1 / max(len(choice.moves), 2))
+    # Among many moves, some would be missed by luck.
+    limit = math.log(TAIL / max(len(log_of_missing), 1))
+    return [name for name, log in log_of_missing.items() if log < limit]
 
 
-def _ever_wins(referee: Referee, boards: Sequence[Board], action: int) -> bool:
+def _good_moves(at_all_depths: Sequence[StudiedGames]) -> set[str]:
+    return {
+        format_move(board, action)
+        for _, games, opinions in at_all_depths
+        for game in games
+        for board in game.history
+        if id(board) in opinions
+        for action in opinions[id(board)].good_actions
+    }
+
+
+def _ever_wins(referee: Referee, choices: Sequence[Choice], name: str) -> bool:
     """Does it end a game with its player ahead of all rivals?"""
-    for before, after in zip(boards, referee.play(boards, [action] * len(boards)), strict=True):
+    chances = [choice for choice in choices if name in choice.moves]
+    boards, actions = [c.board for c in chances], [c.moves[name] for c in chances]
+    for before, after in zip(boards, referee.play(boards, actions), strict=True):
         rivals = [total for seat, total in enumerate(after.totals) if seat != before.player]
         if after.is_over and rivals and after.totals[before.player] > max(rivals):
             return True

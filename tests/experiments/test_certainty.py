@@ -9,18 +9,20 @@ from helpers import CONNECT_TWO, stand_in
 from paxzero.arena.intervals import Estimate, bounded_mean
 from paxzero.experiments import first_moves
 from paxzero.experiments.balance import Balance, measure_balance, measure_length
+from paxzero.experiments.choices import choices_in
 from paxzero.experiments.first_moves import FirstMove, study_first_moves
 from paxzero.experiments.insights import gather_insights
+from paxzero.experiments.lead import measure_lead
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.unused_actions import unplayed_actions, unused_actions
-from paxzero.experiments.varied_games import play_varied_games
+from paxzero.experiments.varied_games import StudiedGames, add_varied_games
 from paxzero.play.findings.comparison import side_by_side
 from paxzero.play.findings.fairness import fairness
 from paxzero.play.findings.openings import openings
 from paxzero.play.findings.sections import sections
 from toys import END, TableAgent, TableGame, minimax, random_table
 
-MATCHES = Matches(128, 4, 0, lambda games, _: iter(games))
+MATCHES = Matches(128, 4, 0)
 CAP = 40
 
 RAFFLE = """
@@ -42,6 +44,11 @@ class Raffle(PlainGame):
         if self.winner is not None:
             return [1 if seat == self.winner else -1 for seat in range(len(self.odds))]
 """
+
+
+def play_varied_games(model, simulations, count):
+    add_varied_games(model, played := StudiedGames(simulations, [], {}), Matches(count, 0, 0))
+    return played
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +95,7 @@ def nim_after_forced_moves():
 
 
 def test_games_vary_after_forced_moves(model_of):
-    played = play_varied_games(model_of(nim_after_forced_moves()), 4, 128, MATCHES)
+    played = play_varied_games(model_of(nim_after_forced_moves()), 4, 128)
     assert measure_balance(played).distinct_games > 100
 
 
@@ -97,7 +104,7 @@ def test_games_vary_after_forced_moves(model_of):
 )
 def test_every_roll_counts_in_a_game_of_few_lines(odds, sides, cli):
     Path("raffle.py").write_text(RAFFLE)
-    played = play_varied_games(stand_in("raffle.Raffle", odds=odds), 1, 256, MATCHES)
+    played = play_varied_games(stand_in("raffle.Raffle", odds=odds), 1, 256)
     balance = measure_balance(played)
     assert balance.distinct_games == 2 and balance.sides() == sides
     for seat, truth in zip(balance.seats, odds, strict=True):
@@ -195,8 +202,29 @@ def test_an_action_is_unused_only_with_many_chances_and_no_win(model_of, reward,
         state: (player, moves | {2: (END, reward)})
         for state, (player, moves) in nim_after_forced_moves().items()
     }
-    played = play_varied_games(model_of(table, [0, 0, -50]), 0, num_games, MATCHES)
-    assert unplayed_actions(played) == {2} and unused_actions(played, [played]) == unused
+    played = play_varied_games(model_of(table, [0, 0, -50]), 0, num_games)
+    choices = [choices_in(game.history) for game in played.games]
+    assert unplayed_actions(choices) == {"2"} and unused_actions(choices, [played]) == unused
+
+
+@pytest.mark.parametrize(
+    ("outlook", "changes", "decided", "halfway"),
+    [
+        ([0.9] * 8, 0, 0, 1),
+        ([0.5, 0.1, -0.1, 0.1, -0.1, 0.5, 0.5, 0.5], 0, 5 / 8, 0),
+        ([0.5, -0.5, 0, -0.5, 0.5, 0.1, 0.5, 0.9], 2, 6 / 8, 1),
+        ([-0.9] * 8, 1, 1, 0),
+    ],
+)
+def test_only_a_clear_lead_changes_or_decides(model_of, outlook, changes, decided, halfway):
+    """The first player wins after eight forced moves, and the `outlook` is theirs."""
+    table = {state: (state % 2, {0: (state + 1, 0)}) for state in range(7)}
+    values = np.zeros(END + 1)
+    values[:8] = outlook * np.array([1, -1] * 4)
+    model = model_of(table | {7: (1, {0: (END, -1)})})._replace(agent=TableAgent(values=values))
+    lead = measure_lead(play_varied_games(model, 0, 4))
+    assert [figure.mean for figure in lead] == [changes, decided, halfway]
+    assert lead.halfway_leader.high - lead.halfway_leader.low > 0.9  # they are one game
 
 
 def test_skill_is_claimed_only_beyond_its_interval(one_game):

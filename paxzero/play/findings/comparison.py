@@ -8,7 +8,7 @@ from paxzero.play.findings.wording import Section, describe_gain, describe_score
 
 _HEADER = (
     *("model", "game arguments", "distinct games", "first seat", "draws", "moves"),
-    *("per doubling", "proven", "warning"),
+    *("per doubling", "proven", "too strong", "warning"),
 )
 
 
@@ -63,5 +63,6 @@ def _row(found: Insights) -> tuple[str, ...]:
         f"{found.length.mean:.1f}",
         describe_gain(found),
         found.proven or "",
+        ", ".join(move.move for move in found.moves if move.is_too_strong),
         "yes" * bool(found.warnings),
     )

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Sequence
 
+from paxzero.base.plurals import counted
 from paxzero.experiments.balance import Balance
 from paxzero.experiments.insights import Insights
 from paxzero.play.findings.wording import Section, describe_score, listed
@@ -14,10 +15,12 @@ _TOO_WIDE = 0.5  # an interval that leaves room for nearly any balance
 def fairness(found: Insights) -> Section:
     """In a game for one, how well the agent scores."""
     balance = found.balance
-    games = f"{balance.games} games ({balance.distinct_games} distinct)"
+    games = counted(balance.games, "recorded game" if found.is_from_records else "game")
+    games += f" ({balance.distinct_games:,} distinct)"
     if len(balance.seats) == 1:
-        answer = f"The agent's mean score is {describe_score(found, balance.seats[0])}, in {games}."
+        answer = f"The mean score is {describe_score(found, balance.seats[0])}, in {games}."
         return Section("How well can it be played?", answer, _by_depth(found))
+    games += " of this agent against itself" * (not found.is_from_records)
     answer = _by_proof(found) if found.proven else _by_games(balance, found.by_depth, games)
     return Section("Is it fair?", answer, _by_depth(found))
 
@@ -47,7 +50,7 @@ def _by_games(usual: Balance, by_depth: Sequence[Balance], games: str) -> str:
         for side, deep in zip(usual.sides(), deepest.seats, strict=True)
     ]
     if any(confirmed) and not opposite:
-        return f"No: {_standing(confirmed)} when this agent plays itself, over {games}."
+        return f"No: {_standing(confirmed)}, over {games}."
     if any(usual.sides()) or any(deepest.sides()):
         return (
             f"It is not clear: the games at {usual.simulations} and at "
@@ -78,4 +81,5 @@ def _by_depth(found: Insights) -> list[Sequence[str]]:
         )
         for balance in found.by_depth
     ]
-    return [("simulations", "games", "distinct", *seats, "draws"), *rows]
+    table = [("simulations", "games", "distinct", *seats, "draws"), *rows]
+    return [row[found.is_from_records :] for row in table]  # people make no simulations

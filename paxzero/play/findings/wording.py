@@ -30,6 +30,7 @@ def listed(names: Sequence[str]) -> str:
 def with_interval(estimate: Estimate, unit: str = "") -> str:
     """As in "12.3 moves (11.9 to 12.7)"."""
     mean, low, high = map(number, estimate)
+    unit = unit.removesuffix("s") if mean == "1" else unit
     return f"{mean} {unit}".rstrip() + f" ({low} to {high})"
 
 
@@ -40,12 +41,26 @@ def describe_score(found: Insights, score: Estimate) -> str:
         return with_interval(
             Estimate(*(game.lowest + x * (game.highest - game.lowest) for x in score))
         )
-    return f"{score.mean:.0%} ({math.floor(100 * score.low)}% to {math.ceil(100 * score.high)}%)"
+    return percent(score)
+
+
+def percent(share: Estimate) -> str:
+    """As in "52% (43% to 61%)"."""
+    return f"{share.mean:.0%} ({math.floor(100 * share.low)}% to {math.ceil(100 * share.high)}%)"
+
+
+def rounded(estimate: Estimate, decimals: int) -> Estimate:
+    """The interval's ends are rounded outwards."""
+    mean, low, high = (10**decimals * end for end in estimate)
+    return Estimate(
+        *(end / 10**decimals for end in (round(mean), math.floor(low), math.ceil(high)))
+    )
 
 
 def describe_gain(found: Insights) -> str:
-    """For each doubling of the search."""
-    mean, low, high = found.gain_per_doubling
+    """For each doubling of the search. Empty if that was not measured."""
+    if found.gain_per_doubling is None:
+        return ""
     if len(found.balance.seats) == 1:
         return with_interval(found.gain_per_doubling, "points")
-    return with_interval(Estimate(round(mean), math.floor(low), math.ceil(high)), "Elo")
+    return with_interval(rounded(found.gain_per_doubling, 0), "Elo")
