@@ -125,11 +125,12 @@ class GameNet(StructuredNetwork):
         observations, context = jax.tree.map(
             lambda rows: jnp.concatenate([rows] * num_forms), (observations, context)
         )
-        form = tables.allowed(np.arange(num_forms).repeat(count), context.legal)
+        form = tables.allowed(np.arange(num_forms).repeat(count), context.legal, context.actions)
         logits, values, cells = self._for_one_form(
             take_form(observations, tables.entries, form), tables.context_in_form(context, form)
         )
-        logits = take_form(logits, np.argsort(tables.actions), form)
+        if context.actions is None:
+            logits = take_form(logits, np.argsort(tables.actions), form)
         cells = take_form(cells, np.argsort(tables.cells), form) if self.tower else cells
         return jax.tree.map(
             lambda rows: rows.reshape(num_forms, count, *rows.shape[1:]).mean(0),
@@ -138,7 +139,13 @@ class GameNet(StructuredNetwork):
 
     def _for_one_form(self, observations: jax.Array, context: Context) -> Outputs:
         structure, actions, rows = _rows(self.structure_json)
-        if structure.met_actions and context.legal is not None:
+        if context.actions is not None:
+            listed = jnp.take(rows, context.actions, mode="clip")
+            legal = None if context.legal is None else _by_row(context.legal, listed, len(actions))
+            context = context._replace(
+                legal=None if legal is None else legal & (actions < len(rows))
+            )
+        elif structure.met_actions and context.legal is not None:
             legal = jnp.take(context.legal, actions, 1, mode="clip") & (actions < len(rows))
             context = context._replace(legal=legal)
         inputs = network_inputs(structure, observations, context)
@@ -162,7 +169,9 @@ class GameNet(StructuredNetwork):
             logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
             if self.tower:
                 cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
-        if structure.met_actions:
+        if context.actions is not None:
+            logits = jnp.take_along_axis(logits, listed.T, 0, mode="clip")
+        elif structure.met_actions:
             logits = jnp.take(logits, rows, 0, mode="clip")
         return jax.lax.optimization_barrier(logits).T, _values(structure, outputs, side), cells.T
 
@@ -237,6 +246,13 @@ class GameNet(StructuredNetwork):
             head=self.head.with_weights_of(smaller.head, scale, 1),
             **stems,
         )
+
+
+def _by_row(legal: jax.Array, rows: jax.Array, num_rows: int) -> jax.Array:
+    """bool[B, num_rows] from a list's bool[B, K] `legal`, whose entries have these `rows`."""
+    marked = jnp.zeros((len(legal), num_rows), bool)
+    games = np.arange(len(legal))[:, None]
+    return marked.at[games, jnp.where(legal, rows, num_rows)].set(True, mode="drop")
 
 
 def _stored_forms(structure: Structure) -> tuple[str, jax.Array]:

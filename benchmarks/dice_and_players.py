@@ -38,7 +38,6 @@ def where_it_holds(model: Model, seat: int, num_simulations: int) -> np.ndarray:
     own, _, at_stake = np.indices(holds_shape := (goal,) * 3)
     places = np.argwhere((own + at_stake < goal) & (at_stake > 0)).astype(np.int32)
     holds, seats = np.zeros(holds_shape, bool), np.full(_BATCH, seat, np.int8)
-    assert start.past is not None
     for first in range(0, len(places), _BATCH):
         batch = np.resize(places[first : first + _BATCH], (_BATCH, 3))
         env = start.env.replace(points=batch[:, :2], at_stake=batch[:, 2], player=seats)

@@ -33,7 +33,7 @@ GAMES: dict[str, tuple[Enviroment, int]] = {
 
 
 def our_step(positions: Positions, actions: jax.Array) -> tuple[Any, ...]:
-    positions, reward, _ = advance(positions, actions)
+    positions, reward = advance(positions, actions)
     return positions, legal_actions(positions), observe(positions), reward
 
 

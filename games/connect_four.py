@@ -69,7 +69,6 @@ class Connect4Game(InARowGame):
             "exploration": 0.06,
             "exploration_sharpness": 0.15,
             # For fewer mistakes in the positions that careless play leads to
-            "wandering": 0.2,
             "sparring": False,
             "value_scale": 12,
             "td_lambda": 0.9,

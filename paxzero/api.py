@@ -147,9 +147,8 @@ def load_policy(
         )
         env = jax.tree.unflatten(structure, arrays)
         board = start._replace(env=env, num_moves=seat_of(env))
-        if start.past is not None:
-            turn = env.current_player() if has_extra_turns(env) else board.num_moves
-            board = board._replace(past=start.past._replace(turn=np.int8(turn)))
+        turn = env.current_player() if has_extra_turns(env) else board.num_moves
+        board = board._replace(past=start.past._replace(turn=np.int8(turn)))
         board = board._replace(legal=np.asarray(legal_in(stack([board], 1)))[0])
         if board.is_over or board.is_chance:
             why = "The game is over" if board.is_over else "Chance moves next"

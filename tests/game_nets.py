@@ -6,8 +6,11 @@ import jax
 import numpy as np
 
 from paxzero.backend.compiler import jit
+from paxzero.game.compiled_game import num_outcomes
+from paxzero.game.evaluation import context_for
+from paxzero.game.move_lists import list_moves
 from paxzero.game.networks import call_network
-from paxzero.game.positions import advance, context_for, legal_actions, observe, start_positions
+from paxzero.game.positions import advance, legal_actions, observe, start_positions
 from paxzero.storage.blueprint import build
 from paxzero.training.replay import Examples
 
@@ -34,16 +37,14 @@ answer_alone = jit(lambda agent, observation: agent(observation))
 def some_positions(env, num_moves):
     positions, generator = start_positions(env, 8), np.random.default_rng(0)
     for _ in range(num_moves):
-        positions = step(positions, generator.random((8, env.num_actions())))
+        positions = step(positions, generator.random((8, env.num_actions() + num_outcomes(env))))
     return positions
 
 
 @jit
 def examples_of(agent, positions):
-    legal = legal_actions(positions)
-    return Examples(
-        observe(positions), legal, None, None, None, context_for(agent, positions, legal)
-    )
+    context = context_for(agent, positions, list_moves(positions))
+    return Examples(observe(positions), legal_actions(positions), None, None, None, context)
 
 
 answer = jit(lambda agent, given: call_network(agent, given.observation, given.context)[1][:2])

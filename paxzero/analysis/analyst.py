@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 
 from paxzero.backend.lanes import NARROWEST_LANE, Lanes
 from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
@@ -42,10 +43,8 @@ def to_analysis(board: Board, result: SearchResult) -> Analysis:
     """From the search of that one board."""
     env, count = board.env, board.env.num_actions()
     game, is_a_choice = game_type(env), not (board.is_over or board.is_chance)
-    values = [game.scale * value for value in result.by_player.tolist()] or [
-        game.scale * float(result.value) * (1 if player == board.player else -1)
-        for player in range(game.num_players)
-    ]
+    # Of two players, a board counts the one who began as 0, whichever seat that is.
+    values = (game.scale * np.roll(result.values, board.player - board.past.turn)).tolist()
     if game.num_players != 2:  # a network that has hardly learned may expect the impossible
         values = [
             min(max(value, game.lowest - total), game.highest - total)

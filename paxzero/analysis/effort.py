@@ -6,7 +6,9 @@ from typing import Any
 from paxzero.backend.operations import count_operations
 from paxzero.backend.pax_bridge import pax
 from paxzero.game.compiled_game import Enviroment
-from paxzero.game.positions import legal_actions, predict, start_positions
+from paxzero.game.evaluation import predict
+from paxzero.game.move_lists import list_moves
+from paxzero.game.positions import start_positions
 from paxzero.storage.models import Model
 
 _PRODUCTS_A_POSITION = 2**30
@@ -18,7 +20,7 @@ def affordable_simulations(model: Model) -> int:
 
     def evaluate(count: int, agent: pax.Module, env: Enviroment) -> Any:
         start = start_positions(env, count)
-        return predict(agent.eval(), start, legal_actions(start))
+        return predict(agent.eval(), start, list_moves(start))
 
     # The difference leaves out what a search works out only once, such as a tower's filters.
     for_one, for_two = (

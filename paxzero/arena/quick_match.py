@@ -89,10 +89,8 @@ def play_match(
         )
         dice = -jnp.log(-jnp.log(jnp.tile(luck[:num_pairs], (2, 1)) + 1e-20))
         playing = legal.any(-1)
-        games, reward, _ = advance(games, draw_outcomes(games, dice, action), playing)
-        if reward.ndim == 1:
-            reward = jnp.where(mover[:, None] == players, reward[:, None], -reward[:, None])
-        totals += jnp.where(playing[:, None], reward, 0)
+        games, rewards = advance(games, draw_outcomes(games, dice, action), playing)
+        totals += jnp.where(playing[:, None], rewards, 0)
         return _Match(
             games, legal_actions(games) & playing[:, None], totals, num_choices + is_choice
         )

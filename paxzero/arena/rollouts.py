@@ -5,15 +5,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.hashing import bits_for_each, gumbel, scramble
-from paxzero.game.compiled_game import game_type
-from paxzero.game.positions import (
-    Judge,
-    Positions,
-    advance,
-    draw_outcomes,
-    legal_actions,
-    like_values,
-)
+from paxzero.game.evaluation import Judge
+from paxzero.game.move_lists import MoveList
+from paxzero.game.positions import Positions, advance, draw_outcomes, legal_actions
 
 
 class Rollouts(Judge):
@@ -23,23 +17,24 @@ class Rollouts(Judge):
         super().__init__()
         self.seed = np.array(seed, np.uint32)
 
-    def judge(self, positions: Positions, legal: jax.Array) -> tuple[jax.Array, jax.Array]:
-        Playout = tuple[Positions, jax.Array, jax.Array, jax.Array, jax.Array]
+    def judge(self, positions: Positions, moves: MoveList) -> tuple[jax.Array, jax.Array]:
+        Playout = tuple[Positions, jax.Array, jax.Array, jax.Array]
 
         def play_move(playout: Playout) -> Playout:
-            games, legal, side, total, dice = playout
+            games, legal, totals, dice = playout
             luck, playing = bits_for_each(dice, legal.shape[1]), legal.any(-1)
             action = draw_outcomes(games, gumbel(luck), jnp.argmax(legal * (luck | 1), -1))
-            games, reward, sign = advance(games, action, playing)
-            total += jnp.where(like_values(playing, reward), like_values(side, reward) * reward, 0)
-            legal = legal_actions(games) & playing[:, None]
-            return games, legal, side * sign, total, scramble(dice + 1)
+            games, rewards = advance(games, action, playing)
+            totals += jnp.where(playing[:, None], rewards, 0)
+            return games, legal_actions(games) & playing[:, None], totals, scramble(dice + 1)
 
-        env, count = positions.env, len(legal)
-        nothing = jnp.zeros((count, *game_type(env).value_shape))
-        start = (positions, legal, jnp.ones(count), nothing, scramble(_hash(positions) + self.seed))
-        *_, total, _ = jax.lax.while_loop(lambda playout: playout[1].any(), play_move, start)
-        return jnp.zeros((count, env.num_actions())), total
+        nothing, dice = (
+            jnp.zeros_like(positions.past.totals),
+            scramble(_hash(positions) + self.seed),
+        )
+        start = (positions, legal_actions(positions), nothing, dice)
+        *_, totals, _ = jax.lax.while_loop(lambda playout: playout[1].any(), play_move, start)
+        return jnp.zeros(moves.shown.shape), totals
 
 
 def _hash(positions: Positions) -> jax.Array:

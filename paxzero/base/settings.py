@@ -177,7 +177,7 @@ class TrainSettings(ModelOptions):
     prior_weight: float = Field(default=0.7, gt=0, le=1)
     """How much of the network's own logits the policy target keeps. At 1 it grows ever sharper."""
     hindsight: float = Field(default=0, ge=0, le=1)
-    """How far the next move's search corrects a policy target. Only for two, without chance."""
+    """How far the next move's search corrects a policy target. Not for a game with scores."""
     opening_moves: Whole = Field(default=10, ge=0, le=10**6)
     """How many moves of a game count as its opening."""
     varied_openings: bool = False
@@ -190,8 +190,8 @@ class TrainSettings(ModelOptions):
     """The power of the search's policy that such moves are drawn from; 0 makes all alike."""
     branching: float = Field(default=0, ge=0, le=1)
     """The chance that a game begins with another move in an open position of the game before."""
-    wandering: float = Field(default=0, ge=0, le=1)
-    """The share of the self-play games that move at random."""
+    long_game: Whole | None = Field(default=None, ge=1, le=10**6)
+    """How many moves make a long game. Branches favour its early part."""
     sparring: bool = False
     """Give some games a greedy novice as one side, if it can win. Only for two, without chance."""
     td_lambda: float = Field(default=0.75, ge=0, le=1)
@@ -203,6 +203,8 @@ class TrainSettings(ModelOptions):
     settled_at: float = Field(default=0.9, gt=0, le=1)
     """Self-play leaves a game once the network is this sure of its cell targets; 1 for never."""
 
+    max_legal_moves: Whole | None = Field(default=None, ge=2, le=2**20)
+    """Room for a position's legal moves in training. One that has more gets a sample of them."""
     num_games: Whole = Field(default=256, ge=1, le=2**20)
     """Self-play games in progress at once."""
     moves_per_round: Whole = Field(default=16, ge=1, le=10**4)

@@ -80,10 +80,7 @@ class VariedPlayer(SearchPlayer):
         games, no_noise = [[board] for board in boards], np.random.default_rng(0)
         results = list(self.search(games, no_noise)) if boards else []
         for board, result in zip(boards, results, strict=True):
-            values = np.asarray(result.by_player)
-            if not len(values):
-                values = np.where(np.arange(len(board.totals)) == board.player, 1, -1)
-                values = values * result.value
+            values = np.roll(result.values, board.player - int(board.past.turn))
             good = np.flatnonzero(result.policy >= _NEARLY_AS_GOOD * result.policy.max())
             prospects = np.add(board.totals, self._game.scale * values * (not board.is_over))
             self.opinions[id(board)] = Opinion(prospects, good.tolist())

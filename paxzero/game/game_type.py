@@ -12,11 +12,7 @@ MOST_PLAYERS = 16
 
 @dataclass(frozen=True)
 class GameType:
-    """Inside the engine, rewards and values are divided by `scale`, so they lie within ±1.
-
-    With up to two players, a value is one number, for the player to move. With more it has a last
-    axis with a number for each player.
-    """
+    """Inside the engine, rewards and values are divided by `scale`, so they lie within ±1."""
 
     num_players: int = 2
     has_chance: bool = False
@@ -48,7 +44,7 @@ class GameType:
 
     @property
     def value_shape(self) -> tuple[int, ...]:
-        """Of one position's value, or of one move's reward."""
+        """Of the reward that `step` gives: up to two players get only the mover's."""
         return (self.num_players,) if self.num_players > 2 else ()
 
 

@@ -5,17 +5,22 @@ from typing import Any, NamedTuple, Self
 import jax
 
 from paxzero.backend.pax_bridge import pax
+from paxzero.game.move_lists import at_entries
 
 
 class Context(NamedTuple):
-    """What else is known about B positions with A actions. None stands for not known."""
+    """What else is known about B positions, whose lists have K of the A actions.
 
-    legal: Any = None  # bool[B, A]
+    None stands for not known.
+    """
+
+    legal: Any = None  # bool[B, K]
     seat: Any = None  # int8[B]: the player to move
     cell_features: Any = None  # float32[B, cells * features], from the game's own method
     action_features: Any = None  # float32[B, A, features], likewise
     hidden: Any = None  # bool[B]: training examples for which the network must ignore `legal`
     is_chance: Any = None  # bool[B]: does chance move next? `legal` then marks the last action.
+    actions: Any = None  # int[B, K]: each entry's action. Without it, entry i is action i.
 
 
 class StructuredNetwork(pax.Module):
@@ -31,7 +36,7 @@ class StructuredNetwork(pax.Module):
     def in_context(
         self, observations: jax.Array, context: Context
     ) -> tuple[jax.Array, jax.Array, jax.Array]:
-        """Logits [B, A], values [B], and logits [B, cells] for the game's cell targets."""
+        """Logits [B, K], values [B], and logits [B, cells] for the game's cell targets."""
         raise NotImplementedError
 
     def guess_seat(self, observation: jax.Array) -> jax.Array:
@@ -54,6 +59,11 @@ class StructuredNetwork(pax.Module):
         raise NotImplementedError
 
 
+def for_many_calls(agent: pax.Module) -> pax.Module:
+    """Any network, with as much work as it allows done before a loop that calls it."""
+    return agent.for_many_calls() if isinstance(agent, StructuredNetwork) else agent
+
+
 def quickest_form(agent: pax.Module) -> pax.Module:
     """The network in evaluation mode, as self-play uses it."""
     if isinstance(agent, StructuredNetwork):
@@ -65,17 +75,20 @@ def quickest_form(agent: pax.Module) -> pax.Module:
 def call_network(
     agent: pax.Module, observations: jax.Array, context: Context | None, with_cells: bool = False
 ) -> tuple[pax.Module, tuple[jax.Array, jax.Array, Any]]:
-    """The agent after the call, with its logits [B, A], float32[B] values and cell logits [B, C].
+    """The agent after the call, with its logits [B, K], float32[B] values and cell logits [B, C].
 
     The last are None unless they are asked for. For three or more players, the values may be
     [B, P]: the mover's, and then those of the players who follow.
     """
+    context = context or Context()
     if isinstance(agent, StructuredNetwork):
-        logits, values, cells = agent.in_context(observations, context or Context())
+        logits, values, cells = agent.in_context(observations, context)
     elif with_cells:
         logits, values, cells = agent.with_cells(observations)
+        logits = at_entries(logits, context.actions)
     else:
         logits, values = agent(observations, batched=True)
+        logits = at_entries(logits, context.actions)
     forecast = cells.reshape(len(cells), -1) if with_cells else None
     values = values.reshape(-1) if values.size == len(logits) else values
     return agent, (logits, values.astype("float32"), forecast)

@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 import jax
+import numpy as np
 
 from paxzero.backend.compiler import jit
 from paxzero.game.compiled_game import Enviroment, has_hook
@@ -19,7 +20,8 @@ def hand_over(board: Board) -> Board:
     """The same board with the other player to move."""
     env, legal = jax.device_get(_program()(board.env))
     totals = (0.0, 0.0) if legal.any() else board.totals  # a game that goes on has no result yet
-    return Board(env, board.num_moves, legal, 1 - board.player, totals, None)
+    past = board.past._replace(turn=1 - board.past.turn, last_action=np.int32(-1))
+    return Board(env, board.num_moves, legal, 1 - board.player, totals, None, past)
 
 
 @functools.cache

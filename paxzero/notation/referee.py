@@ -30,7 +30,7 @@ class Board(NamedTuple):
     player: int  # to move. Of two players, 0 is the one who began.
     totals: tuple[float, ...]  # each player's rewards so far; of two, less the other's
     last_action: int | None  # None at the start, and after the turn was handed over
-    past: Past | None = None
+    past: Past
     chances: np.ndarray = np.zeros(0)  # float32[O]
 
     @property
@@ -51,8 +51,6 @@ class Board(NamedTuple):
     @property
     def last_choice(self) -> int | None:
         """The last action of a player's, whatever chance has done since."""
-        if self.past is None:
-            return self.last_action
         return int(self.past.last_action) if self.past.last_action >= 0 else None
 
     def draw_outcome(self, generator: np.random.Generator) -> int:
@@ -69,10 +67,8 @@ class Referee:
         start, self._step = _programs()
         positions, legal, chances = jax.device_get(start(env))
         ((first, _, past),), self._game = _unstack(positions, 1), game_type(env)
-        player, totals = (
-            int(past.turn) if past and self._game.value_shape else 0,
-            (0.0,) * self._game.num_players,
-        )
+        count = self._game.num_players
+        player, totals = int(past.turn) if count > 2 else 0, (0.0,) * count
         self.start = Board(first, 0, legal[0], player, totals, None, past, chances[0])
 
     def play(self, boards: Sequence[Board], actions: Sequence[int]) -> list[Board]:
@@ -88,19 +84,16 @@ class Referee:
         for i, (board, (env, _, past)) in enumerate(
             zip(boards, _unstack(step.positions, len(boards)), strict=True)
         ):
-            player, totals = self._turn_and_totals(board, past, step.reward[i], step.sign[i])
+            player, totals = self._turn_and_totals(board, past, step.rewards[i])
             count = board.num_moves + 1
             played.append(Board(env, count, legal[i], player, totals, actions[i], past, chances[i]))
         return played
 
     def _turn_and_totals(
-        self, before: Board, past: Past | None, reward: Any, sign: float
+        self, before: Board, past: Past, rewards: np.ndarray
     ) -> tuple[int, tuple[float, ...]]:
-        if self._game.num_players == 2:
-            player = before.player if sign > 0 else 1 - before.player
-            rewards = [reward, -reward] if before.player == 0 else [-reward, reward]
-        else:
-            player, rewards = int(past.turn) if past else 0, np.atleast_1d(reward).tolist()
+        shift = before.player - int(before.past.turn)  # from a seat to a board's player
+        player, rewards = (int(past.turn) + shift) % len(rewards), np.roll(rewards, shift)
         # Scaling there and back has left a rounding error.
         own_units = (float(f"{each * self._game.scale:.6g}") for each in rewards)
         return player, tuple(map(operator.add, before.totals, own_units))

@@ -111,11 +111,9 @@ def _programs(model: Model, first: Positions, read: Reader) -> dict[str, Any]:
         return describe(positions, player, jnp.zeros(game.num_players), None)
 
     def step(state: _State, move: jax.Array) -> dict[str, Any]:
-        positions, (reward,), (sign,) = advance(state.positions, move)
-        player = seats(positions)[0].astype(jnp.int32)
-        if game.num_players == 2:
-            player = jnp.where(sign > 0, state.player, 1 - state.player)
-            reward *= jnp.where(jnp.arange(2) == state.player, 1, -1)
+        positions, (rewards,) = advance(state.positions, move)
+        shift = state.player - seats(state.positions)[0]
+        player, reward = (seats(positions)[0] + shift) % game.num_players, jnp.roll(rewards, shift)
         return describe(positions, player, state.totals + reward * game.scale, state.owners)
 
     def search(positions: Positions, num_simulations: jax.Array) -> dict[str, Any]:

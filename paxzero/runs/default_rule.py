@@ -70,6 +70,7 @@ class GameShape(NamedTuple):
     game: GameType = GameType()
     num_actions: int = 0
     has_default_network: bool = False
+    most_legal_actions: int = 0
 
 
 def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
@@ -84,6 +85,7 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
             game_type(env),
             env.num_actions(),
             has_default_network=True,
+            most_legal_actions=structure.most_legal_actions or env.num_actions(),
         )
     games = GameRunner(env).play_randomly(np.random.default_rng(0))
     legal = games.facts.legal[:-1][games.chosen][:, : env.num_actions()]
@@ -91,7 +93,13 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
         len(legal) / games.actions.shape[1],
         legal.sum() / max(len(legal), 1),
     )
-    return GameShape(length, num_legal_actions, game=game_type(env), num_actions=env.num_actions())
+    return GameShape(
+        length,
+        num_legal_actions,
+        game=game_type(env),
+        num_actions=env.num_actions(),
+        most_legal_actions=int(legal.sum(1).max(initial=1)),
+    )
 
 
 def settings_for(

@@ -10,13 +10,17 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.evaluation import may_show_legal_moves
 from paxzero.game.plain.hosted_game import HostedGame
-from paxzero.runs.default_rule import measure_shape, settings_for
+from paxzero.runs.default_rule import GameShape, measure_shape, settings_for
 from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
 from paxzero.storage.blueprint import Blueprint, game_defaults
 from paxzero.training.replay import position_bytes
 
 _USUAL_STEP_SECONDS = 50e-6
+_SPARE_ENTRIES = 1.25  # times the most legal moves that random play met
+_LISTS_PAY_FROM = 3  # actions for each entry
+_LONG_OVER_MEAN = 3
 # What a run did before these settings existed
 _IN_EARLIER_RUNS = {
     "replay_candidates": 1,
@@ -25,7 +29,6 @@ _IN_EARLIER_RUNS = {
     "branching": 0,
     "value_loss": "squared",
     "hindsight": 0,
-    "wandering": 0,
     "sparring": False,
 }
 _TEXTBOOK = {
@@ -35,7 +38,6 @@ _TEXTBOOK = {
     "replay_candidates": 1,
     "branching": 0,
     "hindsight": 0,
-    "wandering": 0,
     "sparring": False,
     "value_loss": "squared",
     "varied_openings": False,
@@ -54,8 +56,10 @@ def resolve_settings(
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
     inherited = {**_IN_EARLIER_RUNS, **inherited} if inherited else {}
-    shape, bytes_each = measure_shape(env, agent), position_bytes(env, agent)
+    shape = measure_shape(env, agent)
     values = settings_for(shape, given.minutes, _step_seconds(given, env))
+    values |= _room_for_moves(shape, env)
+    bytes_each = position_bytes(TrainSettings(**values), env, agent)
     own = game_defaults(env)
     fitting = max(REPLAY_BYTES // bytes_each, 1)
     values["replay_size"] = min(TrainSettings(**values).replay_size, fitting)
@@ -86,9 +90,21 @@ def resolve_settings(
         raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
     if settings.sparring and not game_type(env).is_classic:
         raise UserError("--sparring is only for two players, without chance or scores.")
+    if settings.max_legal_moves and not may_show_legal_moves(env):
+        raise UserError("--max-legal-moves is not for a game that defines for_self_play.")
+    if settings.method == "textbook" or game_type(env).is_scored:
+        settings = settings.model_copy(update={"hindsight": 0})
     shared = ("num_games", "batch_size")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in shared}
     return settings.model_copy(update=even)
+
+
+def _room_for_moves(shape: GameShape, env: Enviroment) -> dict[str, int | None]:
+    """Lists of the legal moves are used where they are much shorter than the game's numbering."""
+    length = 16 * math.ceil(_SPARE_ENTRIES * shape.most_legal_actions / 16)
+    pays = _LISTS_PAY_FROM * length <= env.num_actions() and may_show_legal_moves(env)
+    long_game = min(round(_LONG_OVER_MEAN * max(shape.length, 1)), env.max_num_steps())
+    return {"max_legal_moves": length if pays else None, "long_game": long_game}
 
 
 def _step_seconds(given: TrainSettings, env: Enviroment) -> float:

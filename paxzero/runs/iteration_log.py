@@ -14,7 +14,7 @@ from paxzero.runs.reports import Listener, Metrics, Note
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
 from paxzero.training.learner import Losses
-from paxzero.training.self_play import Tally
+from paxzero.training.tally import Tally
 
 
 class IterationLog:

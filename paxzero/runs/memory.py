@@ -13,15 +13,15 @@ from paxzero.game.networks import StructuredNetwork
 from paxzero.search.layout import node_bytes
 from paxzero.study.structure import parse_structure
 from paxzero.training.replay import position_bytes, replay_shapes
+from paxzero.training.self_play import list_length
 
 
 def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> dict[str, int]:
     """Bytes for the largest parts of a run on all devices, by the flags that size them."""
     rows = replay_shapes(settings, env, agent)
-    one_position = position_bytes(env, agent)
-    round_bytes = (
-        settings.num_games * settings.moves_per_round * (one_position + 16 * env.num_actions())
-    )
+    one_position = position_bytes(settings, env, agent)
+    length = list_length(settings, env)
+    round_bytes = settings.num_games * settings.moves_per_round * (one_position + 16 * length)
     weights = jax.tree.leaves(agent)
     # Each layer keeps its output for the gradient; a convolution has one for every cell.
     cells = math.prod(rows.moves.observation.shape[2:4])
@@ -35,7 +35,7 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         "--num-games or --moves-per-round": round_bytes,
         "--num-games or --num-simulations": settings.num_games
         * (settings.num_simulations + 1)
-        * node_bytes(env, settings.num_simulations),
+        * node_bytes(env, settings.num_simulations, length),
         "--batch-size": settings.batch_size * (one_position + 12 * activations),
         "the network's size in --agent-args": 12
         * sum(w.nbytes for w in weights)

@@ -18,7 +18,7 @@ from paxzero.study.fingerprint import digest_each_game, num_games_to_compare
 from paxzero.study.playouts import GameRunner, Playouts
 from paxzero.study.structure import Structure, Symmetry, parse_structure
 from paxzero.study.symmetries import symmetries_that_hold
-from paxzero.training.self_play import never_explore
+from paxzero.training.exploration import never_explore
 from paxzero.training.state import Arrays
 from paxzero.training.trainer import Trainer
 

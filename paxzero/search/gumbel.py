@@ -12,11 +12,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend.pax_bridge import pax
-from paxzero.game.positions import Positions, legal_actions, mask_logits
+from paxzero.game.move_lists import list_moves
+from paxzero.game.positions import Positions, mask_logits
 from paxzero.search import bounds, slots
 from paxzero.search.layout import Root
-from paxzero.search.node import Edges, best_of, next_action, pick, summarise
-from paxzero.search.result import SearchResult, measure_surprise, with_expected_values
+from paxzero.search.node import Edges, Summary, best_of, next_action, pick, summarise
+from paxzero.search.result import Choice, SearchResult, search_result
 from paxzero.search.shallow import try_moves
 from paxzero.search.tree import grow_trees
 
@@ -39,17 +40,16 @@ def gumbel_search(
     noise: jax.Array,
     settings: GumbelSettings,
 ) -> SearchResult:
-    """Search with float32[B, A] Gumbel `noise`. The agent is in evaluation mode.
+    """Search with float32[B, M] Gumbel `noise`, whose width is the length of the lists of moves.
 
-    The policy is softmax(prior_weight * logits + scale * completed values) over the moves that
-    no proof rules out, and the value is that policy's expectation.
+    The agent is in evaluation mode. The policy is softmax(prior_weight * logits + scale * completed
+    values) over the moves that no proof rules out, and the value is that policy's expectation.
     """
-    num_simulations = settings.num_simulations
-    legal, noise = legal_actions(positions).T, noise.T
-    num_actions = len(legal)
-    most = min(settings.num_considered_actions, num_actions)
+    num_simulations, length = settings.num_simulations, noise.shape[1]
+    moves, noise = list_moves(positions, length), noise.T
+    most = min(settings.num_considered_actions, length)
     schedules = np.stack([halving_schedule(count, num_simulations) for count in range(most + 1)])
-    schedule_row = jnp.minimum(legal.sum(0), most)
+    schedule_row = jnp.minimum(moves.is_legal.sum(1), most)
 
     def improve(root: Root) -> tuple[jax.Array, jax.Array]:
         values = _completed_values(root.edges, root.network_value)
@@ -59,7 +59,7 @@ def gumbel_search(
     def choose(root: Root, index: jax.Array, turns: jax.Array) -> tuple[jax.Array, jax.Array]:
         """`turns` is int32[K, B]: how often the schedule picked the move in each slot."""
         scheduled = jnp.asarray(schedules).at[schedule_row, index].get(mode="clip")
-        scores = improve(root)[0] + slots.in_slots(noise, root.actions)
+        scores = improve(root)[0] + slots.in_slots(noise, root.entries)
         action, edges = best_of(scores, (root.priors > 0) & (turns == scheduled)), root.edges
         turns += jnp.arange(len(turns))[:, None] == action
         # A move that is settled gives its turn to one that can still matter.
@@ -72,34 +72,24 @@ def gumbel_search(
 
     logits: jax.Array | None
     if settings.shallow_search and num_simulations <= settings.num_considered_actions:
-        grown, logits = try_moves(agent, positions, num_simulations, rank)
+        grown, logits = try_moves(agent, positions, moves, num_simulations, rank)
         turns = grown.records.visits
     else:
-        num_slots = slots.num_slots(num_actions, num_simulations)
-        no_turns = jnp.zeros((num_slots, legal.shape[1]), jnp.int32)
-        tree, turns = grow_trees(agent, positions, num_simulations, choose, no_turns, rank)
+        no_turns = jnp.zeros((slots.num_slots(length, num_simulations), noise.shape[1]), jnp.int32)
+        tree, turns = grow_trees(
+            agent, positions, num_simulations, choose, no_turns, rank, list_length=length
+        )
         grown, logits = tree.root, tree.root_logits
-    root, turns = grown.with_every_move(logits), slots.by_action(turns, grown.actions, num_actions)
+    root, turns = grown.with_every_move(logits), slots.by_entry(turns, grown.entries, length)
     edges = root.edges
     lower, upper = edges.lower.max(0), edges.upper.max(0)
     improved, values = improve(root)
     contenders = bounds.contenders(edges.lower, edges.upper)
     policy = jax.nn.softmax(mask_logits(improved, contenders), axis=0)
     finalists = contenders & (turns == jnp.where(contenders, turns, 0).max(0))
-    value = jnp.clip((policy * values).sum(0), lower, upper)
-    result = SearchResult(
-        action=best_of(improved + noise, finalists),
-        policy=policy.T,
-        value=jnp.where(legal.any(0), value, 0),
-        visits=edges.visits.astype(jnp.int32).T,
-        lower=lower,
-        upper=upper,
-        surprise=measure_surprise(root, policy, value),
-        by_player=jnp.zeros((len(value), 0)),
-        network_value=root.network_value,
-        move_values=values.T,
-    )
-    return with_expected_values(result, grown, follows_policy=True)
+    summary = Summary(jnp.clip((policy * values).sum(0), lower, upper), lower, upper)
+    choice = Choice(best_of(improved + noise, finalists), policy, edges.visits, values, summary)
+    return search_result(grown, root, choice, follows_policy=True)
 
 
 def halving_schedule(num_considered: int, num_simulations: int) -> np.ndarray:
@@ -121,7 +111,7 @@ def halving_schedule(num_considered: int, num_simulations: int) -> np.ndarray:
 
 
 def _completed_values(edges: Edges, network_value: jax.Array) -> jax.Array:
-    """float32[A, B]: each move's value, with a blend of what is known for the unvisited."""
+    """float32[M, B]: each move's value, with a blend of what is known for the unvisited."""
     visited = edges.visits > 0
     weights = jnp.where(visited, edges.prior, 0)
     mean = (weights * edges.value).sum(0) / jnp.maximum(weights.sum(0), 1e-30)

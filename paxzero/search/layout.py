@@ -1,6 +1,6 @@
 """The arrays that hold B search trees. `tree` makes them grow.
 
-A node has K slots for its moves: one for each of the game's M actions and outcomes, or fewer as
+A node has K slots for its moves: one for each of the M entries of its list of moves, or fewer as
 `slots` describes. Inside the tree, a move is known by its slot.
 """
 
@@ -12,9 +12,9 @@ import jax.numpy as jnp
 from paxzero.game.compiled_game import Enviroment, game_type, num_outcomes
 from paxzero.game.game_type import GameType
 from paxzero.game.positions import MASKED, Positions
-from paxzero.search import bounds, expectation, slots
-from paxzero.search.expectation import Evaluation
-from paxzero.search.node import PLAIN, Edges, Style, priors
+from paxzero.search import bounds, slots
+from paxzero.search.backup import Backup, backup_for
+from paxzero.search.node import PLAIN, Edges, Evaluation, Step, Style, Summary, priors
 
 Fields = TypeVar("Fields")
 
@@ -24,12 +24,8 @@ class Origin(NamedTuple):
 
     evaluation: Evaluation
     parent: jax.Array
-    action: jax.Array
-    reward: jax.Array  # the mover's
-    sign: jax.Array
-    # With three or more players:
-    mover: jax.Array | None = None
-    rewards: tuple[jax.Array, ...] = ()
+    action: jax.Array  # its slot in the parent
+    step: Step
 
 
 class Record(NamedTuple):
@@ -51,9 +47,14 @@ class Root(NamedTuple):
     logits: jax.Array  # float32[K, B], masked
     priors: jax.Array  # float32[K, B]
     records: Record  # each [K, B]
-    actions: jax.Array | None = None  # int32[K, B], unless slot i is move i
+    mover: jax.Array  # int8[B]
+    backup: Backup
+    entries: jax.Array | None = None  # int32[K, B]: in the list of moves, unless slot i is entry i
     style: Style = PLAIN
-    game: GameType = GameType()
+
+    @property
+    def game(self) -> GameType:
+        return self.backup.game
 
     @property
     def edges(self) -> Edges:
@@ -63,7 +64,7 @@ class Root(NamedTuple):
     @property
     def network_value(self) -> jax.Array:
         """float32[B], on the scale of `edges`."""
-        return self._rescaled()[1]
+        return self._rescaled()[1].value
 
     def with_every_move(self, logits: jax.Array | None) -> "Root":
         """With a slot for each of the masked `logits` [B, M], unless it has them already."""
@@ -73,14 +74,14 @@ class Root(NamedTuple):
             logits=logits.T,
             priors=priors(logits, logits > MASKED, self.style.prior_power).T,
             records=jax.tree.map(
-                lambda field: slots.by_action(field, self.actions, logits.shape[1]), self.records
+                lambda field: slots.by_entry(field, self.entries, logits.shape[1]), self.records
             ),
-            actions=None,
+            entries=None,
         )
 
-    def _rescaled(self) -> tuple[Any, ...]:
-        edges = edges_of(self.priors, self.records)
-        return expectation.rescaled(edges, self.evaluation, self.game, self.evaluation.value)
+    def _rescaled(self) -> tuple[Edges, Summary]:
+        edges, value = edges_of(self.priors, self.records), self.evaluation.value
+        return self.backup.rescaled(edges, self.evaluation, Summary(value, value, value))
 
 
 class Tree(NamedTuple):
@@ -92,7 +93,7 @@ class Tree(NamedTuple):
     records: jax.Array  # float32[N, B, K, fields], a Record for each move
     positions: Positions  # leaves [N, B, ...]
     # Unless slot i is move i:
-    actions: jax.Array | None  # int32[N, B, K]
+    actions: jax.Array | None  # int32[N, B, K]: the move in each slot
     root_logits: jax.Array | None  # float32[B, M], masked
 
     @property
@@ -101,22 +102,32 @@ class Tree(NamedTuple):
         return self.root.with_every_move(self.root_logits)
 
     @property
+    def list_length(self) -> int:
+        """M."""
+        return (self.priors if self.root_logits is None else self.root_logits).shape[-1]
+
+    @property
     def may_lack_slots(self) -> bool:
         """Could a search get to more of a node's moves than it has slots?"""
         size, _, count = self.priors.shape
-        return self.root_logits is not None and count < min(self.root_logits.shape[1], size - 1)
+        return count < min(self.list_length, size - 1)
 
 
 def blank_origin(game: GameType, blank: Any) -> Origin:
     """With `blank` in each field that the game needs."""
-    by_player = (blank,) * sum(game.value_shape)
-    evaluation = Evaluation(blank, blank if game.has_chance else None, by_player)
-    return Origin(evaluation, blank, blank, blank, blank, blank if by_player else None, by_player)
+    backup, one = backup_for(game), jax.ShapeDtypeStruct((1,), jnp.float32)
+    by_seat = jax.ShapeDtypeStruct((1, game.num_players), jnp.float32)
+    evaluation, step = (
+        jax.eval_shape(f, by_seat, one, one) for f in (backup.evaluation, backup.step)
+    )
+    evaluation, step = jax.tree.map(lambda _: blank, (evaluation, step))
+    return Origin(evaluation, blank, blank, step)
 
 
 def blank_record(game: GameType, blank: Any) -> Record:
     """Likewise."""
-    return Record(blank, blank, blank, blank, blank, blank, (blank,) * sum(game.value_shape))
+    by_player = blank_origin(game, blank).evaluation.by_player
+    return Record(blank, blank, blank, blank, blank, blank, by_player)
 
 
 def pack(fields: Origin | Record) -> jax.Array:
@@ -142,16 +153,18 @@ def edges_of(prior: jax.Array, records: Record) -> Edges:
     )
 
 
-def slots_for(game: GameType, num_moves: int, num_simulations: int) -> tuple[int, bool]:
+def slots_for(
+    game: GameType, num_moves: int, list_length: int, num_simulations: int
+) -> tuple[int, bool]:
     """The number of slots per node, and whether a table from slot to move is needed."""
-    count = slots.num_slots(num_moves, max(num_simulations, 2 * game.has_chance))
+    count = slots.num_slots(list_length, max(num_simulations, 2 * game.has_chance))
     return count, count < num_moves or game.has_chance
 
 
-def node_bytes(env: Enviroment, num_simulations: int) -> int:
+def node_bytes(env: Enviroment, num_simulations: int, list_length: int | None = None) -> int:
     """The memory that one node of one tree takes."""
-    game = game_type(env)
-    count, notes_moves = slots_for(game, env.num_actions() + num_outcomes(env), num_simulations)
+    game, num_moves = game_type(env), env.num_actions() + num_outcomes(env)
+    count, notes_moves = slots_for(game, num_moves, list_length or num_moves, num_simulations)
     of_origin, of_record = (len(jax.tree.leaves(f(game, 0))) for f in (blank_origin, blank_record))
-    numbers = 1 + of_origin + count * (1 + of_record + notes_moves)
-    return 4 * numbers + sum(leaf.nbytes for leaf in jax.tree.leaves(env))
+    numbers = 2 + game.num_players + of_origin + count * (1 + of_record + notes_moves)
+    return 4 * numbers + 1 + sum(leaf.nbytes for leaf in jax.tree.leaves(env))

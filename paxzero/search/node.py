@@ -1,7 +1,7 @@
 """What a node knows about its moves, and the value and next move that follow from it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -39,7 +39,19 @@ class Edges(NamedTuple):
     value: jax.Array  # for the mover, its reward included; 0 until visited
     lower: jax.Array
     upper: jax.Array
-    by_player: tuple[jax.Array, ...] = ()  # with three or more players, the value for each
+    by_player: tuple[jax.Array, ...] = ()  # the value for each seat, unless one number says it all
+
+
+class Evaluation(NamedTuple):
+    """What is known of a node before any move from it, all float32[B]."""
+
+    value: jax.Array  # the network's, for the player to move
+    is_chance: Any = None  # 1 where chance moves next, in a game that has chance
+    by_player: tuple[jax.Array, ...] = ()
+
+
+Step = tuple[jax.Array, ...]
+"""What a backup keeps of a move, such as its reward, all float32[B]."""
 
 
 class Summary(NamedTuple):

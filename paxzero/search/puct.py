@@ -4,15 +4,10 @@ import jax
 import jax.numpy as jnp
 
 from paxzero.backend.pax_bridge import pax
+from paxzero.game.evaluation import Judge
 from paxzero.game.game_type import GameType
-from paxzero.game.positions import (
-    MASKED,
-    Judge,
-    Positions,
-    legal_actions,
-    mask_logits,
-    risky_actions,
-)
+from paxzero.game.move_lists import list_moves
+from paxzero.game.positions import MASKED, Positions, mask_logits, risky_actions
 from paxzero.search import bounds, slots
 from paxzero.search.layout import Root, Tree
 from paxzero.search.node import (
@@ -26,13 +21,13 @@ from paxzero.search.node import (
     priors,
     summarise,
 )
-from paxzero.search.result import SearchResult, measure_surprise, with_expected_values
+from paxzero.search.result import Choice, SearchResult, search_result
 from paxzero.search.tree import grow_trees
 
 _NOISE_SHARE = 0.25
 _DOUBT = 0.5  # how far off a value from one visit is taken to be
 
-Noise = jax.Array | None  # float32[A, B]
+Noise = jax.Array | None  # float32[M, B]
 
 
 def puct_search(
@@ -41,20 +36,24 @@ def puct_search(
     """Choose each position's best move, by the search's values and proofs.
 
     With no simulations this is the network's own choice. The agent is in evaluation mode.
-    Gamma-distributed `noise` [B, A] becomes Dirichlet noise on the legal moves at the root.
-    That search is AlphaZero's own, and so is a `Judge`'s: both play the most visited move.
+    Entry i of the result is move i, unless there is gamma-distributed `noise` [B, M], whose width
+    is then the length of the lists of moves. It becomes Dirichlet noise at the root. That search is
+    AlphaZero's own, and so is a `Judge`'s: both play the most visited move.
     """
-    legal = legal_actions(positions)
-    dirichlet = (
-        None if noise is None else priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
-    )
+    length = dirichlet = None
+    if noise is not None:
+        legal = list_moves(positions, length := noise.shape[1]).is_legal
+        dirichlet = priors(mask_logits(jnp.log(noise + 1e-30), legal), legal).T
 
     def rank(logits: jax.Array, prior: jax.Array) -> jax.Array:
         return logits if dirichlet is None else _with_noise(prior, dirichlet.T)
 
     style = FOR_PLAY if noise is None and not isinstance(agent, Judge) else PLAIN
-    tree, _ = grow_trees(agent, positions, num_simulations, choose_by_puct, dirichlet, rank, style)
-    return conclude(tree, num_simulations, risky_actions(positions), dirichlet)
+    tree, _ = grow_trees(
+        agent, positions, num_simulations, choose_by_puct, dirichlet, rank, style, length
+    )
+    risky = risky_actions(positions) if noise is None else None
+    return conclude(tree, num_simulations, risky, dirichlet)
 
 
 def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tuple[jax.Array, Noise]:
@@ -65,7 +64,7 @@ def choose_by_puct(root: Root, _simulation: jax.Array, dirichlet: Noise) -> tupl
 def _look_at(root: Root, dirichlet: Noise) -> tuple[Edges, Summary]:
     edges = root.edges
     if dirichlet is not None:
-        noise = slots.in_slots(dirichlet, root.actions)
+        noise = slots.in_slots(dirichlet, root.entries)
         edges = edges._replace(prior=_with_noise(edges.prior, noise))
     return edges, summarise(edges, root.network_value, root.style.greed)
 
@@ -103,19 +102,9 @@ def conclude(
     visits = edges.visits + spare * is_chosen
     decided = ~bounds.may_exceed(root.upper, root.lower)
     value = jnp.where(decided, bounds.undiscounted(root.value), root.value)
-    result = SearchResult(
-        action=action,
-        policy=policy.T,
-        value=jnp.where(legal.any(-1), value, 0),
-        visits=jnp.where(legal, visits.T, 0).astype(jnp.int32),
-        lower=root.lower,
-        upper=root.upper,
-        surprise=measure_surprise(grown, policy, value),
-        by_player=jnp.zeros((len(value), 0)),
-        network_value=grown.network_value,
-        move_values=jnp.zeros((len(value), 0)),
-    )
-    return with_expected_values(result, tree.root, follows_policy=False)
+    visits = jnp.where(legal.T, visits, 0)
+    choice = Choice(action, policy, visits, edges.value, root._replace(value=value))
+    return search_result(tree.root, grown, choice, follows_policy=False)
 
 
 def _playable(edges: Edges, root: Summary, merit: jax.Array, game: GameType) -> jax.Array:

@@ -11,33 +11,32 @@ import jax.numpy as jnp
 import numpy as np
 
 from paxzero.backend import hashing
-from paxzero.search.expectation import Evaluation
-from paxzero.search.node import Edges, priors
+from paxzero.search.node import Edges, Evaluation, priors
 
 MOST_SLOTS = 256  # more than any chess position has moves
 _GOLDEN_RATIO = np.float32(0.618034)  # its multiples spread evenly, however few are taken
 _WORTH_SORTING = 2  # keep only the likeliest moves if there are over this many actions per slot
 
 
-def num_slots(num_actions: int, num_simulations: int) -> int:
-    """For each node. Where this is `num_actions`, slot i is action i."""
+def num_slots(list_length: int, num_simulations: int) -> int:
+    """For each node. Where this is `list_length`, slot i is entry i of the list of moves."""
     wanted = min(max(num_simulations, 1), MOST_SLOTS)
-    return wanted if num_actions > _WORTH_SORTING * wanted else num_actions
+    return wanted if list_length > _WORTH_SORTING * wanted else list_length
 
 
-def in_slots(by_action: jax.Array, actions: jax.Array | None) -> jax.Array:
-    """[K, B]: the entries of [A, B] for the int32[K, B] `actions` that the slots hold."""
-    if actions is None:
-        return by_action
-    return jnp.take_along_axis(by_action, actions, axis=0, mode="clip")
+def in_slots(by_entry: jax.Array, entries: jax.Array | None) -> jax.Array:
+    """[K, B]: the numbers in [M, B] for the int32[K, B] `entries` that the slots hold."""
+    if entries is None:
+        return by_entry
+    return jnp.take_along_axis(by_entry, entries, axis=0, mode="clip")
 
 
-def by_action(in_slots: jax.Array, actions: jax.Array | None, num_actions: int) -> jax.Array:
-    """The reverse, with zeros for the actions that have no slot."""
-    if actions is None:
+def by_entry(in_slots: jax.Array, entries: jax.Array | None, list_length: int) -> jax.Array:
+    """The reverse, with zeros for the entries that have no slot."""
+    if entries is None:
         return in_slots
-    zeros = jnp.zeros((num_actions, actions.shape[1]), in_slots.dtype)
-    return zeros.at[actions, jnp.arange(actions.shape[1])].set(in_slots, unique_indices=True)
+    zeros = jnp.zeros((list_length, entries.shape[1]), in_slots.dtype)
+    return zeros.at[entries, jnp.arange(entries.shape[1])].set(in_slots, unique_indices=True)
 
 
 def with_last_slot_shunned(edges: Edges) -> Edges:
@@ -59,7 +58,7 @@ def fill(
     prior: jax.Array,
     scores: jax.Array,
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """The moves with the highest `scores`, with their logits and priors: [B, M] to [B, count].
+    """The entries with the highest `scores`, with their logits and priors: [B, M] to [B, count].
 
     Outcomes of chance come in an order drawn by their probability. `index` is the node's number.
     """

@@ -17,10 +17,11 @@ import jax.numpy as jnp
 from paxzero.backend.pax_bridge import pax
 from paxzero.game.compiled_game import game_type
 from paxzero.game.functional import replicate, select_tree
-from paxzero.game.networks import StructuredNetwork
-from paxzero.game.positions import Positions, legal_actions, mask_logits
-from paxzero.search import expectation, slots
-from paxzero.search.expectation import Evaluation, next_outcome
+from paxzero.game.move_lists import MoveList, list_moves
+from paxzero.game.networks import for_many_calls
+from paxzero.game.positions import Positions, legal_actions, mask_logits, seats
+from paxzero.search import slots
+from paxzero.search.backup import backup_for
 from paxzero.search.instant_wins import with_wins_first
 from paxzero.search.layout import (
     Origin,
@@ -34,8 +35,18 @@ from paxzero.search.layout import (
     slots_for,
     unpack,
 )
-from paxzero.search.moves import evaluate, first_record, make_move, record_of
-from paxzero.search.node import PLAIN, Edges, Style, Summary, next_action, pick, priors, summarise
+from paxzero.search.moves import Expansion, evaluate, first_record, make_move, record_of
+from paxzero.search.node import (
+    PLAIN,
+    Edges,
+    Evaluation,
+    Step,
+    Style,
+    Summary,
+    next_action,
+    pick,
+    priors,
+)
 
 Memo = TypeVar("Memo")
 
@@ -44,7 +55,9 @@ class _Leaf(NamedTuple):
     """Where a simulation has left each tree."""
 
     positions: Positions
-    origin: Origin  # with no evaluation yet
+    parent: jax.Array  # float32[B]
+    slot: jax.Array  # float32[B]
+    step: Step
     root_action: jax.Array  # int32[B]; -1 for a tree that is to be left as it is
 
 
@@ -61,7 +74,7 @@ Choose = Callable[[Root, jax.Array, Memo], tuple[jax.Array, Memo]]
 
 
 Rank = Callable[[jax.Array, jax.Array], jax.Array]
-"""From the root's logits and priors [B, A]: scores, of which the highest get its slots."""
+"""From the root's logits and priors [B, M]: scores, of which the highest get its slots."""
 
 
 def by_logit(logits: jax.Array, _priors: jax.Array) -> jax.Array:
@@ -77,29 +90,39 @@ def grow_trees(
     memo: Memo,
     rank: Rank = by_logit,
     style: Style = PLAIN,
+    list_length: int | None = None,
 ) -> tuple[Tree, Memo]:
     """Evaluate the positions, and then one more for each simulation.
 
     A move whose value is already known exactly uses up its simulation for nothing.
     """
-    growth = plant(positions, num_simulations + 1, memo, style)
+    growth = plant(positions, num_simulations + 1, memo, style, list_length)
     if not num_simulations:
         return _add_node(agent, growth.tree, jnp.int32(0), growth.leaf, rank, False), memo
     tree, _, memo = add_nodes(agent, growth, 0, num_simulations + 1, choose, rank)
     return tree, memo
 
 
-def plant(positions: Positions, size: int, memo: object, style: Style = PLAIN) -> Growth:
-    """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all."""
-    game, (batch, num_moves) = (
-        game_type(positions.env),
-        jax.eval_shape(legal_actions, positions).shape,
-    )
-    count, notes_moves = slots_for(game, num_moves, size - 1)
-    by_move = jnp.zeros((count, batch))
-    origin, records = blank_origin(game, jnp.zeros(batch)), blank_record(game, by_move)
+def plant(
+    positions: Positions,
+    size: int,
+    memo: object,
+    style: Style = PLAIN,
+    list_length: int | None = None,
+) -> Growth:
+    """Trees with room for `size` nodes. The root is the first leaf, so one loop evaluates all.
+
+    Without a `list_length`, a node's list has an entry for each of the game's moves.
+    """
+    game = game_type(positions.env)
+    batch, num_moves = jax.eval_shape(legal_actions, positions).shape
+    list_length = list_length or num_moves
+    count, notes_moves = slots_for(game, num_moves, list_length, size - 1)
+    by_slot, blank = jnp.zeros((count, batch)), jnp.zeros(batch)
+    origin, records = blank_origin(game, blank), blank_record(game, by_slot)
+    root = Root(origin.evaluation, by_slot, by_slot, records, seats(positions), backup_for(game))
     tree = Tree(
-        root=Root(origin.evaluation, by_move, by_move, records, style=style, game=game),
+        root=root._replace(style=style),
         origins=jnp.zeros((size, *pack(origin).shape)),
         priors=jnp.zeros((size, batch, count)),
         records=jnp.zeros((size, batch, count, len(jax.tree.leaves(records)))),
@@ -109,11 +132,11 @@ def plant(positions: Positions, size: int, memo: object, style: Style = PLAIN) -
     )
     if notes_moves:
         tree = tree._replace(
-            root=tree.root._replace(actions=by_move.astype(jnp.int32)),
+            root=tree.root._replace(entries=by_slot.astype(jnp.int32)),
             actions=tree.priors.astype(jnp.int32),
-            root_logits=jnp.zeros((batch, num_moves)),
+            root_logits=jnp.zeros((batch, list_length)),
         )
-    leaf = _Leaf(positions, origin, jnp.full(batch, -1, "int32"))
+    leaf = _Leaf(positions, blank, blank, origin.step, jnp.full(batch, -1, "int32"))
     return Growth(tree, leaf, memo)
 
 
@@ -129,14 +152,14 @@ def add_nodes(
 
     With an `end` of 1 there is no search, and the root has the network's own opinion.
     """
-    if isinstance(agent, StructuredNetwork):
-        agent = agent.for_many_calls()
+    agent = for_many_calls(agent)
 
     def add(index: jax.Array, growth: Growth) -> Growth:
         tree = _add_node(agent, growth.tree, index, growth.leaf, rank, end > 1)
         root_action, memo = choose(tree.root, index, growth.memo)
-        if (by_chance := tree.root.evaluation.is_chance) is not None:
-            root_action = jnp.where(by_chance, next_outcome(tree.root.edges), root_action)
+        root_action = tree.root.backup.or_outcome(
+            root_action, tree.root.edges, tree.root.evaluation
+        )
         has_room = index + 1 < len(tree.priors)
         leaf = _next_leaf(tree, root_action, has_room)
         return Growth(tree, leaf, select_tree(has_room, memo, growth.memo))
@@ -153,28 +176,29 @@ def _next_leaf(tree: Tree, root_action: jax.Array, has_room: jax.Array) -> _Leaf
     parent = jnp.where(searching, parent, 0)
     before = jax.tree.map(lambda leaf: _gather(leaf, parent), tree.positions)
     action = slot if tree.actions is None else _gather(tree.actions, parent, slot)
-    positions, origin = make_move(before, action.astype(jnp.int32), searching & has_room)
-    origin = origin._replace(parent=parent, action=slot)
-    return _Leaf(positions, origin, jnp.where(searching, root_action, -1))
+    after, step = make_move(
+        tree.root.backup, before, action.astype(jnp.int32), searching & has_room
+    )
+    return _Leaf(after, parent, slot, step, jnp.where(searching, root_action, -1))
 
 
 def _add_node(
     agent: pax.Module, tree: Tree, index: jax.Array, leaf: _Leaf, rank: Rank, is_searching: Any
 ) -> Tree:
     """Evaluate the leaf, store it as node `index`, and tell its ancestors."""
-    legal, game = legal_actions(leaf.positions), tree.root.game
-    logits, evaluation = evaluate(agent, leaf.positions, legal)
+    moves, backup = list_moves(leaf.positions, tree.list_length), tree.root.backup
+    logits, evaluation = evaluate(backup, agent, leaf.positions, moves)
     if tree.root.style.spots_wins:
         logits, evaluation = with_wins_first(
-            leaf.positions, legal, logits, evaluation, is_searching
+            leaf.positions, moves, logits, evaluation, is_searching
         )
-    node, origin = (
-        jnp.full_like(leaf.root_action, index),
-        leaf.origin._replace(evaluation=evaluation),
-    )
-    prior = priors(logits, legal, tree.root.style.prior_power)
+    node = jnp.full_like(leaf.root_action, index)
+    origin = Origin(evaluation, leaf.parent, leaf.slot, leaf.step)
+    prior = priors(logits, moves.is_legal, tree.root.style.prior_power)
+    first = jnp.argmax(prior, -1)
     if tree.actions is not None:
-        tree, logits, prior = _fill_slots(tree, index, evaluation, logits, prior, rank)
+        tree, logits, prior = _fill_slots(tree, index, evaluation, moves, logits, prior, rank)
+        first = jnp.zeros_like(first)  # these slots are in the order in which to try them
     tree = tree._replace(
         origins=jax.lax.dynamic_update_index_in_dim(tree.origins, pack(origin), index, 0),
         priors=jax.lax.dynamic_update_index_in_dim(tree.priors, prior, index, 0),
@@ -182,31 +206,34 @@ def _add_node(
         positions=jax.tree.map(lambda a, b: _scatter(a, b, node), tree.positions, leaf.positions),
     )
 
-    first = 0 * node if game.has_chance else jnp.argmax(prior, -1)  # such slots are in order
     expansion = (node.astype(jnp.float32), first.astype(jnp.float32))
-    update = first_record(game, origin, legal, expansion)
-    records, update = _back_up(tree, origin.parent, origin.action, update)
+    update = first_record(backup, leaf.step, evaluation, moves, expansion)
+    records, update = _back_up(tree, leaf.parent, leaf.slot, update)
 
     root, taken = tree.root, jnp.arange(prior.shape[1])[:, None] == leaf.root_action
-    root = Root(
-        *select_tree(index == 0, (evaluation, logits.T, prior.T), root[:3]),
-        select_tree(taken, update, root.records),
-        *root[4:],
-    )
+    new = root._replace(evaluation=evaluation, logits=logits.T, priors=prior.T)
+    root = select_tree(index == 0, new, root)
+    root = root._replace(records=select_tree(taken, update, root.records))
     return tree._replace(root=root, records=records)
 
 
 def _fill_slots(
-    tree: Tree, index: jax.Array, node: Evaluation, logits: jax.Array, prior: jax.Array, rank: Rank
+    tree: Tree,
+    index: jax.Array,
+    node: Evaluation,
+    moves: MoveList,
+    logits: jax.Array,
+    prior: jax.Array,
+    rank: Rank,
 ) -> tuple[Tree, jax.Array, jax.Array]:
     """Note which moves the new node keeps. Their logits and priors go from [B, M] to [B, K]."""
     assert tree.actions is not None and tree.root_logits is not None
-    assert tree.root.actions is not None
+    assert tree.root.entries is not None
     scores = jnp.where(index == 0, mask_logits(rank(logits, prior), prior > 0), logits)
-    actions, *kept = slots.fill(tree.priors.shape[2], node, index, logits, prior, scores)
+    entries, *kept = slots.fill(tree.priors.shape[2], node, index, logits, prior, scores)
     tree = tree._replace(
-        root=tree.root._replace(actions=jnp.where(index == 0, actions.T, tree.root.actions)),
-        actions=_scatter(tree.actions, actions, jnp.full(len(actions), index)),
+        root=tree.root._replace(entries=jnp.where(index == 0, entries.T, tree.root.entries)),
+        actions=_scatter(tree.actions, moves.move(entries), jnp.full(len(entries), index)),
         root_logits=jnp.where(index == 0, logits, tree.root_logits),
     )
     return tree, kept[0], kept[1]
@@ -220,17 +247,17 @@ def _back_up(
     A tree that has got there waits for the others, and writes to the unused row of node 0.
     """
     Climb = tuple[jax.Array, jax.Array, jax.Array, jax.Array]
-    game = tree.root.game
+    backup = tree.root.backup
 
     def step_up(climb: Climb) -> Climb:
         all_records, node, action, packed = climb
         all_records = _scatter(all_records, packed, node, action)
         records = unpack(update, _gather(all_records, node))
-        origin = unpack(blank_origin(game, 0), _gather(tree.origins, node))
+        origin = unpack(blank_origin(backup.game, 0), _gather(tree.origins, node))
         edges = edges_of(_gather(tree.priors, node).T, records)
         summary, next_move = _look_at(tree, edges, origin.evaluation)
         expansion = _next_expansion(records, node, next_move)
-        above = pack(record_of(game, origin, summary, 1 + edges.visits.sum(0), expansion))
+        above = pack(record_of(backup, origin.step, summary, 1 + edges.visits.sum(0), expansion))
         return (
             all_records,
             origin.parent,
@@ -245,26 +272,16 @@ def _back_up(
 
 def _look_at(tree: Tree, edges: Edges, node: Evaluation) -> tuple[Summary, jax.Array]:
     """A node's summary, and the int32[B] move that the next simulation through it takes."""
-    game, greed = tree.root.game, tree.root.style.greed
-    if game.is_classic:
-        choices = edges
-        summary = seen = summarise(edges, node.value, greed)
-    else:
-        summary = expectation.summarise(edges, node, game, greed)
-        choices, value = expectation.rescaled(edges, node, game, summary.value)
-        seen = Summary(value, choices.lower.max(0), choices.upper.max(0))
-    move = next_action(
-        slots.with_last_slot_shunned(choices) if tree.may_lack_slots else choices, seen
-    )
-    if node.is_chance is None:
-        return summary, move
-    return summary, jnp.where(node.is_chance, next_outcome(edges), move)
+    backup = tree.root.backup
+    summary = backup.summarise(edges, node, tree.root.style.greed)
+    choices, seen = backup.rescaled(edges, node, summary)
+    if tree.may_lack_slots:
+        choices = slots.with_last_slot_shunned(choices)
+    return summary, backup.or_outcome(next_action(choices, seen), edges, node)
 
 
-def _next_expansion(
-    records: Record, node: jax.Array | int, action: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    """The node and untried move, float32[B], that the next simulation via `action` will expand."""
+def _next_expansion(records: Record, node: jax.Array | int, action: jax.Array) -> Expansion:
+    """Of the next simulation that goes through `action`."""
     next_node = pick(records.next_node, action)
     tried = next_node > 0
     return (

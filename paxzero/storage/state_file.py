@@ -26,7 +26,8 @@ class Counters(BaseModel):
 class _Header(BaseModel):
     # 2 packs policies with many actions, and has each move's surprise. 3 has the games' forks.
     # 4 has the rewards so far among the positions, and the moves of recent games.
-    format_version: int = 4
+    # 5 has a value for each seat, and lists of legal moves in place of packed policies.
+    format_version: int = 5
     weights_sha256: str
     counters: Counters
 

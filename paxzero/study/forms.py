@@ -18,20 +18,30 @@ class FormTables(NamedTuple):
     cells: np.ndarray = np.zeros((0, 0), int)  # int[F, N]
     unproven_actions: tuple[int, ...] = ()
 
-    def allowed(self, form: Any, legal: jax.Array | None) -> Any:
-        """`form`, but the identity where one of the bool[B, A] `legal` moves has no known image."""
+    def allowed(self, form: Any, legal: jax.Array | None, actions: jax.Array | None) -> Any:
+        """`form`, but the identity where one of the `legal` moves has no known image.
+
+        `legal` is bool[B, K], for the int[B, K] `actions` of a list or else for all of them.
+        """
         if legal is None or not self.unproven_actions:
             return form
-        is_unproven = np.isin(np.arange(legal.shape[1]), self.unproven_actions)
-        return jnp.where((legal & is_unproven).any(1), 0, form)
+        is_unproven = jnp.asarray(np.isin(np.arange(self.actions.shape[1]), self.unproven_actions))
+        return jnp.where((legal & is_unproven[... if actions is None else actions]).any(1), 0, form)
 
     def context_in_form(self, context: Context, form: Any) -> Context:
-        """What goes with the observations in that form."""
-        tables = Context(self.actions, None, self.cells, self.actions)
-        return Context._make(
-            rows if rows is None or table is None else take_form(rows, table, form)
-            for rows, table in zip(context, tables, strict=True)
+        """What goes with the observations in that form. A list's entries keep their places."""
+
+        def moved(rows: jax.Array | None, table: np.ndarray) -> jax.Array | None:
+            return None if rows is None else take_form(rows, table, form)
+
+        context = context._replace(
+            cell_features=moved(context.cell_features, self.cells),
+            action_features=moved(context.action_features, self.actions),
         )
+        if context.actions is None:
+            return context._replace(legal=moved(context.legal, self.actions))
+        images = jnp.asarray(np.argsort(self.actions))
+        return context._replace(actions=images[jnp.asarray(form)[:, None], context.actions])
 
 
 def tables_of(structure: Structure) -> FormTables:

@@ -21,7 +21,6 @@ from paxzero.game.positions import (
     allowed_moves,
     for_player,
     has_extra_turns,
-    like_values,
     observe,
     outcome_chances,
     own_features,
@@ -235,7 +234,7 @@ def _compiled_step() -> Any:
 
 def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Positions, Facts]:
     """A game that is not `moving` stays where it is, so one program describes the start too."""
-    after, reward, sign = advance_without_cap(before, actions, moving)
+    after, rewards = advance_without_cap(before, actions, moving)
     # Without the barrier, XLA would compile the move again for each fact about it.
     after = jax.lax.optimization_barrier(select_positions(moving, after, before))
 
@@ -255,15 +254,15 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
     described = jax.vmap(describe)(before.env, after.env)
     cells, by_action = own_features(after)
     nothing = jnp.zeros((len(moving), before.env.num_actions(), 0))
-    reward = jnp.where(like_values(moving, reward), reward, 0)
+    rewards = jnp.where(moving[:, None], rewards, 0)
     return after, Facts(
         seat=seats(after),
         canonical=observe(after),
         cell_features=nothing[:, 0] if cells is None else cells,
         action_features=nothing if by_action is None else by_action,
         chances=outcome_chances(after),
-        reward=for_player(reward, seats(before)),
-        rewards=reward if reward.ndim > 1 else nothing[:, 0],
-        sign=sign if reward.ndim == 1 else jnp.where(seats(after) == seats(before), 1.0, -1.0),
+        reward=for_player(rewards, seats(before)),
+        rewards=rewards if rewards.shape[1] > 2 else nothing[:, 0],
+        sign=jnp.where(seats(after) == seats(before), 1.0, -1.0),
         **described,
     )

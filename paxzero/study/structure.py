@@ -132,6 +132,7 @@ class Structure(_Part):
     action_feature_scales: list[float]
     game_length: float  # means over the random games
     num_legal_actions: float
+    most_legal_actions: int | None = Field(default=None, ge=1)  # in one position of those games
     num_players: int = Field(default=2, ge=1, le=MOST_PLAYERS)
     has_chance: bool = False
     # In a game with scores: the mean and the deviation of what is still to come, in random play

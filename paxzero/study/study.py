@@ -94,6 +94,7 @@ def study_game(env: Enviroment) -> Study:
         ],
         game_length=round(len(moves.action) / num_games, 1),
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
+        most_legal_actions=int(moves.legal.sum(1).max()),
         **_beyond_a_classic_game(game, batches),
     )
     met = _few_met_actions(structure, moves)

@@ -13,16 +13,12 @@ import optax
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
+from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.game.evaluation import by_seat, context_for
+from paxzero.game.move_lists import list_moves
 from paxzero.game.networks import StructuredNetwork, call_network
-from paxzero.game.positions import (
-    Positions,
-    Transition,
-    observe,
-    own_cell_targets,
-    own_features,
-    seats,
-)
+from paxzero.game.positions import Positions, observe, own_cell_targets, own_features, seats
 from paxzero.study.board import all_planes
 from paxzero.study.structure import Structure, parse_structure
 
@@ -44,31 +40,39 @@ def num_cells(env: Enviroment, agent: pax.Module) -> int:
     if not (forecasts and (counted or has_hook(env, "cell_targets")) and game_type(env).is_classic):
         return 0
     observation = jax.eval_shape(lambda env: env.canonical_observation()[None], env)
-    forecast = jax.eval_shape(
+    logits = jax.eval_shape(
         lambda *both: call_network(*both, None, with_cells=True)[1][2][0], agent, observation
     )
     if counted:
-        return int(forecast.size) if forecast.size > 1 else 0  # without a tower, the size is 1
-    targets = jax.eval_shape(lambda env: env.cell_targets(), env)
-    if forecast.size == 1 < targets.size:
+        return int(logits.size) if logits.size > 1 else 0  # without a tower, the size is 1
+    wanted = jax.eval_shape(lambda env: env.cell_targets(), env)
+    if logits.size == 1 < wanted.size:
         return 0  # the network has no grid
-    if targets.size != forecast.size or targets.size > env.num_actions():
+    if wanted.size != logits.size or wanted.size > env.num_actions():
         raise UserError(
-            f"{type(env).__name__}.cell_targets gives {targets.size} numbers. It must give one for "
-            f"each of the network's {forecast.size} cells, and those must be the first actions."
+            f"{type(env).__name__}.cell_targets gives {wanted.size} numbers. It must give one for "
+            f"each of the network's {logits.size} cells, and those must be the first actions."
         )
-    return int(targets.size)
+    return int(wanted.size)
+
+
+def blank(env: Enviroment, agent: pax.Module, count: int) -> CellMoves | None:
+    """For `count` positions whose targets are all 0. None if there are no targets to learn."""
+    size = num_cells(env, agent)
+    return CellMoves(jnp.zeros((count, size), np.float16), jnp.zeros((count, 1))) if size else None
 
 
 def after_move(
-    agent: pax.Module, before: Positions, step: Transition, ended: jax.Array
-) -> CellMoves:
+    env: Enviroment, agent: pax.Module, before: Positions, after: Positions, ended: jax.Array
+) -> CellMoves | None:
     """For one move in each game, so without the axis T."""
-    ended, sign = ended[:, None], step.sign[:, None]
+    if not num_cells(env, agent):
+        return None
+    ended, sign = ended[:, None], jnp.where(seats(after) == seats(before), 1.0, -1.0)[:, None]
     if structure := _structure_if_counted(agent):
-        final = _stones_after(structure, before, step.positions)
+        final = _stones_after(structure, before, after)
     else:
-        final = sign * own_cell_targets(step.positions.env)
+        final = sign * own_cell_targets(after.env)
     return CellMoves(jnp.where(ended, final, 0).astype(np.float16), ~ended * sign)
 
 
@@ -96,8 +100,16 @@ def _stones_after(structure: Structure, before: Positions, after: Positions) -> 
     return jnp.sign((earlier * later).sum(-1, keepdims=True)) * later
 
 
-def are_settled(forecast: jax.Array, certainty: float) -> jax.Array:
+def forecast(agent: pax.Module, positions: Positions) -> tuple[jax.Array, jax.Array]:
+    """The network's values [B, P], and what it expects each cell to come to, [B, C]."""
+    context = context_for(agent, positions, list_moves(positions))
+    _, (_, values, logits) = call_network(agent, observe(positions), context, with_cells=True)
+    return by_seat(values, positions), jnp.tanh(logits)
+
+
+def are_settled(settings: TrainSettings, forecast: jax.Array) -> jax.Array:
     """bool[B]: the games to give up, by their `forecast` [B, C]."""
+    certainty = settings.settled_at if settings.cell_weight else 1  # else it means nothing
     may_stop = np.arange(len(forecast)) % _ONE_GAME_IN > 0
     return (jnp.abs(forecast).mean(-1) > certainty) & may_stop
 
@@ -109,9 +121,18 @@ def close_round(moves: CellMoves, forecast: jax.Array, settled: jax.Array) -> Ce
     return CellMoves(moves.offset.at[-1].add(leaning), moves.carry.at[-1].multiply(trust))
 
 
-def newest_targets(moves: CellMoves) -> jax.Array:
-    """float32[B, C], for the last moves of a closed round, until their games go on."""
-    return moves.offset[-1] / (1 - jnp.abs(moves.carry[-1]))
+def targets(moves: CellMoves) -> jax.Array:
+    """float16[T, B, C]. The last moves, of a closed round, go by the forecast until games go on."""
+    offset = moves.offset.astype(np.float32)
+    offset = offset.at[-1].divide(1 - jnp.abs(moves.carry[-1]))
+
+    def step_back(later: jax.Array, move: tuple[jax.Array, ...]) -> tuple[jax.Array, jax.Array]:
+        target = move[0] + move[1] * later
+        return target, target.astype(np.float16)
+
+    return jax.lax.scan(step_back, jnp.zeros_like(offset[0]), (offset, moves.carry), reverse=True)[
+        1
+    ]
 
 
 def cell_loss(logits: jax.Array, targets: jax.Array) -> jax.Array:

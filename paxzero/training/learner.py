@@ -10,7 +10,8 @@ import optax
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.game.compiled_game import Enviroment
+from paxzero.game.evaluation import may_show_legal_moves
 from paxzero.game.game_type import GameType
 from paxzero.game.networks import call_network
 from paxzero.game.positions import mask_logits
@@ -116,7 +117,7 @@ def _mean_over_parts(function: Callable[[Examples], Any], examples: Examples) ->
 
 def with_legal_moves_shown(env: Enviroment, examples: Examples) -> Examples:
     """Pass the legal moves to the network, but hide them in a few so it also works without."""
-    if examples.context is None or has_hook(env, "for_self_play"):
+    if not may_show_legal_moves(env):
         return examples
     hidden = jnp.arange(len(examples.legal)) % _ONE_EXAMPLE_IN == 0
     return examples._replace(context=examples.context._replace(legal=examples.legal, hidden=hidden))
@@ -139,9 +140,9 @@ def measure_losses(
     log_policy = jax.nn.log_softmax(mask_logits(logits, examples.legal))
     target = examples.policy
     divergence = target * (jnp.log(jnp.maximum(target, 1e-30)) - log_policy)
-    wanted = jnp.clip(examples.value, -1, 1)
-    error = values - (wanted[:, 0] if wanted.ndim > values.ndim else wanted)
-    error *= game.stretch
+    values = values.reshape(len(values), -1)  # the mover's, or each player's
+    wanted = jnp.clip(examples.value[:, : values.shape[1]], -1, 1)
+    error = game.stretch * (values - wanted)
     if game.is_scored:
         # The other two terms keep it from growing without bound where the targets are all alike.
         spread = wanted.var() + jnp.square(wanted).mean() / 100 + jnp.square(error).mean()

@@ -15,9 +15,11 @@ from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.training import learner, replay
 from paxzero.training.optimizer import OptimizerState
 from paxzero.training.precision import at_its_precision, product_precision, suits_ynnpack
-from paxzero.training.self_play import Games, Moves, Tally, play_round
+from paxzero.training.self_play import Games, play_round
 from paxzero.training.state import LAYOUT
 from paxzero.training.symmetry import make_augment
+from paxzero.training.tally import Tally
+from paxzero.training.targets import Moves
 
 _STEPS_PER_CALL_ON_A_GPU = 64
 

@@ -1,11 +1,11 @@
 """Which stored positions each learning step takes.
 
-A position is learned from only about twice. Independent draws would then miss one in seven. So the
-steps go round a full buffer in laps, in a scattered order, and positions that are equally
-surprising are taken about equally often.
+A position is learned from only about twice. Independent draws would then miss one in seven. So once
+the buffer is full, it is sampled without replacement, one *lap* after another.
 """
 
 import math
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
@@ -19,26 +19,32 @@ _GOLDEN_BITS = np.uint32(_GOLDEN_SHARE * 2**32)
 
 
 def choose_positions(
-    surprise: jax.Array, num_written: jax.Array, step: jax.Array, size: int, num_candidates: int
+    surprise_at: Callable[[jax.Array, jax.Array], jax.Array],
+    shape: tuple[int, ...],
+    num_written: jax.Array,
+    step: jax.Array,
+    size: int,
+    num_candidates: int,
 ) -> tuple[jax.Array, jax.Array]:
-    """Rows and games, uint32[size], in a ring whose positions have this float32[R, B] `surprise`.
+    """Rows and games, uint32[size], in a ring of this `shape`, (R, B).
 
     A step looks at `size * num_candidates` positions, and takes each with a chance in proportion
     to its surprise, up to 1. That is priority sampling (Duffield, Lund and Thorup, 2007).
     """
+    num_rows, num_games = shape
     count = size * num_candidates
     numbers = jnp.uint32(step) * np.uint32(count) + jnp.arange(count, dtype=jnp.uint32)
     # Laps need a fixed length. While the ring grows, they would repeat the same positions.
     rows, games, luck = jnp.where(
-        num_written >= len(surprise),
-        _in_laps(numbers, *surprise.shape),
-        _independently(numbers, jnp.uint32(num_written), surprise.shape[1]),
+        num_written >= num_rows,
+        _in_laps(numbers, num_rows, num_games),
+        _independently(numbers, jnp.uint32(num_written), num_games),
     )
-    # Neighbouring games may be alike, as those that wander are, so a small batch skips about.
-    games = games * np.uint32(_stride(surprise.shape[1])) % surprise.shape[1]
+    # Neighbouring games may be alike, such as an opponent's, so a small batch skips about.
+    games = games * np.uint32(_stride(num_games)) % num_games
     if num_candidates == 1:
         return rows, games
-    priority = (surprise[rows, games] + _LEAST_SURPRISE) / hashing.uniform(luck)
+    priority = (surprise_at(rows, games) + _LEAST_SURPRISE) / hashing.uniform(luck)
     _, taken = jax.lax.top_k(priority, size)
     return rows[taken], games[taken]
 

@@ -15,7 +15,16 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.game.positions import Positions, advance, legal_actions, mask_logits, observe, seats
+from paxzero.game.move_lists import MoveList
+from paxzero.game.positions import (
+    Positions,
+    advance,
+    for_player,
+    legal_actions,
+    mask_logits,
+    observe,
+    seats,
+)
 
 NOBODY = -1
 _SLOTS = slice(3, None, 8)  # the games that may have a novice
@@ -37,14 +46,14 @@ class Sparring(NamedTuple):
         """bool[B]."""
         return (self.novice != NOBODY) & (seats(positions) == _seats_of_novices(len(self.novice)))
 
-    def after_games(self, ended: jax.Array, lead: jax.Array, luck: jax.Array) -> "Sparring":
+    def after_games(self, ended: jax.Array, totals: jax.Array, luck: jax.Array) -> "Sparring":
         """Note the games that have `ended`, and draw the novices for the next ones.
 
-        `lead` is the result for seat 0, and `luck` is uniform. All are [B].
+        `totals` [B, 2] are their results, and `luck` [B] is uniform.
         """
         count, num_novices = self.num_games.shape
         played = ended[:, None] & (self.novice[:, None] == np.arange(num_novices))
-        has_won = jnp.where(_seats_of_novices(count) == 0, lead, -lead) > 0
+        has_won = for_player(totals, jnp.asarray(_seats_of_novices(count))) > 0
         kept = jnp.where(played.any(1, keepdims=True), _MEMORY, 1)
         games = kept * self.num_games + played
         wins = kept * self.num_wins + (played & has_won[:, None])
@@ -56,7 +65,7 @@ class Sparring(NamedTuple):
         return Sparring(jnp.where(ended, novice, self.novice), games, wins)
 
 
-def no_sparring_yet(start: Positions) -> Sparring:
+def no_novices(start: Positions) -> Sparring:
     """For games at their start."""
     count, num_counts = jax.eval_shape(_counts, start).shape
     record = jnp.zeros((count, 2 * num_counts), jnp.float32)
@@ -64,27 +73,29 @@ def no_sparring_yet(start: Positions) -> Sparring:
 
 
 def with_novices_moves(
-    sparring: Sparring, positions: Positions, noise: jax.Array, action: jax.Array
+    sparring: Sparring, positions: Positions, moves: MoveList, noise: jax.Array, entry: jax.Array
 ) -> jax.Array:
-    """int32[B] `action`, replaced where a novice moves. `noise` [B, A] picks among many moves."""
-    everything = positions, sparring.novice, sparring.is_its_turn(positions), noise
-    positions, novice, is_its_turn, noise = jax.tree.map(lambda leaf: leaf[_SLOTS], everything)
+    """int32[B] `entry`, replaced where a novice moves. `noise` [B, M] picks among many moves."""
+    everything = positions, moves, sparring.novice, sparring.is_its_turn(positions), noise
+    positions, moves, novice, is_its_turn, noise = jax.tree.map(lambda a: a[_SLOTS], everything)
     if not len(novice):
-        return action
-    legal = legal_actions(positions)
-    _, tried = jax.lax.top_k(mask_logits(noise, legal), min(_MOST_MOVES_TRIED, legal.shape[1]))
-    is_legal = jnp.take_along_axis(legal, tried, 1, mode="clip")
+        return entry
+    count = min(_MOST_MOVES_TRIED, noise.shape[1])
+    _, tried = jax.lax.top_k(mask_logits(noise, moves.is_legal), count)
+    is_legal = jnp.take_along_axis(moves.is_legal, tried, 1, mode="clip")
     tried = jnp.where(is_legal, tried, tried[:, :1])
 
-    copies = jax.tree.map(lambda leaf: leaf.repeat(tried.shape[1], 0), positions)
-    after, reward, sign = advance(copies, tried.ravel(), (is_legal & is_its_turn[:, None]).ravel())
+    copies = jax.tree.map(lambda leaf: leaf.repeat(count, 0), positions)
+    wanted = (is_legal & is_its_turn[:, None]).ravel()
+    after, rewards = advance(copies, moves.move(tried).ravel(), wanted)
+    sign = jnp.where(seats(after) == seats(copies), 1, -1)
     counts = (sign[:, None] * _counts(after)).reshape(*tried.shape, -1)
     scores = jnp.concatenate([counts, -counts], -1)
     scores = jnp.take_along_axis(scores, novice[:, None, None], -1, mode="clip")[..., 0]
-    reward = mask_logits(reward.reshape(tried.shape), is_legal)
+    reward = mask_logits(for_player(rewards, seats(copies)).reshape(tried.shape), is_legal)
     best = mask_logits(scores, reward == reward.max(1, keepdims=True)).argmax(1, keepdims=True)
     chosen = jnp.take_along_axis(tried, best, 1, mode="clip")[:, 0]
-    return action.at[_SLOTS].set(jnp.where(is_its_turn, chosen, action[_SLOTS]))
+    return entry.at[_SLOTS].set(jnp.where(is_its_turn, chosen, entry[_SLOTS]))
 
 
 def _counts(positions: Positions) -> jax.Array:

@@ -12,18 +12,18 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
-from paxzero.training import policies
 from paxzero.training.learner import init_optimizer
+from paxzero.training.old_states import migrated
 from paxzero.training.optimizer import OptimizerState
 from paxzero.training.replay import Replay, empty_replay
 from paxzero.training.self_play import Games, new_games
 
 Arrays = Mapping[str, np.ndarray]
 
-_POLICY = "replay/moves/policy"
+_ACTIONS, _LEGAL, _POLICY = (f"replay/moves/{n}" for n in ("context/actions", "legal", "policy"))
 _NUM_WRITTEN = "replay/num_written"
 # Parts that begin anew where the saved ones are missing or have another shape
-_OPTIONAL = ("games/fork/", "games/lines/", "games/novices/", "replay/moves/by_novice")
+_OPTIONAL = ("games/fork/", "games/lines/", "games/novices/")
 
 
 class State(NamedTuple):
@@ -40,9 +40,7 @@ LAYOUT = State(COPIED, BY_GAME, Replay(BY_COLUMN, BY_COLUMN, COPIED, BY_COLUMN),
 
 def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> State:
     """That of a run that has not begun, on the host."""
-    games = jit(
-        lambda: new_games(env, settings.num_games, settings.branching > 0, settings.sparring)
-    )()
+    games = jit(lambda: new_games(env, settings.num_games))()
     best = agent if settings.gate else None
     return State(init_optimizer(agent), games, empty_replay(settings, env, agent), best)
 
@@ -56,8 +54,10 @@ def to_arrays(state: State) -> dict[str, np.ndarray]:
 def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     """The saved state, and the parts that are kept from `new` because it does not fit them."""
     leaves, unfit = named_leaves(new), list[str]()
-    saved = _resized(_with_surprise(_with_packed_policies(saved)), *new.replay.moves.carry.shape)
-    saved = _with_optional_parts(leaves, _with_totals(leaves, _with_room_for_moves(leaves, saved)))
+    saved = _resized(migrated(saved, new.games.positions), *new.replay.moves.carry.shape)
+    saved = _with_optional_parts(
+        leaves, _with_lists_like(leaves, _with_room_for_moves(leaves, saved))
+    )
     # Value targets run from the newest rows into the moves that follow, so the two go together.
     for parts in (("optimizer",), ("games", "replay"), ("best",)):
         wanted, found = (
@@ -71,40 +71,38 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
     return with_leaves(new, leaves), unfit
 
 
-def _with_packed_policies(saved: Arrays) -> Arrays:
-    """Version 1 of the state file has a number for every action, however many there are."""
-    whole = saved.get(_POLICY)
-    if whole is None or whole.ndim != 3 or not policies.are_packed(whole.shape[-1]):
+def _with_lists_like(new: Arrays, saved: Arrays) -> Arrays:
+    """After a change of --max-legal-moves, the buffer keeps each position's likeliest moves."""
+    if _POLICY not in saved or np.shape(saved.get(_ACTIONS, ())) == np.shape(new.get(_ACTIONS, ())):
         return saved
-    packed = named_leaves({_POLICY: jax.device_get(jax.lax.map(policies.pack, whole))})
-    return {name: array for name, array in saved.items() if name != _POLICY} | packed
-
-
-def _with_surprise(saved: Arrays) -> Arrays:
-    """Version 1 has none, and its positions count as all alike."""
-    values = saved.get("replay/value_target")
-    return saved if values is None else {"replay/moves/surprise": np.zeros_like(values), **saved}
-
-
-def _with_totals(new: Arrays, saved: Arrays) -> Arrays:
-    """Before version 4, the rewards so far stand only beside the positions."""
-    totals = {
-        f"{part}/positions/past/totals": saved[f"{part}/reward"]
-        for part in ("games", "games/fork")
-        if f"{part}/positions/past/totals" in new and f"{part}/reward" in saved
+    length, legal, policy = new[_POLICY].shape[-1], saved[_LEGAL], saved[_POLICY]
+    actions = saved.get(_ACTIONS, np.broadcast_to(np.arange(legal.shape[-1]), legal.shape))
+    lists = {
+        name: np.zeros((*legal.shape[:2], length), new[name].dtype)
+        for name in (_ACTIONS, _LEGAL, _POLICY)
+        if name in new
     }
-    return totals | dict(saved)
+    for row, is_legal in enumerate(legal):
+        game, entry = np.nonzero(is_legal)
+        ranks = np.argsort(np.argsort(~is_legal - policy[row], axis=1, kind="stable"), axis=1)
+        place = (ranks if _ACTIONS in new else actions[row])[game, entry]
+        game, entry, place = (each[place < length] for each in (game, entry, place))
+        for name, old in ((_ACTIONS, actions), (_LEGAL, legal), (_POLICY, policy)):
+            if name in lists:
+                lists[name][row, game, place] = old[row, game, entry]
+    lists[_POLICY] /= np.maximum(lists[_POLICY].sum(-1, keepdims=True), 1e-30)
+    return {name: array for name, array in saved.items() if name != _ACTIONS} | lists
 
 
 def _with_optional_parts(new: Arrays, saved: Arrays) -> Arrays:
-    """Saved games go on after a change of --branching, --sparring or the move cap."""
+    """Saved games go on after a change of the move cap, or if an earlier version lacked a part."""
     optional = {
         name: saved[name] if name in saved and saved[name].shape == leaf.shape else leaf
         for name, leaf in new.items()
         if name.startswith(_OPTIONAL)
     }
     others = {name: array for name, array in saved.items() if not name.startswith(_OPTIONAL)}
-    return others | optional if "games/reward" in saved else saved
+    return others | optional if "games/positions/num_moves" in saved else saved
 
 
 def _with_room_for_moves(new: Arrays, saved: Arrays) -> Arrays:

@@ -38,27 +38,29 @@ def make_augment(env: Enviroment, agent: pax.Module | None = None) -> Augment:
 def _augment(tables: FormTables, examples: Examples, bits: jax.Array) -> Examples:
     if len(tables.actions) < 2:
         return examples
-    form = tables.allowed(bits % len(tables.actions), examples.legal)
+    form = tables.allowed(bits % len(tables.actions), examples.legal, examples.context.actions)
     cells = examples.cells
     if cells is not None:
         orders = tables.cells if tables.cells.size else tables.actions[:, : cells.shape[1]]
         cells = take_form(cells, orders, form)
-    return examples._replace(
-        observation=take_form(examples.observation, tables.entries, form),
-        legal=take_form(examples.legal, tables.actions, form),
-        policy=take_form(examples.policy, tables.actions, form),
-        cells=cells,
-        context=examples.context and tables.context_in_form(examples.context, form),
-    )
+    legal, policy = examples.legal, examples.policy
+    if examples.context.actions is None:  # else the entries stay, and get other actions
+        legal, policy = (take_form(rows, tables.actions, form) for rows in (legal, policy))
+    observation = take_form(examples.observation, tables.entries, form)
+    context = tables.context_in_form(examples.context, form)
+    return Examples(observation, legal, policy, examples.value, cells, context)
 
 
 def _augment_on_host(env: Enviroment, examples: Examples, bits: jax.Array) -> Examples:
     examples = jax.tree.map(np.array, examples)
     observation, legal, policy, _, cells, context = examples
-    numbers = np.arange(legal.shape[1], dtype=np.float32)
+    numbers = np.arange(env.num_actions(), dtype=np.float32)
+    by_action = [cells, context.action_features, *[legal, policy] * (context.actions is None)]
     for index, choice in enumerate(np.asarray(bits)):
         forms = list_forms(env, observation[index], numbers)
         observation[index], moved = forms[choice % len(forms)]
-        for rows in jax.tree.leaves((legal, policy, cells, context and context.action_features)):
+        for rows in jax.tree.leaves(by_action):
             rows[index] = rows[index, moved[: rows.shape[1]].astype(int)]
+        if context.actions is not None:
+            context.actions[index] = np.argsort(moved)[context.actions[index]]
     return examples

@@ -21,8 +21,10 @@ from paxzero.training import learner
 from paxzero.training.compiling import CompiledPrograms
 from paxzero.training.optimizer import needs_new_bases
 from paxzero.training.programs import Steps, steps_per_call
-from paxzero.training.self_play import Games, Moves, Tally
+from paxzero.training.self_play import Games
 from paxzero.training.state import LAYOUT, State, from_arrays, new_state, to_arrays
+from paxzero.training.tally import Tally
+from paxzero.training.targets import Moves
 
 Round = tuple[Games, Moves, Tally]
 

@@ -79,7 +79,7 @@ def test_a_shallow_search_averages_over_outcomes():
 
 def test_a_shallow_search_finds_the_win_of_the_third_player():
     found = searched_one_move_deep(stand_in(RELAY, stones=4), [0, 0])
-    assert found.action[0] == 1 and found.by_player[0] == pytest.approx([0, -1, 1], abs=1e-2)
+    assert found.action[0] == 1 and found.values[0] == pytest.approx([0, -1, 1], abs=1e-2)
 
 
 def test_three_players_are_learned_rated_and_played_from_any_seat(cli):
@@ -196,7 +196,7 @@ def test_self_play_notes_the_network_s_value_on_its_own_scale_in_a_game_with_sco
         model.env, model.agent, games, key
     )
     _, value = model.agent.eval()(model.env.canonical_observation())
-    assert moves.foreseen[0, 0] == pytest.approx(float(value), abs=1e-6)
+    assert moves.value_before_roll[0, 0, 0] == pytest.approx(float(value), abs=1e-6)
 
 
 def test_a_game_in_which_only_chance_moves_is_refused_for_that(cli):

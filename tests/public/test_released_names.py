@@ -24,7 +24,7 @@ FLAGS = {
         save_interval keep_newest keep_every tensorboard wandb
         wandb_artifacts eval_interval skip_check coordinator num_processes
         process_id cluster replay_candidates records shallow_search
-        branching value_loss varied_openings hindsight wandering sparring""",
+        branching value_loss varied_openings hindsight sparring""",
     "play": """game game_args agent agent_args model level seconds num_simulations
         seed human_first load save force encoding seat""",
     "serve": """game game_args agent agent_args model level seconds num_simulations

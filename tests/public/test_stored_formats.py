@@ -12,12 +12,13 @@ from agents.resnet import ResNet
 from games.tic_tac_toe import TicTacToeGame
 from helpers import ROOT, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import ModelOptions
+from paxzero.game.positions import start_positions
 from paxzero.storage import files
 from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.stored_networks import agent_of_bare_weights
-from paxzero.training.policies import Packed, unpack
+from paxzero.training.old_states import migrated
 from utils import env_step, import_class, save_model
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -66,7 +67,31 @@ def test_a_stored_run_for_one_player_gives_its_positions_their_scores_so_far(cli
     out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
     assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
     arrays = RunFolder("run").read_state(2).arrays
-    np.testing.assert_allclose(arrays["games/positions/past/totals"], arrays["games/reward"], 1e-5)
+    assert arrays["games/positions/past/totals"].shape[1] == 1
+
+
+def migrated_and_stored(name):
+    """The arrays of a fixture's state, as this release takes them and as they are in the file."""
+    model, stored = paxzero.open_model(FIXTURES / name), RunFolder(FIXTURES / name).read_state(1)
+    return migrated(stored.arrays, start_positions(model.env, 1)), stored.arrays
+
+
+def test_a_stored_score_so_far_is_kept():
+    now, stored = migrated_and_stored("solo_v3")
+    np.testing.assert_array_equal(now["games/positions/past/totals"][:, 0], stored["games/reward"])
+
+
+@pytest.mark.parametrize("name", ["run_v1", "small_connect_four_v1"])
+def test_a_stored_value_goes_to_the_seat_that_was_to_move(name):
+    now, stored = migrated_and_stored(name)
+    seat, values = now["replay/moves/context/seat"], now["replay/value_target"]
+    own = np.take_along_axis(values, seat[..., None].astype(int), -1)[..., 0]
+    assert own.any() and not values.sum(-1).any()
+    np.testing.assert_array_equal(own, stored["replay/value_target"])
+    # A negative carry marked a move after which the turn passed.
+    passes = np.array(stored["replay/moves/carry"] < 0)
+    passes[stored["replay/num_written"].max() % len(passes) - 1] = False  # the newest row
+    assert passes.any() and (seat != np.roll(seat, -1, 0))[passes].all()
 
 
 def test_a_stored_run_with_novices_and_recent_games_resumes_whole(cli):
@@ -88,13 +113,18 @@ def test_a_stored_run_of_many_actions_keeps_its_policies(cli, tmp_path, name):
     before, after = (RunFolder("run").read_state(n).arrays for n in (1, 2))
 
     def first_row(arrays):
-        if (whole := arrays.get("replay/moves/policy")) is not None:
-            return whole[0]
-        packed = Packed(*(arrays[f"replay/moves/policy/{part}"][0] for part in Packed._fields))
-        return unpack(packed, arrays["replay/moves/legal"][0])
+        """A number for each action."""
+        row = {name: array[0] for name, array in arrays.items() if name.startswith("replay/moves")}
+        policy = row.get("replay/moves/policy", row.get("replay/moves/policy/shares"))
+        actions = row.get("replay/moves/context/actions", row.get("replay/moves/policy/actions"))
+        if actions is None:
+            return policy
+        whole = np.zeros((len(policy), before["replay/moves/legal"].shape[-1]))
+        np.add.at(whole, (np.arange(len(policy))[:, None], actions), policy)
+        return whole
 
     assert first_row(before).any()
-    np.testing.assert_array_equal(first_row(before), first_row(after))
+    np.testing.assert_allclose(first_row(before), first_row(after), atol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["gomoku", "hex", "othello"])

@@ -185,7 +185,7 @@ def test_play_avoids_a_move_that_allows_such_a_win():
 def test_only_a_whole_win_that_ends_the_game_comes_first(reward, ends):
     table = {0: (0, {0: (1, 0), 2: (END if ends else 1, reward)}), 1: (1, {0: (1, 0)})}
     result = search("puct", table, TableAgent([40, 0, 0], values=0.1), simulations=2)
-    assert result.visits.tolist() == [2, 0, 0] and result.network_value == pytest.approx(0.1)
+    assert result.visits.tolist() == [2, 0, 0] and result.network_values[0] == pytest.approx(0.1)
 
 
 @pytest.mark.parametrize(("affordable", "action"), [(0, 0), (1, 0), (2, 2)])
@@ -221,7 +221,8 @@ def test_no_simulation_copies_the_tree(kind, batch):
     # A copy would make the time grow with the square of the simulations.
     arguments = FixedAgent(np.zeros(9)), TicTacToeGame(), np.zeros((batch, 9), np.float32)
     program = compiled(kind, 776).lower(*arguments).compile().as_text()
-    operations = re.findall(r"= \w+\[777,\S* ([\w-]+)\(", program)
+    # Two arrays of zeros may begin as one, before the loop.
+    operations = re.findall(r"= \w+\[777,\S* ([\w-]+)\((?!%wrapped_broadcast)", program)
     assert "fusion" in operations and "copy" not in operations
 
 

@@ -19,7 +19,6 @@ from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.layout import node_bytes
 from paxzero.search.puct import puct_search
 from paxzero.search.tree import plant
-from paxzero.training import policies
 from toys import FixedAgent
 
 
@@ -131,15 +130,3 @@ def test_a_node_of_chess_is_small(simulations, most_bytes):
     nodes = jax.tree.leaves(tree._replace(root=None, root_logits=None))
     real = sum(leaf.size * leaf.dtype.itemsize for leaf in nodes) / (simulations + 1)
     assert real == node_bytes(env, simulations) and real - state < most_bytes
-
-
-@pytest.mark.parametrize("num_legal", [1, 128, 500])
-def test_a_packed_policy_keeps_its_likeliest_moves_and_its_total(num_legal):
-    generator = np.random.default_rng(0)
-    legal = generator.permuted(np.tile(np.arange(1000) < num_legal, (3, 1)), axis=1)
-    policy = np.asarray(jax.nn.softmax(np.where(legal, generator.normal(0, 2, legal.shape), -1e9)))
-    back = np.asarray(jit(lambda p: policies.unpack(policies.pack(p), legal))(policy))
-    likeliest = policy >= np.sort(policy)[:, -128, None]
-    np.testing.assert_array_equal(back[likeliest], policy[likeliest])
-    np.testing.assert_allclose(back.sum(1), 1, atol=1e-5)
-    assert not back[~legal].any() and back[legal].all()

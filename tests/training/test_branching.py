@@ -6,12 +6,11 @@ import jax
 import numpy as np
 import pytest
 
-from agents.game_net import GameNet
 from games.tic_tac_toe import TicTacToeGame
 from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
+from paxzero.game.move_lists import list_moves
 from paxzero.game.positions import start_positions
-from paxzero.study.study import study_game
 from paxzero.training import branching, self_play
 from paxzero.training.state import from_arrays, new_state, to_arrays
 from toys import END, FixedAgent, TableAgent, TableGame
@@ -32,7 +31,7 @@ def play(rate, num_games):
     )
     env = TableGame(FORKED)
     program = jit(functools.partial(self_play.play_round, settings, env))
-    return program(TableAgent(), self_play.new_games(env, num_games, with_forks=True), KEY)
+    return program(TableAgent(), self_play.new_games(env, num_games), KEY)
 
 
 def test_a_branch_takes_another_move_and_keeps_the_game_s_past():
@@ -50,24 +49,16 @@ def test_games_branch_as_often_as_the_setting_says():
     assert (moves.observation[3] == 1).mean() == pytest.approx(0.3, abs=0.03)
 
 
-class WithAGenerousCap(TicTacToeGame):
-    def max_num_steps(self):
-        return 1000
-
-
-@pytest.mark.parametrize("kind", [TicTacToeGame, WithAGenerousCap])
-def test_a_fork_is_drawn_by_how_open_and_how_early_it_is(kind):
-    env, structure = kind(), study_game(TicTacToeGame()).structure
-    agent = GameNet(structure.board.observation_shape, 9, structure, 2, 0, 0)
+@pytest.mark.parametrize("long_game", [None, 24])
+def test_a_fork_is_drawn_by_how_open_and_how_early_it_is(long_game):
     count, generator = 4000, np.random.default_rng(0)
-    start, nothing = start_positions(env, count), np.zeros(count, "f")
-    fork, values = branching.no_fork(start, nothing), [0.8, 1, 0]
-    consider = jit(functools.partial(branching.consider, env, agent))
+    start = start_positions(TicTacToeGame(), count)
+    fork, values, moves = branching.no_fork(start), [0.8, 1, 0], list_moves(start)
+    consider = jit(functools.partial(branching.consider, TrainSettings(long_game=long_game)))
     for number, value in enumerate(values):
         positions = start._replace(num_moves=start.num_moves + 4 * number)
-        fork = consider(fork, positions, nothing, nothing + value, generator.random(count, "f"))
-    longest = 9 if kind is TicTacToeGame else 3 * structure.game_length
-    weights = (1 - np.square(values)) * np.exp(-4 * np.array([0, 4, 8]) / longest)
+        fork = consider(fork, positions, moves, np.full(count, value), generator.random(count, "f"))
+    weights = (1 - np.square(values)) * np.exp(-4 * np.array([0, 4, 8]) / (long_game or 9))
     shares = np.bincount(fork.positions.num_moves // 4) / count
     np.testing.assert_allclose(shares, weights / weights.sum(), atol=0.025)
 
@@ -80,5 +71,4 @@ def test_saved_games_go_on_when_branching_changes(before, after):
 
     saved = {name: np.ones_like(a) for name, a in to_arrays(jax.device_put(state(before))).items()}
     resumed, unfit = from_arrays(state(after), saved)
-    assert not unfit and resumed.games.reward.all() and resumed.replay.num_written == 1
-    assert resumed.games.fork.weight.all() == bool(before) if after else not resumed.games.fork
+    assert not unfit and resumed.games.positions.num_moves.all() and resumed.replay.num_written == 1

@@ -81,7 +81,7 @@ def test_a_settled_game_ends_with_the_network_s_opinion_but_some_are_played_out(
     assert tally[:5] == (1, 1, 0, 0, 3)
     buffer = play(forecast, 2)[1]
     np.testing.assert_allclose(buffer.cell_target[:3, 1], SIGNS[:3, None] * forecast, atol=2e-3)
-    np.testing.assert_allclose(buffer.value_target[:3].T, [[0] * 3, SIGNS[:3] * 0.25], atol=1e-3)
+    np.testing.assert_allclose(buffer.value_target[:3, :, 0].T, [[0] * 3, [0.25] * 3], atol=1e-3)
 
 
 @pytest.mark.parametrize("on_host", [False, True])
@@ -109,7 +109,9 @@ def test_where_stones_are_counted_the_target_is_the_last_board_as_the_mover_sees
     @jit
     def move(before, action):
         step = advance(before, action)
-        return step.positions, cell_targets.after_move(agent, before, step, action >= 0).offset
+        return step.positions, cell_targets.after_move(
+            env, agent, before, step.positions, action >= 0
+        ).offset
 
     positions = start_positions(env, 4)
     for action in np.random.default_rng(0).permuted(np.tile(np.arange(15), (4, 1)), axis=1).T:

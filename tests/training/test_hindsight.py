@@ -6,11 +6,10 @@ import jax
 import numpy as np
 import pytest
 
-from games.pig import PigGame
 from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
-from paxzero.training import policies, self_play
-from toys import END, FixedAgent, TableAgent, TableGame
+from paxzero.training import self_play
+from toys import END, TableAgent, TableGame
 
 KEY = np.array([1, 2], np.uint32)
 SETTINGS = TrainSettings(
@@ -52,21 +51,5 @@ def test_a_reward_that_the_search_knew_of_is_no_news_and_nor_is_the_next_game():
     plain, corrected = (
         play(TableGame(table), TableAgent(), moves_per_round=3, hindsight=share) for share in (0, 1)
     )
-    assert plain.search_value[2].min() > 0.1
+    assert plain.search_value[2, :, 0].min() > 0.1
     np.testing.assert_allclose(corrected.policy, plain.policy, atol=1e-3)
-
-
-def test_a_game_with_dice_is_left_alone():
-    env = PigGame()
-    plain, asked = (play(env, FixedAgent([0, 1]), hindsight=share).policy for share in (0, 1))
-    np.testing.assert_array_equal(asked, plain)
-
-
-def test_a_packed_policy_is_shifted_as_a_whole_one_is():
-    logits = np.zeros((3, 600), np.float32)
-    logits[:, :128] = np.random.default_rng(0).uniform(0.5, 3, (3, 128))
-    action, shift = np.array([0, 5, 127]), np.float32([3, -2, 0])
-    packed = policies.shifted(policies.pack(jax.nn.softmax(logits)), action, shift)
-    logits[np.arange(3), action] += shift
-    found = policies.unpack(packed, np.ones((3, 600), bool))
-    np.testing.assert_allclose(found, jax.nn.softmax(logits), rtol=1e-4)

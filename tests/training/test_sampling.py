@@ -11,7 +11,12 @@ def times_taken(surprise, num_written, steps, size, num_candidates=1):
     """int[R, B] over these steps."""
     rows, games = jax.vmap(
         lambda step: choose_positions(
-            jax.device_put(surprise), num_written, step, size, num_candidates
+            lambda *place: jax.device_put(surprise)[place],
+            surprise.shape,
+            num_written,
+            step,
+            size,
+            num_candidates,
         )
     )(np.array(steps))
     counts = np.zeros(surprise.shape, int)
@@ -39,13 +44,15 @@ def test_a_full_ring_s_positions_are_taken_equally_often(num_rows, num_written, 
 @pytest.mark.parametrize("num_candidates", [1, 4])
 def test_a_growing_ring_s_positions_have_the_chances_of_independent_draws(num_candidates):
     """Each round stores 8 rows of 256 games, and then takes twice as many positions."""
-    surprise, counts, expected = jax.numpy.zeros((256, 256)), np.zeros((256, 256)), np.zeros(256)
-    choose = jax.jit(choose_positions, static_argnums=(3, 4))
+    counts, expected = np.zeros((256, 256)), np.zeros(256)
+
+    @jax.jit
+    def choose(*when):
+        return choose_positions(lambda row, _: 0.0 * row, counts.shape, *when, 512, num_candidates)
+
     for step in range(31 * 8):
         num_written = 8 * (step // 8 + 1)
-        np.add.at(
-            counts, jax.device_get(choose(surprise, num_written, step, 512, num_candidates)), 1
-        )
+        np.add.at(counts, jax.device_get(choose(num_written, step)), 1)
         expected[:num_written] += 2 / num_written
     assert not counts[248:].any()
     assert counts.mean(1) == pytest.approx(expected, rel=0.2, abs=0.2)

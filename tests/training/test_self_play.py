@@ -18,6 +18,8 @@ from paxzero.arena.quick_match import against_a_network, against_random_moves, p
 from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
+from paxzero.game.networks import Context
+from paxzero.game.positions import for_player
 from paxzero.study.playouts import GameRunner
 from paxzero.training import learner, replay, self_play
 from paxzero.training.state import from_arrays, new_state, to_arrays
@@ -45,7 +47,9 @@ def four_rounds(table):
             env, TableAgent(values=np.linspace(0.3, -1, 128)), games, buffer
         )
         total += int(tally.num_ended)
-    return buffer.moves.observation[:, 0].tolist(), np.asarray(buffer.value_target[:, 0]), total
+    for_the_mover = for_player(buffer.value_target, buffer.moves.context.seat)
+    assert not buffer.value_target.sum(-1).any()
+    return buffer.moves.observation[:, 0].tolist(), np.asarray(for_the_mover[:, 0]), total
 
 
 def chain(players, rewards):
@@ -142,11 +146,11 @@ def test_the_replay_offers_exactly_its_newest_positions(num_rounds):
     buffer = replay.empty_replay(SETTINGS, TableGame({}), TableAgent())
     blank = jax.tree.map(lambda leaf: np.asarray(leaf)[:3], buffer.moves)
     for numbers in np.arange(1, 6 * num_rounds + 1, dtype=np.int32).reshape(-1, 3, 2):
-        values = numbers.astype(np.float32)
+        values = np.stack([numbers, -numbers], -1).astype(np.float32)
         buffer = store(buffer, blank._replace(observation=numbers, offset=values))
     examples = sample(buffer)
     assert set(examples.observation.tolist()) == set(range(1, 6 * num_rounds + 1)[-24:])
-    np.testing.assert_array_equal(examples.value, examples.observation)
+    np.testing.assert_array_equal(examples.value[:, 0], examples.observation)
 
 
 @pytest.mark.parametrize(("num_games", "size", "newest"), [(3, 36, 12), (2, 8, 4), (1, 99, 12)])
@@ -154,12 +158,15 @@ def test_a_resized_replay_keeps_its_newest_rows_in_order(num_games, size, newest
     env, agent = Connect2Game(), FixedAgent([0] * 4)
     arrays = to_arrays(jax.device_put(new_state(SETTINGS, env, agent)))
     ages = np.roll(np.arange(12.0), 5)[:, None] + [0, 100]  # a ring that has gone round
-    arrays |= {"replay/value_target": ages, "replay/num_written": np.int32(17)}
+    arrays |= {
+        "replay/value_target": np.stack([ages, -ages], -1),
+        "replay/num_written": np.int32(17),
+    }
     resized = SETTINGS.model_copy(update={"num_games": num_games, "replay_size": size})
     state, unfit = from_arrays(new_state(resized, env, agent), arrays)
     wanted = np.arange(12 - newest, 12)[:, None] + [0, 100, 0][:num_games]
     assert not unfit and state.replay.num_written == newest
-    np.testing.assert_array_equal(state.replay.value_target[:newest], wanted)
+    np.testing.assert_array_equal(state.replay.value_target[:newest, :, 0], wanted)
 
 
 def augmented(env, observation, policy, count):
@@ -200,7 +207,7 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
         observation=jnp.zeros(2, int),
         legal=jnp.array([[True, True, False], [False] * 3]),
         policy=jnp.array([[1.0, 0, 0], [0, 0, 0]]),
-        value=jnp.array([1.0, 0]),
+        value=jnp.array([[1.0, -1], [0, 0]]),
     )
     _, losses = jit(learner.measure_losses)(TableAgent([-1000, -1000, 0]), examples)
     assert losses == pytest.approx((np.log(2) / 2, 0.5, 0))
@@ -208,7 +215,7 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
 
 def test_cross_entropy_gives_its_gradient_and_logs_the_squared_error():
     examples = replay.Examples(
-        jnp.zeros(1, int), jnp.ones((1, 3), bool), jnp.eye(3)[:1], -jnp.ones(1)
+        jnp.zeros(1, int), jnp.ones((1, 3), bool), jnp.eye(3)[:1], jnp.array([[-1.0, 1]])
     )
 
     def loss(raw, kind):
@@ -261,11 +268,11 @@ def test_across_chance_a_target_keeps_what_the_next_search_found_and_drops_the_l
     settings = SETTINGS.model_copy(update={"num_games": 1, "moves_per_round": 2})
     buffer = replay.empty_replay(settings, PigGame(), FixedAgent([0, 0]))
     moves = jax.tree.map(lambda leaf: leaf[:2], buffer.moves)._replace(
-        is_chance=np.array([[True], [False]]),
-        foreseen=np.array([[0], [0.5]], "f"),
-        search_value=np.array([[0.1], [0.6]], "f"),
-        offset=np.array([[0.1], [0.6]], "f"),
+        context=Context(seat=np.zeros((2, 1), np.int8), is_chance=np.array([[True], [False]])),
+        value_before_roll=np.array([[[0, 0]], [[0.5, -0.5]]], "f"),
+        search_value=np.array([[[0.1, -0.1]], [[0.6, -0.6]]], "f"),
+        offset=np.array([[[0.1, -0.1]], [[0.6, -0.6]]], "f"),
         carry=np.array([[1], [0]], "f"),
     )
     targets = replay.store(jax.device_put(buffer), moves, 4).value_target
-    assert targets[:2, 0] == pytest.approx([0.2, 0.6])
+    assert targets[:2, 0, 0] == pytest.approx([0.2, 0.6])

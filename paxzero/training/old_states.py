@@ -1,0 +1,93 @@
+"""Brings the arrays of a training state from before version 5 into today's form."""
+
+from collections.abc import Mapping
+
+import jax
+import numpy as np
+
+from paxzero.game.positions import Positions, has_extra_turns
+from paxzero.storage.trees import named_leaves, with_leaves
+
+Arrays = dict[str, np.ndarray]
+
+_MOVES = "replay/moves/"
+
+
+def migrated(saved: Mapping[str, np.ndarray], start: Positions) -> Arrays:
+    """`start` is a batch of new games. Parts that do not fit it stay as they are."""
+    arrays = dict(saved)
+    if "games/reward" not in arrays:
+        return arrays
+    try:
+        for games in ("games", "games/fork"):
+            if f"{games}/reward" in arrays:
+                _add_the_past(arrays, games, start)
+        _give_each_seat_its_values(arrays, start.past.totals.shape[1])
+        if f"{_MOVES}policy/shares" in arrays:
+            _list_packed_policies(arrays)
+    except (KeyError, ValueError, TypeError):
+        return dict(saved)
+    return arrays
+
+
+def _add_the_past(arrays: Arrays, games: str, start: Positions) -> None:
+    """Two players without chance had none. The rewards so far were those of the one who began."""
+    reward, past = arrays.pop(f"{games}/reward"), f"{games}/positions/past/"
+    first_seat = np.full(len(reward), np.asarray(start.past.turn)[0])
+    arrays[f"{past}totals"] = _by_seat(reward, first_seat, start.past.totals.shape[1])
+    if f"{past}turn" in arrays:
+        return
+    turn = arrays[f"{games}/positions/num_moves"] % 2
+    if has_extra_turns(start.env):
+        leaves = {name: arrays[f"{games}/positions/env/{name}"] for name in named_leaves(start.env)}
+        turn = np.asarray(
+            jax.vmap(lambda env: env.current_player())(with_leaves(start.env, leaves))
+        )
+    arrays[f"{past}turn"], arrays[f"{past}last_action"] = turn, np.full(len(turn), -1)
+
+
+def _give_each_seat_its_values(arrays: Arrays, num_players: int) -> None:
+    """For up to two players a value was the mover's. `carry` was negative where turns passed."""
+    carry = arrays[f"{_MOVES}carry"]
+    seat = arrays.pop(f"{_MOVES}seat", arrays.get(f"{_MOVES}context/seat"))
+    if seat is None:
+        newest_first = (
+            int(np.max(arrays["replay/num_written"])) - 1 - np.arange(len(carry))
+        ) % len(carry)
+        seat = np.zeros(carry.shape, np.int8)
+        passes = np.cumsum(carry[newest_first] < 0, axis=0)
+        seat[newest_first] = (arrays["games/positions/past/turn"] + passes) % num_players
+    arrays[f"{_MOVES}context/seat"], arrays[f"{_MOVES}carry"] = seat, np.abs(carry)
+    arrays[f"{_MOVES}context/is_chance"] = arrays.pop(f"{_MOVES}is_chance", carry > 1)
+    arrays[f"{_MOVES}value_before_roll"] = arrays.pop(
+        f"{_MOVES}foreseen", 0 * arrays[f"{_MOVES}offset"]
+    )
+    arrays.setdefault(f"{_MOVES}surprise", np.zeros_like(carry))  # which version 1 lacks
+    arrays.setdefault(f"{_MOVES}by_novice", carry > 1)
+    for name in ("moves/search_value", "moves/offset", "moves/value_before_roll", "value_target"):
+        arrays[f"replay/{name}"] = _by_seat(arrays[f"replay/{name}"], seat, num_players)
+
+
+def _by_seat(own: np.ndarray, seat: np.ndarray, num_players: int) -> np.ndarray:
+    if num_players > 2:
+        return own
+    return np.where(seat[..., None] == np.arange(num_players), own[..., None], -own[..., None])
+
+
+def _list_packed_policies(arrays: Arrays) -> None:
+    """With over 512 actions, a policy was its 128 likeliest moves. The others shared the rest."""
+    legal = arrays[f"{_MOVES}legal"]
+    kept, shares = (arrays.pop(f"{_MOVES}policy/{name}") for name in ("actions", "shares"))
+    length, rows = max(legal.sum(-1).max(), 1), []
+    for is_legal, actions, weights in zip(legal, kept, shares, strict=True):
+        policy = np.zeros(is_legal.shape, np.float32)
+        np.put_along_axis(policy, actions, weights, 1)
+        others = is_legal & (policy == 0) & (weights[:, -1:] > 0)
+        rest = np.maximum(1 - weights.sum(1, keepdims=True), 0)
+        policy += others * rest / np.maximum(others.sum(1, keepdims=True), 1)
+        listed = np.argsort(~is_legal, axis=1, kind="stable")[:, :length]
+        rows.append([listed, *(np.take_along_axis(a, listed, 1) for a in (is_legal, policy))])
+    for name, column in zip(
+        ("context/actions", "legal", "policy"), zip(*rows, strict=True), strict=True
+    ):
+        arrays[_MOVES + name] = np.stack(column)
