@@ -194,9 +194,15 @@ class GoGame(GridGame):
     def adjustable_arguments(self) -> tuple[str, ...]:
         return ("komi",)
 
+    def standard_rules(self) -> dict[str, Any]:
+        return {"name": "Go", "size": self.shape[0], "komi": float(self.komi)}
+
     def score(self) -> jax.Array:
         """Black's lead, after komi, if the game ended now. No stone counts as dead."""
         return self.mover_sign() * _area_lead(*unstack(self.shape, self.stones)) - self.komi
+
+    def score_lead(self) -> jax.Array:
+        return self.score()
 
     def cell_targets(self) -> jax.Array:
         """int8[size, size]: once the game is over, 1 on the mover's points, -1 on the other's."""

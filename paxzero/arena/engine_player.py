@@ -9,6 +9,7 @@ from paxzero.arena.players import Concession, Player
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.notation.history import History, moves_of
+from paxzero.notation.standard_rules import standard_rules
 from paxzero.notation.written_moves import format_move, parse_move
 
 
@@ -20,15 +21,16 @@ class EnginePlayer(Player):
     def __init__(self, name: str, engine: GtpEngine, env: Enviroment) -> None:
         self.name, self._engine = name, engine
         self._played: list[str] | None = None
-        rows, columns = getattr(env, "shape", (0, 1))
+        rules = standard_rules(env)
+        rows, columns = (rules.size,) * 2 if rules.size else getattr(env, "shape", (0, 1))
         if rows != columns or not game_type(env).is_classic:
             raise UserError(
                 f"GTP engines need a square board, two players and no chance, unlike "
                 f"{type(env).__name__}."
             )
         engine.ask(f"boardsize {rows}")
-        if hasattr(env, "komi"):
-            engine.ask(f"komi {env.komi:g}")
+        if rules.komi is not None:
+            engine.ask(f"komi {rules.komi:g}")
 
     def choose(
         self, games: Sequence[History], generator: np.random.Generator

@@ -13,7 +13,7 @@ from paxzero.cli.options import AnalyzeOptions
 from paxzero.notation.history import Ending
 from paxzero.notation.position_files import read_for_model, write_game
 from paxzero.notation.referee import Board
-from paxzero.notation.sgf import is_go
+from paxzero.notation.standard_rules import is_go
 from paxzero.notation.written_game import WrittenGame
 from paxzero.notation.written_moves import (
     WrittenPosition,

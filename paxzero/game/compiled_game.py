@@ -152,6 +152,12 @@ class OptionalHooks(Protocol):
     def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, which Go records and GTP need."""
 
+    def standard_rules(self) -> dict[str, Any]:
+        """For records and outside programs: its usual `name`, and any board `size` and `komi`."""
+
+    def score_lead(self) -> jax.Array:
+        """The first player's lead in points if the game ended now, for SGF's and GTP's result."""
+
     def adjustable_arguments(self) -> tuple[str, ...]:
         """Arguments of the class that a saved position may set anew for a trained model."""
 

@@ -13,6 +13,7 @@ from paxzero.notation import sgf, text_games
 from paxzero.notation.history import Ending, History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.result_text import ORDINALS
+from paxzero.notation.standard_rules import is_go
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.typed_moves import MAX_MOVES
 from paxzero.notation.written_game import WrittenGame, warn_of_skipping
@@ -164,7 +165,7 @@ def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: boo
 
 def check_name(path: Path, env: Enviroment, force: bool) -> None:
     """Refuse a name that a game cannot be saved under."""
-    if path.suffix.lower() not in [".json"] + [sgf.SUFFIX] * sgf.is_go(env):
+    if path.suffix.lower() not in [".json"] + [sgf.SUFFIX] * is_go(env):
         raise UserError(f"The name {path} must end in .json, or for Go in {sgf.SUFFIX}.")
     files.check_free(path, force)
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment
-from paxzero.notation import position_files, sgf
+from paxzero.notation import position_files
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.result_text import Scores
+from paxzero.notation.standard_rules import is_go
 from paxzero.notation.written_game import WrittenGame
 from paxzero.notation.written_moves import histories_of
 from paxzero.storage.blueprint import GameBlueprint
@@ -54,7 +55,7 @@ def read_records(
 def _totals_on_the_board(last: Board, written: WrittenGame, game: GameBlueprint) -> Scores | None:
     """People leave dead stones on a Go board, so its count is not their result."""
     has_our_rules = not position_files.changed_arguments(written, game)
-    return last.totals if last.is_over and has_our_rules and not sgf.is_go(last.env) else None
+    return last.totals if last.is_over and has_our_rules and not is_go(last.env) else None
 
 
 def _recorded(

@@ -12,12 +12,18 @@ import pysgf
 
 import paxzero
 from paxzero.base.errors import UserError
-from paxzero.game.compiled_game import Enviroment
-from paxzero.notation.hand_over import can_hand_over
+from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.notation.history import Ending, History, moves_of
 from paxzero.notation.referee import Board
 from paxzero.notation.result_text import normalized
 from paxzero.notation.sgf_text import damaged, read_lines
+from paxzero.notation.standard_rules import (
+    GO,
+    StandardRules,
+    check_board_size,
+    rules_for_format,
+    standard_rules,
+)
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.written_game import WrittenGame, warn_of_skipping
 from paxzero.notation.written_moves import HAND_OVER, WrittenPosition, format_move
@@ -34,11 +40,6 @@ _KOMI = re.compile(
 _KOMI_UNIT = re.compile(r"([目집点點子]|points?|pts?\.?|moku|komi|stones?)?[半반]?")
 
 
-def is_go(env: Enviroment) -> bool:
-    """Does it have what SGF and GTP need? Its `shape` and notation are then a Go board's too."""
-    return can_hand_over(env) and hasattr(env, "komi") and hasattr(env, "score")
-
-
 def read_games(
     path: Path, env: Enviroment, encoding: str | None = None
 ) -> Iterator[WrittenGame | UserError]:
@@ -46,15 +47,14 @@ def read_games(
 
     Stones that are set up before the first move become moves, each with its turn handed over.
     """
-    if not is_go(env):
-        raise UserError(
-            f"{path}: paxzero reads SGF only for Go, and this game is {type(env).__name__}. "
-            "Give the moves as a line of text."
-        )
+    try:
+        rules = rules_for_format(env, "SGF", GO)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     results = ResultReader(2, ["sign"], lambda: ("Black", "White"))
     for origin, nodes in read_lines(path, encoding):
         try:
-            yield nodes if isinstance(nodes, UserError) else _follow(nodes, env, origin, results)
+            yield nodes if isinstance(nodes, UserError) else _follow(nodes, rules, origin, results)
         except UserError as error:
             yield UserError(f"{origin}: {error}")
         except (ValueError, IndexError, TypeError) as error:
@@ -72,14 +72,12 @@ def read(path: Path, env: Enviroment, encoding: str | None = None) -> WrittenGam
 
 
 def _follow(
-    nodes: Sequence[pysgf.GoNode], env: Enviroment, origin: str, results: ResultReader
+    nodes: Sequence[pysgf.GoNode], rules: StandardRules, origin: str, results: ResultReader
 ) -> WrittenGame:
     root = nodes[0]
     if root.get_property("GM", "1").strip() != "1":
         raise UserError("it is a record of another game than Go.")
-    if root.board_size != env.shape:
-        sizes = ("x".join(map(str, shape)) for shape in (root.board_size, env.shape))
-        raise UserError("its board is {}, but the game's is {}.".format(*sizes))
+    check_board_size(*root.board_size, rules)
     _check_handicap(nodes)
     moves: list[str] = []
     starts: list[int] = []
@@ -98,7 +96,7 @@ def _follow(
                 raise UserError(f"move {len(starts) + 1}, {point[:20]!r}, is not a point.")
         placements = sorted(set(node.placements), key=repr)
         for index, move in enumerate(placements + node.moves):
-            if move.coords and not all(0 <= number < env.shape[0] for number in move.coords):
+            if move.coords and not all(0 <= number < root.board_size[0] for number in move.coords):
                 raise UserError(f"move {len(starts) + 1} is off the board.")
             give_turn(move.player)
             starts += [len(moves)] * (index >= len(placements))
@@ -160,7 +158,8 @@ def dump(history: History, ending: Ending) -> bytes:
     """The content of a file."""
     last, (players, loser, by_forfeit) = history[-1], ending
     header = {"FF": 4, "GM": 1, "CA": "UTF-8", "AP": f"paxzero:{paxzero.__version__}"}
-    header |= {"SZ": last.env.shape[0], "KM": f"{last.env.komi:g}", "RU": "Chinese"}
+    rules = standard_rules(last.env)
+    header |= {"SZ": rules.size, "KM": f"{rules.komi or 0:g}", "RU": "Chinese"}
     header |= dict(zip(("PB", "PW"), players or (), strict=False))
     if loser is not None:
         header["RE"] = f"{_COLOURS[1 - loser]}+{'F' if by_forfeit else 'R'}"
@@ -175,11 +174,13 @@ def dump(history: History, ending: Ending) -> bytes:
 
 
 def describe_score(board: Board) -> str:
-    """Such as W+2.5, as SGF and GTP write it."""
-    lead = float(_score(board.env))
+    """Such as W+2.5, as SGF and GTP write it. Without the game's `score_lead`, only who has won."""
+    if not has_hook(board.env, "score_lead"):
+        return f"{_COLOURS[board.totals[0] < 0]}+" if board.totals[0] else "0"
+    lead = float(_score_lead(board.env))
     return f"{_COLOURS[lead < 0]}+{abs(lead):g}" if lead else "0"
 
 
 @jax.jit
-def _score(env: Enviroment) -> jax.Array:
-    return env.score()
+def _score_lead(env: Enviroment) -> jax.Array:
+    return env.score_lead()

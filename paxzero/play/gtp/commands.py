@@ -19,6 +19,7 @@ from paxzero.base.errors import UserError
 from paxzero.notation import sgf
 from paxzero.notation.hand_over import hand_over
 from paxzero.notation.history import Move
+from paxzero.notation.standard_rules import standard_rules
 from paxzero.notation.written_moves import draw_board, format_move, read_action
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.gtp.clock import Clock
@@ -42,7 +43,8 @@ class GtpCommands:
     def __init__(self, game: GameInProgress, resign_below: float, has_fixed_limit: bool) -> None:
         """If it `has_fixed_limit`, a clock can only shorten the level's search."""
         self._game, self._resign_below, self._has_fixed_limit = game, resign_below, has_fixed_limit
-        self._level, self._size, self._clock = game.level, game.model.env.shape[0], Clock()
+        self._level, self._clock = game.level, Clock()
+        self._size = standard_rules(game.model.env).size or 0
         self._table = Table(game)
         self._commands = {
             re.sub("^(kgs|lz)_", r"\1-", name.removeprefix("_do_")): getattr(self, name)

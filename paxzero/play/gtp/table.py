@@ -9,6 +9,7 @@ from paxzero.base.errors import UserError, check_range
 from paxzero.game.compiled_game import Enviroment
 from paxzero.notation.history import Move, moves_of
 from paxzero.notation.referee import Board
+from paxzero.notation.standard_rules import standard_rules
 from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 
@@ -19,7 +20,7 @@ class Table:
     """Keeps `game` in line with the stones that were set up and the moves since."""
 
     def __init__(self, game: GameInProgress) -> None:
-        self.game, self.komi = game, float(game.model.env.komi)
+        self.game, self.komi = game, standard_rules(game.model.env).komi or 0.0
         self.fixed: list[Move] = []  # handicap and set-up stones, which undo leaves alone
         self.moves: list[Move] = []
         self.replay()
