@@ -1,12 +1,12 @@
 """Connect Four, on a board of any size."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import jax
 import numpy as np
 
-from paxzero.kit import Forms, InARowGame, View, grid_view, mark_lines
+from paxzero.kit import Forms, InARowGame, View, grid_view, mark_lines, read_board
 from paxzero.kit.bitboards import Cells
 
 
@@ -30,6 +30,12 @@ class Connect4Game(InARowGame):
 
     def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
         return [(state, action_weights), (np.fliplr(state), np.flip(action_weights))]
+
+    def with_position(self, text: str) -> Self:
+        taken = read_board(text, self.shape)[0] != 0
+        if (taken[:-1] & ~taken[1:]).any():
+            raise ValueError("A disc has an empty cell below it. The top row comes first.")
+        return super().with_position(text)
 
     def render(self, last_action: int | None = None) -> str:
         """Columns are numbered underneath, and the last move is in brackets."""

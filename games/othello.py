@@ -1,17 +1,18 @@
 """Othello."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.kit import Forms, GridGame, grid_symmetries
+from paxzero.kit import Forms, GridGame, grid_symmetries, read_board, write_board
 from paxzero.kit.bitboards import Cells, Direction, choose, difference, union
 
 _SHAPE = (8, 8)
 _PASS = 64
+_WORDS_FOR_A_PASS = ("pa", "ps", "--")  # as Othello programs write it
 _DIRECTIONS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 # Black's discs, White's, Black's moves and White's
 _START = (("d5", "e4"), ("d4", "e5"), ("d3", "c4", "f5", "e6"), ("e3", "f4", "c5", "d6"))
@@ -29,6 +30,16 @@ def _run(start: Cells, discs: Cells, direction: Direction) -> Cells:
 
 def _moves(mine: Cells, theirs: Cells) -> Cells:
     return union(_run(mine, theirs, way).moved(way) for way in _DIRECTIONS) - (mine | theirs)
+
+
+def _words_and_end(mine: Cells, theirs: Cells) -> tuple[list[tuple[jax.Array, ...]], jax.Array]:
+    """A game's `words` for these discs, and whether neither side can move."""
+    my_moves, their_moves = _moves(mine, theirs), _moves(theirs, mine)
+    words = [cells.words for cells in (mine, theirs, my_moves, their_moves)]
+    return words, ~(my_moves | their_moves).any()
+
+
+_compiled_words_and_end = jax.jit(_words_and_end)
 
 
 class OthelloGame(GridGame):
@@ -65,10 +76,8 @@ class OthelloGame(GridGame):
         runs = {way: _run(disc, theirs, way) for way in _DIRECTIONS}
         flipped = union(run.when((run.moved(way) & mine).any()) for way, run in runs.items())
         mine, theirs = mine | disc | flipped, theirs - flipped
-        my_moves, their_moves = _moves(mine, theirs), _moves(theirs, mine)
-        self.words = [cells.words for cells in (theirs, mine, their_moves, my_moves)]
+        self.words, self.terminated = _words_and_end(theirs, mine)
         self.player = 1 - self.player
-        self.terminated = ~(my_moves | their_moves).any()
         return self.terminated * jnp.sign(mine.count() - theirs.count())
 
     def observation(self) -> jax.Array:
@@ -91,6 +100,26 @@ class OthelloGame(GridGame):
 
     def symmetries(self, state: np.ndarray, action_weights: np.ndarray) -> Forms:
         return grid_symmetries(state, action_weights)
+
+    def parse_action(self, text: str) -> int:
+        return _PASS if text.strip().lower() in _WORDS_FOR_A_PASS else super().parse_action(text)
+
+    def with_position(self, text: str) -> Self:
+        """The 64 cells from a1, b1 to h8 and the player to move, as Edax and the FFO write them."""
+        discs, player = read_board(text, _SHAPE)
+        if player is None:
+            raise ValueError("It does not say who is to move. Add X or O at its end.")
+        sign = 1 - 2 * player
+        words, is_over = _compiled_words_and_end(
+            Cells.fixed(discs == sign), Cells.fixed(discs == -sign)
+        )
+        return self.replace(words=words, player=np.array(player, np.int8), terminated=is_over)
+
+    def position_text(self) -> str:
+        return write_board(self.stone_grid(), int(self.player), between_rows="")
+
+    def standard_rules(self) -> dict[str, Any]:
+        return {"name": "Othello", "size": 8}
 
     def board_lines(self) -> list[dict[str, Any]]:
         return []

@@ -152,6 +152,12 @@ class OptionalHooks(Protocol):
     def with_turn_handed_over(self) -> Self:
         """The same board with the other player to move, which Go records and GTP need."""
 
+    def with_position(self, text: str) -> Self:
+        """A new game on the board that `text` gives, such as a FEN. Bad text raises ValueError."""
+
+    def position_text(self) -> str:
+        """The text that `with_position` reads as this position."""
+
     def standard_rules(self) -> dict[str, Any]:
         """For records and outside programs: its usual `name`, and any board `size` and `komi`."""
 

@@ -16,6 +16,7 @@ from paxzero.kit.views import (
 
 if TYPE_CHECKING:
     from paxzero.kit import bitboards
+    from paxzero.kit.board_text import player_by_count, read_board, write_board
     from paxzero.kit.grid_game import MAX_SIDE, GridGame
     from paxzero.kit.grids import (
         EIGHT_NEIGHBOURS,
@@ -61,9 +62,19 @@ __all__ = [
     "mark_lines",
     "move_target",
     "neighbours",
+    "player_by_count",
+    "read_board",
     "shift",
+    "write_board",
 ]
-_MODULES_WITH_JAX = ("grids", "turn_game", "two_player_game", "grid_game", "in_a_row_game")
+_MODULES_WITH_JAX = (
+    "board_text",
+    "grids",
+    "turn_game",
+    "two_player_game",
+    "grid_game",
+    "in_a_row_game",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,12 +1,15 @@
 """The rules shared by games that are won with a line of stones on a grid."""
 
+from typing import Self
+
 import jax
 import numpy as np
 
 from paxzero.base.errors import check_range
 from paxzero.kit.bitboards import Cells, Direction, difference, no_cells, stack, union, unstack
+from paxzero.kit.board_text import player_by_count, read_board, write_board
 from paxzero.kit.grid_game import MAX_SIDE
-from paxzero.kit.grids import LINE_DIRECTIONS
+from paxzero.kit.grids import LINE_DIRECTIONS, lines
 from paxzero.kit.two_player_game import TwoPlayerGame
 from paxzero.kit.views import View, draw_cells, grid_view, mark_lines
 
@@ -64,6 +67,21 @@ class InARowGame(TwoPlayerGame):
 
     def invalid_actions(self) -> jax.Array:
         return union(unstack(self.shape, self.stones)).to_mask()
+
+    def with_position(self, text: str) -> Self:
+        """From the text that `read_board` reads. A subclass with more state must set that too."""
+        stones, player = read_board(text, self.shape)
+        player = player_by_count(stones) if player is None else player
+        sides = [Cells.fixed(stones == sign) for sign in (1 - 2 * player, 2 * player - 1)]
+        runs = lines(self.shape, self.line_length)
+        is_over = stones.all() or (abs(stones.reshape(-1)[runs].sum(1)) == self.line_length).any()
+        words = np.array([side.words for side in sides])
+        return self.replace(
+            stones=words, player=np.array(player, np.int8), terminated=np.array(is_over)
+        )
+
+    def position_text(self) -> str:
+        return write_board(np.asarray(self.observation()).reshape(self.shape), int(self.player))
 
     def render(self, last_action: int | None = None) -> str:
         """Empty cells show the number that takes them, and the last move is in brackets."""

@@ -4,6 +4,7 @@ import functools
 import itertools
 import threading
 import warnings
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -28,7 +29,9 @@ from paxzero.game.plain_game import PlainGame
 START, UNWANTED = 0, -1  # origins: a new game, a row to skip. Higher ones come from `Host.adopt`.
 _SMALLEST_BATCH_FOR_WORKERS = 16
 _MOST_WORKERS, _MOST_POOLS = 32, 2
-_MOST_ADOPTED = 16
+_MOST_ADOPTED = 2**16
+_FIRST_NAMED_ORIGIN = 2**30
+_MOST_CACHES, _MOST_CACHED_POSITIONS = 1024, 2**16  # for all adopted origins together
 _LONGEST_GAME = 100_000
 _REPLAYS_TO_SHOW_CHANCE = 20
 
@@ -62,7 +65,9 @@ class Host:
         self.module_state.note_caches(before_play)
         self._may_use_workers = rules.class_path is not None
         check_other_processes(rules, self.module_state, self.costs)
-        self._caches = {START: self._new_cache(rules.new_game)}
+        self._starts: dict[int, copying.Maker] = {START: rules.new_game}
+        self._names: dict[int, str] = {}  # of the origins that have one
+        self._caches: dict[int, PositionCache] = {}  # the one that was used last comes last
         self._origins, self._audit = itertools.count(START + 1), Audit(rules)
 
     def changed_variables(self) -> list[Variable]:
@@ -74,6 +79,7 @@ class Host:
         lines = lines[:, : max((lines >= 0).any(0).sum(), 1)]
         found = np.zeros(len(lines), self.rules.layout)
         with self._lock:
+            self._drop_unused_caches()
             for origin in set(origins.tolist()) - {UNWANTED}:
                 rows = np.flatnonzero(origins == origin)
                 is_for_workers = origin == START and len(lines) >= _SMALLEST_BATCH_FOR_WORKERS
@@ -83,17 +89,25 @@ class Host:
     def game_at(self, origin: int, line: np.ndarray) -> PlainGame:
         """A game of the caller's own."""
         with self._lock, Watched(self.rules.name, lambda: actions_of(line)):
-            return self._caches[origin].game_after(actions_of(line))
+            return self._cache(origin).game_after(actions_of(line))
 
-    def adopt(self, game: PlainGame) -> int:
-        """Register `game` as a start position and return its number. Only the last 16 are kept."""
+    def adopt(self, game: PlainGame, name: str | None = None) -> int:
+        """Register `game` as a start position and return its number.
+
+        One with a `name` is kept for good, and gets the same number in every process, so that a
+        saved state can refer to it. Of the others, the last 65,536 are kept.
+        """
         shared = self.module_state.objects
-        start = functools.partial(clone, clone(game, shared), shared)
         with self._lock:
-            origin = next(self._origins)
-            self._caches[origin] = self._new_cache(start)
-            if origin - _MOST_ADOPTED > START:
-                del self._caches[origin - _MOST_ADOPTED]
+            if name is None:
+                origin = next(self._origins)
+                if origin - _MOST_ADOPTED > START:
+                    del self._starts[origin - _MOST_ADOPTED]
+            else:
+                origin = _FIRST_NAMED_ORIGIN + zlib.crc32(name.encode(errors="replace")) % 2**29
+                while self._names.setdefault(origin, name) != name:
+                    origin += 1
+            self._starts[origin] = functools.partial(clone, clone(game, shared), shared)
         return origin
 
     def copier(self, start: copying.Maker) -> copying.Copier:
@@ -103,9 +117,23 @@ class Host:
     def _new_cache(self, start: copying.Maker) -> PositionCache:
         return PositionCache(self.rules, self.copier(start))
 
+    def _cache(self, origin: int) -> PositionCache:
+        cache = self._caches.pop(origin, None)
+        self._caches[origin] = self._new_cache(self._starts[origin]) if cache is None else cache
+        return self._caches[origin]
+
+    def _drop_unused_caches(self) -> None:
+        sizes = {origin: len(cache) for origin, cache in self._caches.items() if origin != START}
+        total = sum(sizes.values())
+        for count, (origin, size) in enumerate(list(sizes.items())[:-1]):
+            if total <= _MOST_CACHED_POSITIONS and len(sizes) - count <= _MOST_CACHES:
+                break
+            total -= size
+            del self._caches[origin]
+
     def _audited(self, origin: int, lines: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
         """[B] descriptions. Workers may give them, if the lines' `rows` in a batch are given."""
-        start = self._caches[origin].start
+        start = self._starts[origin]
         suspect: int | None = None
         while True:
             try:
@@ -154,7 +182,7 @@ class Host:
                 actions,
             )
         self.costs = self.costs._replace(way_to_copy=copying.WAYS[copying.WAYS.index(way) + 1])
-        self._caches = {key: self._new_cache(cache.start) for key, cache in self._caches.items()}
+        self._caches = {}
         if pool := self._pools.pop(rules, None):
             pool.close()
 
@@ -169,7 +197,7 @@ class Host:
                 )
         row = [0]
         with Watched(self.rules.name, lambda: actions_of(lines[row[0]])):
-            found = self._caches[origin].describe(lines, functools.partial(row.__setitem__, 0))
+            found = self._cache(origin).describe(lines, functools.partial(row.__setitem__, 0))
         return np.frombuffer(found, self.rules.layout)
 
     def _ask_workers(self, lines: np.ndarray, rows: np.ndarray) -> np.ndarray:

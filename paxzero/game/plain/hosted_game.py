@@ -34,10 +34,10 @@ class HostedGame(Enviroment):
     actions: jax.Array  # int[max_num_steps], filled up with -1
     facts: dict[str, jax.Array]  # the fields of `Rules.layout`
 
-    def __init__(self, game: PlainGame | None = None) -> None:
-        """At the start, or in the position of `game`."""
+    def __init__(self, game: PlainGame | None = None, name: str | None = None) -> None:
+        """At the start, or in the position of `game`. A `name` is for `Host.adopt`."""
         super().__init__()
-        self._begin(START if game is None else self.host.adopt(game))
+        self._begin(START if game is None else self.host.adopt(game, name))
 
     def reset(self) -> None:
         self._begin(START)

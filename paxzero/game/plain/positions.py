@@ -41,6 +41,9 @@ class PositionCache:
         self._recent: dict[bytes, _Position] = {}
         self._older: dict[bytes, _Position] = {}
 
+    def __len__(self) -> int:
+        return len(self._recent) + len(self._older)
+
     def describe(self, lines: np.ndarray, on_row: Callable[[int], None] = lambda _: None) -> bytes:
         """The descriptions of int[B, T] `lines`, joined. `on_row` is told of each beforehand."""
         self._forget_the_oldest()
