@@ -8,7 +8,8 @@ from benchmarks import Rows
 from benchmarks.judges.brute_force import SMALL_GAMES, solve
 from benchmarks.shared.training import temporary_run
 from paxzero.analysis.analyst import Analyst
-from paxzero.notation.written_moves import WrittenPosition, set_up
+from paxzero.notation.replay import set_up
+from paxzero.notation.written_moves import WrittenPosition
 
 
 def count_mistakes(game: str, folder: Path, num_simulations: int) -> int:

@@ -23,15 +23,10 @@ from paxzero.notation import position_files
 from paxzero.notation.history import Ending
 from paxzero.notation.records import read_records
 from paxzero.notation.referee import Referee, stack
+from paxzero.notation.replay import history_of, set_up
 from paxzero.notation.seat_reader import seat_reader
 from paxzero.notation.written_game import warn_of_skipping
-from paxzero.notation.written_moves import (
-    WrittenPosition,
-    history_of,
-    set_up,
-    typed_position,
-    write_moves,
-)
+from paxzero.notation.written_moves import WrittenPosition, typed_position, write_moves
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
 from paxzero.storage import models
@@ -42,7 +37,7 @@ from paxzero.storage.orbax_trees import load as load
 from paxzero.storage.orbax_trees import save as save
 
 Moves = str | Sequence[str | int]
-"""Text such as "3 3 4", or a list of moves in the game's notation and of actions."""
+"""Text such as "3 3 4" or a FEN, or a list of moves in the game's notation and of actions."""
 
 
 GameClass = str | type
@@ -61,6 +56,7 @@ class RecordedGame(NamedTuple):
 
     moves: list[str]  # in the game's notation
     result: tuple[float, ...] | None  # for each player, by seat
+    position: str | None = None  # the board that the moves begin on, unless that is the start
 
 
 def train(
@@ -188,12 +184,12 @@ def read_games(
     """The games in a file or a folder, as `--records` reads them. Each one skipped is a warning."""
     blueprint, env = checked_game(class_path(game), game_args or {})
     games = []
-    for entry in read_records(Path(path).expanduser(), blueprint, env):
+    for entry in read_records(Path(path).expanduser(), blueprint, env, "names"):
         if isinstance(entry, UserError):
             warn_of_skipping(f"Skipped {entry}")
         else:
             result = entry.totals and tuple(total + even_result(env) for total in entry.totals)
-            games.append(RecordedGame(write_moves(entry.history), result))
+            games.append(RecordedGame(entry.game.names, result, entry.game.boards[0].set_up_from))
     return games
 
 

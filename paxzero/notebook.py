@@ -20,7 +20,7 @@ from paxzero.experiments.report_page import render_page
 from paxzero.experiments.run_summary import add_ratings, read_runs
 from paxzero.game.compiled_game import game_type
 from paxzero.notation.referee import Referee
-from paxzero.notation.written_moves import history_of
+from paxzero.notation.replay import history_of
 from paxzero.play.findings.page import insights_page
 from paxzero.play.web.standalone import game_page
 from paxzero.publish import formats

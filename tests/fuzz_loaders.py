@@ -19,7 +19,7 @@ from paxzero.base.errors import UserError
 from paxzero.experiments.specs import read_specs
 from paxzero.notation import position_files, sgf
 from paxzero.notation.referee import Referee
-from paxzero.notation.written_moves import history_of
+from paxzero.notation.replay import history_of
 from paxzero.storage.model_files import read_model
 from paxzero.storage.weights import load_weights
 

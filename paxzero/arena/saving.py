@@ -5,9 +5,9 @@ from pathlib import Path
 
 from paxzero.arena.matches import Game
 from paxzero.base.errors import UserError
-from paxzero.notation import position_files, sgf
+from paxzero.notation import pgn, position_files, sgf
 from paxzero.notation.history import Ending
-from paxzero.notation.standard_rules import is_go
+from paxzero.notation.standard_rules import CHESS, GO, standard_rules
 from paxzero.storage.blueprint import GameBlueprint
 
 
@@ -20,9 +20,10 @@ def new_folder(name: str | None) -> Path | None:
 
 
 def save_game(folder: Path, blueprint: GameBlueprint, game: Game, names: Sequence[str]) -> None:
-    """Go as SGF, and others as JSON. `names` are those of all the players."""
+    """Go as SGF, chess as PGN, and others as JSON. `names` are those of all the players."""
     last, table = game.history[-1], "-vs-".join(str(player + 1) for player in game.table)
-    path = folder / f"{table}-game-{game.number + 1:04}{sgf.SUFFIX if is_go(last.env) else '.json'}"
+    suffix = {GO: sgf.SUFFIX, CHESS: pgn.SUFFIX}.get(standard_rules(last.env).name, ".json")
+    path = folder / f"{table}-game-{game.number + 1:04}{suffix}"
     ending = Ending(tuple(names[seat] for seat in game.seats))
     if game.concession is not None:
         ending = Ending(ending.players, last.player, game.concession.illegal_move is not None)

@@ -12,33 +12,31 @@ from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
 from paxzero.notation.history import Ending
 from paxzero.notation.position_files import read_for_model, write_game
-from paxzero.notation.referee import Board
+from paxzero.notation.referee import Board, Referee
+from paxzero.notation.replay import history_of, set_up
 from paxzero.notation.standard_rules import is_go
+from paxzero.notation.written_boards import board_position, with_board_apart
 from paxzero.notation.written_game import WrittenGame
-from paxzero.notation.written_moves import (
-    WrittenPosition,
-    draw_board,
-    history_of,
-    set_up,
-    typed_position,
-)
+from paxzero.notation.written_moves import WrittenPosition, draw_board, typed_position
 from paxzero.play.review import has_winner
 from paxzero.play.text import describe_outlook, describe_policy, describe_totals
 
 
 def main(options: AnalyzeOptions) -> None:
     """Check every position first, then print their analyses in order."""
-    if options.positions is not None and (options.moves is not None or options.save):
-        raise UserError(f"Give --positions or {'--save' if options.save else '--moves'}, not both.")
+    others = [name for name in ("moves", "position", "save") if getattr(options, name) is not None]
+    if options.positions is not None and others:
+        raise UserError(f"Give --positions or --{others[-1]}, not both.")
     output = sys.stdout
     # Whatever a user's game prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr):
         model, name = open_chosen_model(options.model, options)
         if not options.model:
             print(f"Analysing with {name}.")
-        groups = [(model, [WrittenGame(typed_position(options.moves or "", "--moves"), {})])]
         if options.positions:
             groups = read_for_model(Path(options.positions).expanduser(), model, options.encoding)
+        else:
+            groups = [(model, [WrittenGame(_typed(options, Referee(model.env, 1).start), {})])]
         labels = _labels([game for _, games in groups for game in games])
         checked = []
         for model, games in groups:
@@ -65,8 +63,16 @@ def main(options: AnalyzeOptions) -> None:
                 print(remark)
 
 
+def _typed(options: AnalyzeOptions, start: Board) -> WrittenPosition:
+    typed = typed_position(options.moves or "", "--moves")
+    if options.position is None:
+        return with_board_apart(typed, start)
+    given = board_position(options.position, "--position")
+    return given._replace(moves=given.moves + typed.moves)
+
+
 def _positions(game: WrittenGame) -> list[WrittenPosition]:
-    """Where it ends or, for SGF, all of them."""
+    """Where it ends or, for a game's record, all of them."""
     last = game.position
     return [last._replace(moves=last.moves[:end]) for end in (*last.move_starts, len(last.moves))]
 
@@ -83,7 +89,8 @@ def _labels(games: Sequence[WrittenGame]) -> list[tuple[str, str]]:
 
 def _name(position: WrittenPosition) -> str:
     if not position.move_starts:
-        return " ".join(position.moves) or "start"
+        board = [position.board, *["moves"] * bool(position.moves)] if position.board else []
+        return " ".join([*board, *position.moves]) or "start"
     played = [i for i in position.move_starts if i < len(position.moves)]  # of a game's record
     return f"after move {len(played)}, {position.moves[played[-1]]}" if played else "start"
 

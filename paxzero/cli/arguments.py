@@ -44,7 +44,7 @@ def parse_arguments(kind: type[Parsed], positional: Sequence[str], words: Sequen
 
 def _with_explicit_values(kind: type[Options], words: Sequence[str]) -> list[str]:
     """Fire reads a flag without a value as True, and lets a switch swallow the next word."""
-    explicit = []
+    explicit: list[str] = []
     for word, following in zip(words, [*words[1:], None], strict=False):
         name = word.lstrip("-").replace("-", "_")
         if _is_flag(word) and not name.partition("=")[0]:
@@ -57,6 +57,11 @@ def _with_explicit_values(kind: type[Options], words: Sequence[str]) -> list[str
                 word += "" if str(following).lower() in ("true", "false") else "=true"
             elif following is None or _is_flag(following):
                 raise UserError(f"{flag(name)} needs a value. {field.description}")
+        if word.startswith("-") and not _is_flag(word):
+            if explicit and _awaits_value(explicit[-1]):
+                word = f"{explicit.pop()}={word}"
+            elif word.startswith("--"):
+                raise UserError(f"Did not expect {word[:80]!r}. --help lists the flags.")
         explicit.append(word)
     return explicit
 
@@ -66,7 +71,13 @@ def _is_list(kind: type[Options], name: str) -> bool:
 
 
 def _is_flag(word: str) -> bool:
-    return bool(re.match(r"--|-[a-zA-Z]", word))
+    """A board may begin with dashes too, but no flag's name has a space, a slash or three."""
+    is_a_board = re.search(r"[\s/]|---", word.partition("=")[0])
+    return bool(re.match(r"--|-[a-zA-Z]", word)) and not is_a_board
+
+
+def _awaits_value(word: str) -> bool:
+    return _is_flag(word) and "=" not in word
 
 
 def help_text(command: str, kind: type[Options], positional: Sequence[str], lists_all: bool) -> str:

@@ -33,7 +33,9 @@ class PlayOptions(OpponentOptions):
     seat: Whole | None = Field(default=None, ge=1)
     """Your place in the order of play, from 1. By default 2."""
     load: Text | None = None
-    """Go on with a saved game, .json or .sgf. You take the side that is to move."""
+    """Go on with a saved or recorded game. You take the side that is to move."""
+    position: Text | None = None
+    """Begin from this board, such as a FEN. You take the side that is to move."""
     encoding: Text | None = None
     """Of SGF files that do not state their own, such as shift_jis."""
     save: Text | None = None
@@ -45,6 +47,8 @@ class PlayOptions(OpponentOptions):
 class ServeOptions(OpponentOptions):
     """Play against a trained agent in a browser."""
 
+    position: Text | None = None
+    """Begin each game from this board, such as a FEN."""
     host: Text = "127.0.0.1"
     """The address to listen at. Anyone who can reach it can play and upload."""
     port: Whole = Field(default=8000, ge=0, lt=2**16)
@@ -69,8 +73,10 @@ class AnalyzeOptions(ModelOptions):
     """A run folder, pickle, export or archive. By default the game's run, or its shipped model."""
     moves: str | None = None
     """One position: its moves from the start, such as "3 3 4". By default the start."""
+    position: Text | None = None
+    """A board, such as a FEN, in place of the start."""
     positions: Text | None = None
-    """A text file with one position a line, a saved .json position, or a .sgf game."""
+    """A text file with moves or a board on each line, a saved position, or recorded games."""
     encoding: Text | None = None
     """Of SGF files that do not state their own, such as shift_jis."""
     num_simulations: Whole = Field(default=800, ge=0, le=MAX_SIMULATIONS)
@@ -78,7 +84,7 @@ class AnalyzeOptions(ModelOptions):
     as_json: bool = Field(default=False, alias="json")
     """Print one JSON object a position."""
     save: Text | None = None
-    """Also save the position of --moves under this name, .json or .sgf."""
+    """Also save the position of --moves under this name: .json, .pgn or .sgf."""
     force: bool = False
     """Let saving replace a file."""
 
@@ -120,10 +126,12 @@ class ArenaOptions(MatchOptions, ModelOptions):
     """Each iteration of a run is a player."""
     opening_moves: Whole | None = Field(default=None, ge=0, le=1000)
     """Random moves that begin each game. By default as few as make the games differ."""
+    openings: Text | None = None
+    """A file or folder of positions to begin the games from, as lines of moves or as boards."""
     engine_timeout: float = Field(default=60.0, gt=0, le=10**5)
     """Seconds to wait for each answer of a GTP engine."""
     save_games: Text | None = None
-    """A new folder to write each game to: Go as SGF, others as JSON."""
+    """A new folder to write each game to: Go as SGF, chess as PGN, others as JSON."""
     as_json: bool = Field(default=False, alias="json")
     """Print one JSON object."""
 
@@ -144,7 +152,7 @@ class InsightsOptions(MatchOptions, ModelOptions):
     force: bool = False
     """Replace that file if it exists."""
     save_games: Text | None = None
-    """A new folder to write each game to: Go as SGF, others as JSON."""
+    """A new folder to write each game to: Go as SGF, chess as PGN, others as JSON."""
     as_json: bool = Field(default=False, alias="json")
     """Print one JSON object."""
 

@@ -1,6 +1,7 @@
-"""Games and positions in files: text and tables, one game as JSON, or games of Go as SGF."""
+"""Games and positions in files: which format a file has, and the one that is ours, JSON."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,44 +9,54 @@ from typing import Any
 from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
-from paxzero.game.compiled_game import Enviroment, has_hook
-from paxzero.notation import sgf, text_games
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.notation import ggf, pgn, sgf, text_games, wthor
 from paxzero.notation.history import Ending, History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.result_text import ORDINALS
-from paxzero.notation.standard_rules import is_go
+from paxzero.notation.standard_rules import standard_rules
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.typed_moves import MAX_MOVES
-from paxzero.notation.written_game import WrittenGame, warn_of_skipping
+from paxzero.notation.written_game import WrittenGame, first_game, warn_of_skipping
 from paxzero.notation.written_moves import WrittenPosition, state_of, write_moves
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.models import Model, with_game_args
 
-SUFFIXES = (".txt", ".csv", ".tsv", ".json", *sgf.SUFFIXES)
+_JSON = ".json"
+_COLLECTIONS = (pgn.SUFFIX, *sgf.SUFFIXES, ggf.SUFFIX, wthor.SUFFIX)
+SUFFIXES = (*text_games.SUFFIXES, *text_games.BOARD_SUFFIXES, _JSON, *_COLLECTIONS)
 # A file with any other ending is taken for text, if it is named by itself.
 _OTHER_FORMATS = (
-    *(".pgn", ".ggf", ".hsgf", ".obf", ".wtb", ".pdn", ".gib", ".ngf", ".ugf", ".psq", ".jsonl"),
-    *(".xls", ".xlsx", ".ods", ".parquet", ".npz", ".zip", ".gz", ".tgz", ".bz2", ".7z"),
+    *(".pdn", ".gib", ".ngf", ".ugf", ".psq", ".kif", ".csa", ".cbh", ".cbv", ".si4", ".jsonl"),
+    *(".xls", ".xlsx", ".ods", ".parquet", ".npz", ".jou", ".trn"),
 )
+_PACKED = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
+# Sites offer their records as .txt, so these formats are also known by how they begin.
+_OPENINGS = {
+    ggf.SUFFIX: rb"(\d+ )?\(;\s*GM\[[A-Za-z]",
+    sgf.SUFFIX: rb"\(\s*;",
+    pgn.SUFFIX: rb'\[\w+ "',
+}
 
 
 class PositionRecord(GameBlueprint):
     """The content of a JSON file."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", serialize_by_alias=True)
 
-    format_version: int = 1
+    format_version: int = 2  # which added `position`. A game without one is written as 1.
     game_args: dict[str, JsonValue] = Field(default={})
     players: tuple[str, ...] | None = None  # in the order of their seats
     result: str | float | list[float] | None = None
+    board: str | None = Field(default=None, alias="position")  # where the moves begin
     moves: list[StrictInt | str] = Field(max_length=MAX_MOVES)
     state: dict[str, Any] | None = None
 
     def position(self, origin: Path) -> WrittenPosition:
         """A number is an action, and text is in the game's notation."""
         moves = [move if isinstance(move, str) else f"@{move}" for move in self.moves]
-        return WrittenPosition(moves, str(origin), self.state)
+        return WrittenPosition(moves, str(origin), self.state, board=self.board)
 
 
 def read_record(path: Path) -> PositionRecord:
@@ -57,12 +68,15 @@ def read_games(
     path: Path, game: GameBlueprint, start: Board, encoding: str | None = None
 ) -> Iterator[WrittenGame | UserError]:
     """Each game of a file, or what is wrong with it. Raises UserError for the file as a whole."""
-    suffix = path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
+    suffix = _format_of(path)
+    if suffix in (*_OTHER_FORMATS, *_PACKED):
         raise unread_format(path)
     if suffix in sgf.SUFFIXES:
         yield from sgf.read_games(path, start.env, encoding)
-    elif suffix == ".json":
+    elif suffix in _COLLECTIONS:
+        reader = {pgn.SUFFIX: pgn, ggf.SUFFIX: ggf, wthor.SUFFIX: wthor}[suffix]
+        yield from reader.read_games(path, start)
+    elif suffix == _JSON:
         yield _read_json(path, game, start)
     else:
         for entry in text_games.read_games(path, start, game.game_args):
@@ -72,12 +86,23 @@ def read_games(
                 yield _mismatch(entry, game.game, game, start.env) or entry
 
 
+def _format_of(path: Path) -> str:
+    """The ending that files like this one have."""
+    suffix = path.suffix.lower()
+    if suffix in (_JSON, *_COLLECTIONS) or not path.is_file():  # a pipe can be read only once
+        return suffix
+    with files.explaining_os_errors("read", path), path.open("rb") as file:
+        beginning = file.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+    return next((each for each, start in _OPENINGS.items() if re.match(start, beginning)), suffix)
+
+
 def unread_format(path: Path, num_alike: int = 0) -> UserError:
     """For a file, and `num_alike` more with the same ending."""
     kind = f"{path.suffix[1:].upper()} files" if path.suffix else "files with no ending"
+    advice = f"It reads games from {', '.join(SUFFIXES)}."
     return UserError(
-        f"{path}{f' and {num_alike:,} more' * bool(num_alike)}: paxzero does not read {kind}. It "
-        f"reads games from {', '.join(SUFFIXES)}."
+        f"{path}{f' and {num_alike:,} more' * bool(num_alike)}: paxzero does not read {kind}. "
+        + ("Unpack it first." if path.suffix.lower() in _PACKED else advice)
     )
 
 
@@ -114,13 +139,12 @@ def _mismatch(
 
 
 def read_game(path: Path, model: Model, encoding: str | None = None) -> tuple[Model, WrittenGame]:
-    """A JSON file's game or an SGF file's first, and the model with its game arguments."""
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise unread_format(path)
-    if path.suffix.lower() in sgf.SUFFIXES:
-        game = sgf.read(path, model.env, encoding)
+    """A file's first game, and the model with its game arguments."""
+    start = Referee(model.env, 1).start
+    if _format_of(path) in (*SUFFIXES, *_OTHER_FORMATS, *_PACKED):
+        game = first_game(read_games(path, model.blueprint, start, encoding), path)
     else:
-        game = _read_json(path, model.blueprint, Referee(model.env, 1).start)
+        game = _read_json(path, model.blueprint, start)
     return with_game_args(model, **game.game_args), game
 
 
@@ -132,49 +156,46 @@ def read_for_model(
     games = [entry for entry in entries if isinstance(entry, WrittenGame)]
     for error in (entry for entry in entries if isinstance(entry, UserError)):
         # Other files' answers are matched to their lines by their order.
-        if not games or path.suffix.lower() not in sgf.SUFFIXES:
+        if not games or _format_of(path) not in _COLLECTIONS:
             raise error
         warn_of_skipping(f"Skipped {error}")
     groups = itertools.groupby(games, lambda game: changed_arguments(game, model.blueprint))
     return [(with_game_args(model, **changes), list(group)) for changes, group in groups]
 
 
-def dump_game(game: GameBlueprint, history: History, ending: Ending, as_sgf: bool) -> bytes:
-    """The content of a file for the last board of `history`."""
-    last = history[-1]
-    reward = last.totals[0] if ending.loser is None else (-1, 1)[ending.loser]
-    is_over = ending.loser is not None or not last.legal.any()
-    if as_sgf:
-        return sgf.dump(history, ending)
-    result = "1-0" if reward > 0 else "0-1" if reward < 0 else "1/2-1/2"
-    if len(last.totals) != 2:
-        result = " ".join(f"{total:.10g}" for total in last.totals)
+def _dump_json(game: GameBlueprint, history: History, ending: Ending) -> bytes:
+    last, board = history[-1], history[0].set_up_from
     record = PositionRecord(
+        format_version=1 if board is None else 2,
         game=game.game,
         game_args=game.game_args,
         players=ending.players,
-        result=result if is_over else None,
+        result=ending.result_text(last),
+        position=board,
         moves=list(write_moves(history)),
         state=state_of(last),
     )
     # A line for each key: the state's long lists would drown the rest.
-    fields = record.model_dump(exclude_none=True)
+    fields = record.model_dump(exclude_none=True, by_alias=False)
     lines = [record.model_dump_json(include={name})[1:-1] for name in fields]
     return ("{\n  " + ",\n  ".join(lines) + "\n}\n").encode()
 
 
 def check_name(path: Path, env: Enviroment, force: bool) -> None:
     """Refuse a name that a game cannot be saved under."""
-    if path.suffix.lower() not in [".json"] + [sgf.SUFFIX] * is_go(env):
-        raise UserError(f"The name {path} must end in .json, or for Go in {sgf.SUFFIX}.")
+    suffixes = [_JSON] + [pgn.SUFFIX] * (game_type(env).num_players == 2)
+    suffixes += [sgf.SUFFIX] * (standard_rules(env).name in sgf.GAME_NUMBERS)
+    if path.suffix.lower() not in suffixes:
+        raise UserError(f"The name {path} must end in {' or '.join(suffixes)}.")
     files.check_free(path, force)
 
 
 def write_game(
     path: Path, game: GameBlueprint, history: History, ending: Ending, force: bool = False
 ) -> None:
-    """As SGF if the name ends so, and else as JSON."""
+    """In the format that the name's ending says."""
     check_name(path, history[0].env, force)
-    content = dump_game(game, history, ending, as_sgf=path.suffix.lower() == sgf.SUFFIX)
+    dump = {sgf.SUFFIX: sgf.dump, pgn.SUFFIX: pgn.dump}.get(path.suffix.lower())
+    content = dump(history, ending) if dump else _dump_json(game, history, ending)
     with files.new_file(path, force) as file:
         file.write(content)

@@ -1,50 +1,53 @@
 """Plays through the recorded games in files and folders, and says which cannot be used."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment
 from paxzero.notation import position_files
-from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
+from paxzero.notation.replay import Detail, Replayed, Replayer
 from paxzero.notation.result_text import Scores
 from paxzero.notation.standard_rules import is_go
-from paxzero.notation.written_game import WrittenGame
-from paxzero.notation.written_moves import histories_of
+from paxzero.notation.written_game import WrittenGame, warn_of_skipping
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.files import explaining_os_errors
 
 _GAMES_AT_ONCE = 256
+_MOST_PROBLEMS_SHOWN = 10
 
 
 class Recorded(NamedTuple):
     """One game."""
 
-    history: History
+    game: Replayed
     totals: Scores | None  # at its end; None if neither the record nor the board gives them
     num_set_up: int = 0  # of its first steps, which place a handicap or a problem's stones
 
 
 def read_records(
-    path: Path, game: GameBlueprint, env: Enviroment
+    path: Path, game: GameBlueprint, env: Enviroment, detail: Detail = "actions"
 ) -> Iterator[Recorded | UserError]:
     """Each game, or why it was skipped. Raises UserError if `path` is a file that is refused."""
     referee = Referee(env, _GAMES_AT_ONCE)
-    read = _read_folder if path.is_dir() else position_files.read_games
-    entries = iter(read(path, game, referee.start))
+    replayer = Replayer(referee, detail)
+    board_counts = not is_go(env)  # people leave dead stones on a Go board
+    entries = _entries(path, game, referee.start)
     while batch := list(itertools.islice(entries, _GAMES_AT_ONCE)):
         yield from (entry for entry in batch if isinstance(entry, UserError))
         written = [entry for entry in batch if isinstance(entry, WrittenGame)]
         # The moves decide, since the state's arrays change with any edit of the class.
-        histories = histories_of(referee, [w.position._replace(state=None) for w in written])
-        yield from (history for history in histories if isinstance(history, UserError))
+        games = list(replayer.play([one.position._replace(state=None) for one in written]))
+        yield from (replayed for replayed in games if isinstance(replayed, UserError))
         played = [
-            (one, history, _totals_on_the_board(history[-1], one, game))
-            for one, history in zip(written, histories, strict=True)
-            if not isinstance(history, UserError)
+            (one, replayed, _totals_on_the_board(replayed, one, game) if board_counts else None)
+            for one, replayed in zip(written, games, strict=True)
+            if not isinstance(replayed, UserError)
         ]
         for one, _, totals in played:
             if one.result and totals:
@@ -52,21 +55,66 @@ def read_records(
         yield from itertools.starmap(_recorded, played)
 
 
-def _totals_on_the_board(last: Board, written: WrittenGame, game: GameBlueprint) -> Scores | None:
-    """People leave dead stones on a Go board, so its count is not their result."""
-    has_our_rules = not position_files.changed_arguments(written, game)
-    return last.totals if last.is_over and has_our_rules and not is_go(last.env) else None
+def read_starts(
+    path: Path,
+    game: GameBlueprint,
+    env: Enviroment,
+    detail: Detail,
+    most: int,
+    generator: np.random.Generator,
+) -> list[Replayed]:
+    """Up to `most` different positions to begin games from, drawn from a file or a folder.
+
+    They are where its games end. Any that are skipped give a warning, and UserError if all are.
+    """
+    referee = Referee(env, _GAMES_AT_ONCE)
+    entries = list(_entries(path, game, referee.start))
+    problems, starts = [entry for entry in entries if isinstance(entry, UserError)], []
+    written = (entry.position for entry in entries if isinstance(entry, WrittenGame))
+    distinct = list({(p.board, *p.moves): p._replace(state=None) for p in written}.values())
+    shuffled = [distinct[i] for i in generator.permutation(len(distinct))]
+    for position, played in zip(shuffled, Replayer(referee, detail).play(shuffled), strict=True):
+        if isinstance(played, UserError):
+            problems.append(played)
+        elif played.boards[-1].is_over:
+            problems.append(UserError(f"{position.origin}: the game is over there."))
+        else:
+            starts.append(played)
+        if len(starts) == most:
+            break
+    if not starts:
+        raise UserError(f"{path} holds no position to begin from. {describe_skipped(problems)}")
+    if problems:
+        warn_of_skipping(describe_skipped(problems))
+    return starts
+
+
+def describe_skipped(problems: Sequence[UserError]) -> str:
+    """How many, and the first few on a line each. Empty if there are none."""
+    shown = "".join(f"\n  {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN])
+    return f"Skipped {len(problems):,}:{shown}" if problems else ""
+
+
+def _entries(path: Path, game: GameBlueprint, start: Board) -> Iterator[WrittenGame | UserError]:
+    return (_read_folder if path.is_dir() else position_files.read_games)(path, game, start)
+
+
+def _totals_on_the_board(
+    replayed: Replayed, written: WrittenGame, game: GameBlueprint
+) -> Scores | None:
+    last, has_our_rules = replayed.boards[-1], not position_files.changed_arguments(written, game)
+    return last.totals if last.is_over and has_our_rules else None
 
 
 def _recorded(
-    written: WrittenGame, history: History, totals: Scores | None
+    written: WrittenGame, replayed: Replayed, totals: Scores | None
 ) -> Recorded | UserError:
-    position = written.position
     try:
-        totals = written.result.totals(history[-1].env, totals) if written.result else totals
+        if written.result:
+            totals = written.result.totals(replayed.boards[-1].env, totals)
     except UserError as error:
-        return UserError(f"{position.origin}: {error}")
-    return Recorded(history, totals, written.num_set_up)
+        return UserError(f"{written.position.origin}: {error}")
+    return Recorded(replayed, totals, written.num_set_up)
 
 
 def _read_folder(

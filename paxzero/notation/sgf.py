@@ -1,10 +1,6 @@
-"""Go games in the Smart Game Format, FF[4]."""
+"""The Smart Game Format, FF[4]: which game a record is of, and what all games' records share."""
 
-import itertools
-import math
-import re
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from pathlib import Path
 
 import jax
@@ -13,48 +9,44 @@ import pysgf
 import paxzero
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, has_hook
-from paxzero.notation.history import Ending, History, moves_of
+from paxzero.notation import sgf_cells, sgf_go
+from paxzero.notation.history import Ending, History
 from paxzero.notation.referee import Board
-from paxzero.notation.result_text import normalized
 from paxzero.notation.sgf_text import damaged, read_lines
 from paxzero.notation.standard_rules import (
     GO,
+    HEX,
+    OTHELLO,
     StandardRules,
     check_board_size,
     rules_for_format,
     standard_rules,
 )
-from paxzero.notation.stated_results import ResultReader, StatedResult
-from paxzero.notation.written_game import WrittenGame, warn_of_skipping
-from paxzero.notation.written_moves import HAND_OVER, WrittenPosition, format_move
+from paxzero.notation.stated_results import ResultReader
+from paxzero.notation.written_game import WrittenGame, first_game
 
 SUFFIX = ".sgf"
-SUFFIXES = (SUFFIX, ".sgfs")  # KataGo writes the second, with a game on each line
-_MAX_MOVES = 2000
+_LITTLE_GOLEM_S_HEX = ".hsgf"
+SUFFIXES = (SUFFIX, ".sgfs", _LITTLE_GOLEM_S_HEX)  # KataGo's .sgfs has a game on each line
+GAME_NUMBERS = {GO: 1, OTHELLO: 2, HEX: 11}  # for the property GM
+_USUAL_SIZES = {GO: 19, OTHELLO: 8, HEX: 11}
 _COLOURS = "BW"
-_LARGEST_KOMI = 150  # in points. Fox writes hundredths, and so do the files made from its own.
-# A number, perhaps a fraction, and a unit. 半 and 반 add a half, and 子 counts stones.
-_KOMI = re.compile(
-    r"(?P<number>[-+]? ?(\d+\.?\d*|\.\d+))([ 又](?P<fraction>[13]/[24]))? ?(?P<unit>\D*)"
-)
-_KOMI_UNIT = re.compile(r"([目집点點子]|points?|pts?\.?|moku|komi|stones?)?[半반]?")
 
 
 def read_games(
     path: Path, env: Enviroment, encoding: str | None = None
 ) -> Iterator[WrittenGame | UserError]:
-    """Each game, or what is wrong with it.
-
-    Stones that are set up before the first move become moves, each with its turn handed over.
-    """
-    try:
-        rules = rules_for_format(env, "SGF", GO)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+    """Each game, or what is wrong with it."""
+    rules = rules_for_format(path, env, "SGF", *GAME_NUMBERS)
+    follow = sgf_go.follow if rules.name == GO else sgf_cells.follow
     results = ResultReader(2, ["sign"], lambda: ("Black", "White"))
     for origin, nodes in read_lines(path, encoding):
+        if isinstance(nodes, UserError):
+            yield nodes
+            continue
         try:
-            yield nodes if isinstance(nodes, UserError) else _follow(nodes, rules, origin, results)
+            _check_game(nodes, rules, path)
+            yield follow(nodes, rules, origin, results)
         except UserError as error:
             yield UserError(f"{origin}: {error}")
         except (ValueError, IndexError, TypeError) as error:
@@ -63,113 +55,39 @@ def read_games(
 
 def read(path: Path, env: Enviroment, encoding: str | None = None) -> WrittenGame:
     """The file's first game, with a warning if there are more."""
-    games = read_games(path, env, encoding)
-    if isinstance(first := next(games), UserError):
-        raise first
-    if next(games, None):
-        warn_of_skipping(f"{path} holds several games, and this is the first.")
-    return first
+    return first_game(read_games(path, env, encoding), path)
 
 
-def _follow(
-    nodes: Sequence[pysgf.GoNode], rules: StandardRules, origin: str, results: ResultReader
-) -> WrittenGame:
+def _check_game(nodes: Sequence[pysgf.GoNode], rules: StandardRules, path: Path) -> None:
     root = nodes[0]
-    if root.get_property("GM", "1").strip() != "1":
-        raise UserError("it is a record of another game than Go.")
-    check_board_size(*root.board_size, rules)
-    _check_handicap(nodes)
-    moves: list[str] = []
-    starts: list[int] = []
-
-    def give_turn(colour: str) -> None:
-        if _COLOURS[len(moves) % 2] != colour:
-            moves.append(HAND_OVER)
-        elif moves[-2:] == ["pass"] * 2:  # play went on after two passes
-            moves.extend([HAND_OVER] * 2)
-
-    for node in nodes:
-        if node.clear_placements or (starts and node.placements):
-            raise UserError("it adds or removes stones in mid-game, which no move can do.")
-        for point in (*node.get_list_property("B", []), *node.get_list_property("W", [])):
-            if len(point.strip()) > 2:  # the parser would read its first two letters
-                raise UserError(f"move {len(starts) + 1}, {point[:20]!r}, is not a point.")
-        placements = sorted(set(node.placements), key=repr)
-        for index, move in enumerate(placements + node.moves):
-            if move.coords and not all(0 <= number < root.board_size[0] for number in move.coords):
-                raise UserError(f"move {len(starts) + 1} is off the board.")
-            give_turn(move.player)
-            starts += [len(moves)] * (index >= len(placements))
-            moves.append(move.gtp())
-        if len(moves) > _MAX_MOVES:
-            raise UserError(f"it has more than the limit of {_MAX_MOVES:,} moves.")
-    if to_move := nodes[-1].get_property("PL", "").strip().upper():
-        give_turn("W" if to_move in ("W", "2") else "B")
-    elif moves and not starts:
-        give_turn(root.initial_player)
-    names = {"black": _info(nodes, "PB"), "white": _info(nodes, "PW")}.items()
-    # RE[B] is Black's win, even against a player called B.
-    result = StatedResult.of(_info(nodes, "RE"), (n for n in names if len(n[1]) > 1), results)
-    position = WrittenPosition(moves, origin, move_starts=starts)
-    return WrittenGame(position, _komi(nodes), result, starts[0] if starts else len(moves))
-
-
-def _info(nodes: Sequence[pysgf.GoNode], name: str) -> str:
-    """A property of the whole game, which may stand in any of its nodes."""
-    return next((node.get_property(name).strip() for node in nodes if name in node.properties), "")
-
-
-def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
-    """HA only counts the stones. Servers differ in where they put them."""
-    count = nodes[0].handicap
-    stones = (stone for node in nodes for stone in node.move_with_placements)
-    placed = len(list(itertools.takewhile(lambda stone: stone.player == "B", stones)))
-    if count > 1 and placed < 2:
-        raise UserError(
-            f"it has a handicap of {count}, but does not say where those stones are. Add them "
-            f"after HA[{count}], as in AB[cg][gc]."
-        )
-
-
-def _komi(nodes: Sequence[pysgf.GoNode]) -> dict[str, float]:
-    if not (text := _info(nodes, "KM")):
-        return {}
-    unclear = UserError(f"its komi, KM[{text:.20}], is unclear. Write it in points, as KM[7.5].")
-    parts = _KOMI.fullmatch(normalized(text[:40]).replace(",", "."))
-    # After a whole number, a unit that is unknown or garbled could be the half.
-    if not parts or not ("." in parts["number"] or _KOMI_UNIT.fullmatch(parts["unit"])):
-        raise unclear
-    komi, unit = float(parts["number"].replace(" ", "")), parts["unit"]
-    extra = float(Fraction(parts["fraction"] or 0)) + 0.5 * unit.endswith(("半", "반"))
-    komi += math.copysign(extra, komi)
-    program = " ".join(nodes[0].get_list_property("AP", []))
-    if program.startswith("paxzero"):
-        return {"komi": komi}
-    if abs(komi) > _LARGEST_KOMI or ("foxwq" in program and abs(komi) >= 50):
-        if komi % 25 or abs(komi) >= 1000 or komi == 350:  # 3.5 points, or as many stones?
-            raise unclear
-        komi /= 100
-    # Chinese records count the komi in stones, each worth two points.
-    is_in_stones = komi % 0.5 == 0.25 or unit.startswith(("子", "stone"))
-    return {"komi": 2 * komi if is_in_stones else komi}
+    if not (number := root.get_property("GM", "").strip()):
+        is_hex = path.suffix.lower() == _LITTLE_GOLEM_S_HEX or sgf_cells.looks_like_hex(nodes)
+        number = str(GAME_NUMBERS[HEX if is_hex else GO])
+    if number != str(GAME_NUMBERS[rules.name]):
+        raise UserError(f"it is a record of another game than {rules.name}.")
+    usual = _USUAL_SIZES[rules.name]
+    columns, rows = root.board_size if "SZ" in root.properties else (usual, usual)
+    check_board_size(columns, rows, rules)
 
 
 def dump(history: History, ending: Ending) -> bytes:
     """The content of a file."""
     last, (players, loser, by_forfeit) = history[-1], ending
-    header = {"FF": 4, "GM": 1, "CA": "UTF-8", "AP": f"paxzero:{paxzero.__version__}"}
+    if history[0].set_up_from is not None:
+        raise UserError("This game began from a given board. Save it as .json or .pgn.")
     rules = standard_rules(last.env)
-    header |= {"SZ": rules.size, "KM": f"{rules.komi or 0:g}", "RU": "Chinese"}
+    header = {"FF": 4, "GM": GAME_NUMBERS[rules.name], "CA": "UTF-8"}
+    header |= {"AP": f"paxzero:{paxzero.__version__}", "SZ": rules.size}
+    if rules.name == GO:
+        header |= {"KM": f"{rules.komi or 0:g}", "RU": "Chinese"}
     header |= dict(zip(("PB", "PW"), players or (), strict=False))
     if loser is not None:
         header["RE"] = f"{_COLOURS[1 - loser]}+{'F' if by_forfeit else 'R'}"
-    elif not last.legal.any():
+    elif last.is_over:
         header["RE"] = describe_score(last)
     node = root = pysgf.GoNode(properties=header)
-    for board, (player, action) in moves_of(history):
-        node = node.play(pysgf.Move.from_gtp(format_move(board, action), _COLOURS[player]))
-    if len(history) > 1 and last.last_action is None:  # the turn was handed over
-        pysgf.GoNode(parent=node, properties={"PL": _COLOURS[last.player]})
+    for properties in (sgf_go if rules.name == GO else sgf_cells).nodes_of(history):
+        node = pysgf.GoNode(parent=node, properties=properties)
     return f"{root.sgf()}\n".encode(errors="replace")
 
 

@@ -1,7 +1,7 @@
 """From an SGF file's bytes to the nodes of each game, without guessing at an encoding."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pysgf
@@ -108,6 +108,11 @@ def _games_in(root: pysgf.GoNode) -> list[Line]:
         else:
             waiting += [(c, is_main_line and not i) for i, c in enumerate(node.children)][::-1]
     return [end.nodes_from_root for end in ends]
+
+
+def game_info(nodes: Sequence[pysgf.GoNode], name: str) -> str:
+    """A property of the whole game, which may stand in any of its nodes."""
+    return next((node.get_property(name).strip() for node in nodes if name in node.properties), "")
 
 
 def damaged(origin: str, error: Exception) -> UserError:

@@ -1,5 +1,6 @@
 """Which well-known game a class plays, as it declares for record formats and outside programs."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from paxzero.base.errors import UserError
@@ -32,12 +33,12 @@ def is_go(env: Enviroment) -> bool:
     return standard_rules(env).name == GO
 
 
-def rules_for_format(env: Enviroment, format_name: str, *names: str) -> StandardRules:
+def rules_for_format(path: Path, env: Enviroment, format_name: str, *names: str) -> StandardRules:
     """Raises UserError unless the game is one of those that the format is used for."""
     rules = standard_rules(env)
     if rules.name not in names or not rules.size:
         raise UserError(
-            f"paxzero has {format_name} only for {' and '.join(names)}, and this game is "
+            f"{path}: paxzero reads {format_name} only for {' or '.join(names)}, and this game is "
             f"{type(env).__name__}. If it is the same game, give its name and size in a method "
             "standard_rules. Otherwise write the moves as a line of text."
         )

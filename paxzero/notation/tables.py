@@ -16,6 +16,7 @@ _ALL_MOVES = re.compile(
     r"(game)?(moves|actions|transcript|sequence)|(move|action)s?(list|sequence|history|string)"
 )
 _ONE_MOVE = re.compile(r"(move|ply|turn|step|action|m)?([0-9]{1,6})")
+_FIRST_BOARD = re.compile(r"fen|epd|obf|(start|starting|initial)(position|board|fen)")
 _RESULTS = ("winner", "winnername", "result", "gameresult", "outcome", "scores", "returns")
 _SIDES = {  # by the name of a column that says who played them
     **{f"{side}{word}": side for side in ("black", "white") for word in ("", "player", "name")},
@@ -34,6 +35,7 @@ class Header(NamedTuple):
     results: list[int]  # the first that is filled in counts
     players: dict[str, int]  # for each side
     game_args: dict[str, int]
+    board: int | None  # with the board that the moves begin on
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -61,7 +63,11 @@ def find_header(
     for number, line in enumerate(lines[:_MOST_TITLE_ROWS]):
         separator, cells = _as_header(line)
         names = [_name(cell) for cell in cells]
-        if moves := _move_columns(names, cells, begins_with_a_move):
+        board = next((i for i, name in enumerate(names) if _FIRST_BOARD.fullmatch(name)), None)
+        moves = _move_columns(names, cells, begins_with_a_move)
+        if not moves and board is None:  # beside moves, these are more likely a rank or a table
+            moves = [i for i, name in enumerate(names) if name in ("position", "board")][:1]
+        if moves or board is not None:
             results = _RESULTS + ("score",) * (num_players == 1)
             header = Header(
                 number,
@@ -71,6 +77,7 @@ def find_header(
                 [names.index(name) for name in results if name in names],
                 {_SIDES[name]: i for i, name in enumerate(names) if name in _SIDES},
                 _argument_columns(names, arguments),
+                board,
             )
             if len(cells) > 1:
                 return header

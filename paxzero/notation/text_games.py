@@ -1,4 +1,4 @@
-"""Games in a text file: a line of moves for each, or a row in a table with a header."""
+"""Games in a text file: a line of moves or a board for each, or a row in a table with a header."""
 
 import csv
 import itertools
@@ -15,6 +15,7 @@ from paxzero.notation.result_text import NUMBER_CONVENTIONS, Names, states_nothi
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.tables import Header, find_header, split_cells
 from paxzero.notation.typed_moves import as_whole_number
+from paxzero.notation.written_boards import board_position, reads_as_a_board, with_board_apart
 from paxzero.notation.written_game import WrittenGame
 from paxzero.notation.written_moves import (
     WrittenPosition,
@@ -24,17 +25,13 @@ from paxzero.notation.written_moves import (
 )
 from paxzero.storage import files
 
+SUFFIXES = (".txt", ".csv", ".tsv")
+BOARD_SUFFIXES = (".obf", ".epd", ".fen")  # a board on each line
 MAX_BYTES = 16 * 2**20
 _MAX_LINE = 2**20
 # Empty, a comment (a spreadsheet's #REF! is none), a code fence, or Excel's note of the separator
 _NO_GAME = re.compile(r'[\s,;"|]*+($|#+(\s|$)|```|sep=)')
 _PADDING = ("", "nan", "na", "n/a", "null")  # in the columns after a game's last move
-_OTHER_FORMATS = {
-    r"\(;GM\[[A-Za-z]": "GGF, which paxzero does not read",
-    r"\(\s*;": "SGF. Give it a name that ends in .sgf",
-    r'\[\w+ "': "PGN, which paxzero does not read",
-    r"\[?\s*\{": "JSON. Give each game a file with a name that ends in .json",
-}
 
 
 class _Row(NamedTuple):
@@ -42,6 +39,7 @@ class _Row(NamedTuple):
     result: str = ""
     players: Names = ()
     game_args: Mapping[str, Any] = {}
+    board: str | None = None
 
 
 def read_games(
@@ -53,10 +51,7 @@ def read_games(
     """
     lines = _read_lines(path)
     try:
-        header = find_header(
-            lines, lambda cell: reads_as_moves(start, cell), arguments, len(start.totals)
-        )
-        found = dict(_table_rows(lines, header) if header else _bare_rows(lines, start))
+        found = dict(_rows(lines, start, arguments, path.suffix.lower() in BOARD_SUFFIXES))
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     if not found:
@@ -71,17 +66,42 @@ def read_games(
             if isinstance(row, UserError):
                 raise UserError(f"{origin}: {row}")
             result = StatedResult.of(row.result, row.players, results)
-            games[origin] = WrittenGame(typed_position(row.moves, origin), row.game_args, result)
+            games[origin] = WrittenGame(_position(row, origin, start), row.game_args, result)
         except UserError as error:
             games[origin] = error
     return _with_one_numbering(games, start)
 
 
+def _rows(
+    lines: Sequence[str], start: Board, arguments: Collection[str], are_boards: bool
+) -> Iterator[tuple[int, _Row | UserError]]:
+    """By the number of their line."""
+    if are_boards:
+        return (
+            (number, _Row("", board=line))
+            for number, line in enumerate(lines, start=1)
+            if not _NO_GAME.match(line) and not line.lstrip().startswith(("%", "#", ";", "//"))
+        )
+
+    def begins_a_game(cell: str) -> bool:
+        return reads_as_moves(start, cell) or reads_as_a_board(start, cell)
+
+    header = find_header(lines, begins_a_game, arguments, len(start.totals))
+    return _table_rows(lines, header) if header else _bare_rows(lines, start)
+
+
+def _position(row: _Row, origin: str, start: Board) -> WrittenPosition:
+    typed = typed_position(row.moves, origin)
+    if row.board is None:
+        return with_board_apart(typed, start)
+    given = board_position(row.board, origin)
+    return given._replace(moves=given.moves + typed.moves)
+
+
 def _read_lines(path: Path) -> list[str]:
     text = files.read_text(path, MAX_BYTES)
-    for opening, what in _OTHER_FORMATS.items():
-        if re.match(rf"\s*+{opening}", text):
-            raise UserError(f"{path} is {what}.")
+    if re.match(r"\s*+\[?\s*+\{", text):
+        raise UserError(f"{path} is JSON. Give each game a file with a name that ends in .json.")
     lines = text.splitlines()
     for number, line in enumerate(lines, start=1):
         if len(line) > _MAX_LINE:
@@ -116,13 +136,15 @@ def _table_row(cells: list[str], header: Header) -> _Row | UserError:
     moves = ",".join(written)
     if re.fullmatch(r"\[.*\]", moves):  # a list, as Python or JSON writes it
         moves = moves[1:-1].replace("'", "")
-    if not moves:
+    board = cells[header.board] if header.board is not None else ""
+    if not moves and not board:
         return UserError("its cell for the moves is empty.")
     return _Row(
         moves,
         next((cells[i] for i in header.results if not states_nothing(cells[i])), ""),
         tuple((side, cells[i]) for side, i in header.players.items()),
         {name: _value(cells[i]) for name, i in header.game_args.items() if cells[i]},
+        board or None,
     )
 
 
@@ -197,7 +219,7 @@ def _with_one_numbering(
     lines, shift = renumbered(lines, own)
     note = f" (counted from {own.numbers.start - shift})" if shift else ""
     return [
-        game._replace(position=WrittenPosition(lines[origin], origin + note, is_typed=True))
+        game._replace(position=game.position._replace(moves=lines[origin], origin=origin + note))
         if isinstance(game, WrittenGame)
         else game
         for origin, game in games.items()

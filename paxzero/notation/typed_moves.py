@@ -3,10 +3,12 @@
 import itertools
 import re
 from collections.abc import Callable
+from urllib.parse import unquote
 
 from paxzero.base.errors import UserError
 
 MAX_MOVES = 100_000
+SHARED_LINK = re.compile(r"\s*[^\s#]*#moves=([^\s&]*)")  # as the page in the browser makes one
 
 
 def check_length(num_moves: int, origin: str) -> None:
@@ -17,6 +19,8 @@ def check_length(num_moves: int, origin: str) -> None:
 
 def split_moves(text: str) -> list[str]:
     """The words of one line. A spreadsheet's quotes, commas and semicolons separate too."""
+    if link := SHARED_LINK.match(text):
+        return [unquote(move) for move in link[1].split(",") if move]
     cells = text.replace('"', "").strip().rstrip(",; \t")
     cells = "," * bool(re.match(r"\t[^\t]+\t+\S", text)) + cells  # a first cell that is empty
     if gap := re.search(r"^[,;]|([,;\t]) *\1", cells):

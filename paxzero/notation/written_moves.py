@@ -1,6 +1,5 @@
 """Positions as people write and see them: moves in the game's notation, and its picture."""
 
-import collections
 import contextlib
 import functools
 import inspect
@@ -8,7 +7,7 @@ import io
 import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -16,18 +15,17 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, has_hook
-from paxzero.kit.grid_game import GridGame
 from paxzero.notation.explanations import remarks
 from paxzero.notation.grid_picture import GridPicture
-from paxzero.notation.hand_over import can_hand_over, hand_over
 from paxzero.notation.history import History
-from paxzero.notation.numbering import Numbering, renumbered
-from paxzero.notation.referee import Board, Referee
-from paxzero.notation.typed_moves import check_length, moves_in_word, split_moves
+from paxzero.notation.numbering import Numbering
+from paxzero.notation.referee import Board
+from paxzero.notation.typed_moves import SHARED_LINK, check_length, moves_in_word, split_moves
 from paxzero.storage.trees import named_leaves
 
 HAND_OVER = "--"  # in a list of moves: the other player moves next
 _MOST_MOVES_LISTED = 30
+_NO_SUCH_MOVE = (ValueError, LookupError, TypeError, AssertionError)  # from `parse_action`
 
 
 class WrittenPosition(NamedTuple):
@@ -38,6 +36,9 @@ class WrittenPosition(NamedTuple):
     state: Mapping[str, Any] | None = None  # what a file says that they lead to
     move_starts: Sequence[int] = ()  # in a game record: the entries that its players chose
     is_typed: bool = False  # may it join moves up, and leave out forced passes?
+    board: str | None = None  # where the moves begin, in place of the game's start
+    line: str = ""  # as it was typed, until the game has said whether that is a board
+    why_it_is_no_board: str = ""  # to add to the message, if that line is no moves either
 
 
 def typed_position(text: str, origin: str) -> WrittenPosition:
@@ -47,7 +48,7 @@ def typed_position(text: str, origin: str) -> WrittenPosition:
     except UserError as error:
         raise UserError(f"{origin}: {error}") from None
     check_length(len(moves), origin)
-    return WrittenPosition(moves, origin, is_typed=True)
+    return WrittenPosition(moves, origin, is_typed=True, line=text)
 
 
 def numbering_of(start: Board) -> Numbering:
@@ -59,17 +60,20 @@ def numbering_of(start: Board) -> Numbering:
         if all(read_action(start, str(action + first)) == action for action in legal):
             return Numbering(range(first, first + count), has_digit_moves=first + count <= 10)
     has_digits = all(re.fullmatch("[0-9]", format_move(start, action)) for action in legal)
-    return Numbering(range(0), has_digits and not _is_move(start, "10"))
+    return Numbering(range(0), has_digits and not is_move(start, "10"))
 
 
 def reads_as_moves(start: Board, text: str) -> bool:
     """Does `text` begin with something that the game reads as a move, legal or not?"""
-    is_move = functools.partial(_is_move, start)
+    is_one = functools.partial(is_move, start)
     word = re.split(r'[\s,;"]+', text.strip(' "'), maxsplit=1)[0]
-    return word.lower() == "start" or is_move(moves_in_word(word, is_move)[0])
+    if word.lower() == "start" or SHARED_LINK.match(word):
+        return True
+    return is_one(moves_in_word(word, is_one)[0])
 
 
-def _is_move(board: Board, text: str) -> bool:
+def is_move(board: Board, text: str) -> bool:
+    """Whether or not it is legal."""
     count = len(board.legal) if board.is_chance else board.env.num_actions()
     return read_action(board, text) in range(count)
 
@@ -81,7 +85,8 @@ def parse_move(board: Board, text: str) -> int:
     action = read_action(board, text)
     count = len(board.legal) if board.is_chance else board.env.num_actions()
     if action is None or not 0 <= action < count:
-        raise UserError(f"{text[:40]!r} is not a move. {list_legal_moves(board)}")
+        reason = _why_it_is_no_move(board, text) or list_legal_moves(board)
+        raise UserError(f"{text[:40]!r} is not a move. {reason}")
     if not board.legal[action]:
         reason = remarks(board).get(action) or list_legal_moves(board)
         raise UserError(f"{text!r} is not legal here. {reason}")
@@ -90,19 +95,21 @@ def parse_move(board: Board, text: str) -> int:
 
 def read_action(board: Board, text: str) -> int | None:
     """The action that `text` names, legal or not. None if it names none."""
-    env = _speaker(board)
+    env = board.env
     if board.is_chance:
         return _read_outcome(board, text)
     if _only_writes(env):  # its legal moves' names are looked up
         legal = np.flatnonzero(board.legal).tolist()
-        if (action := _look_up({a: str(env.format_action(a)) for a in legal}, text)) is not None:
+        if (
+            action := _look_up({a: str(call_hook(env, "format_action", a)) for a in legal}, text)
+        ) is not None:
             return action
     return _read_action(env, text)
 
 
 def format_move(board: Board, action: int) -> str:
     """Text that `parse_move` reads as `action`, also if the game defines only one of the two."""
-    env = _speaker(board)
+    env = board.env
     if (outcome := action - env.num_actions()) >= 0:
         names = _outcome_names(board)
         return (
@@ -111,8 +118,8 @@ def format_move(board: Board, action: int) -> str:
             else f"@{outcome}"
         )
     if _only_writes(env):
-        return str(env.format_action(action))
-    guesses = (env.format_action(action), str(action + 1))
+        return str(call_hook(env, "format_action", action))
+    guesses = (call_hook(env, "format_action", action), str(action + 1))
     return next((text for text in guesses if _read_action(env, text) == action), f"@{action}")
 
 
@@ -138,29 +145,34 @@ def draw_board(board: Board, before: Board | None = None) -> str:
     return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
 
 
-def _speaker(board: Board) -> Enviroment:
-    """The game, with the JAX arrays that a notation of its own may expect. They take time."""
-    env = board.env
-    game: type = type(env)
-    return jax.device_put(env) if _notation_may_read_arrays(game) else env
+def call_hook(env: Enviroment, name: str, *arguments: Any) -> Any:
+    """With the board's NumPy arrays, which is quick, unless the method needs JAX's."""
+    try:
+        return getattr(env, name)(*arguments)
+    except (AttributeError, TypeError, ValueError) as error:
+        # NumPy's arrays have no `.at`, take no traced index, and are changed in place by `+=`.
+        if isinstance(error, ValueError) and "read-only" not in str(error):
+            raise
+    return getattr(jax.device_put(env), name)(*arguments)
 
 
-@functools.cache
-def _notation_may_read_arrays(game: type[Enviroment]) -> bool:
-    """The default notation and the kit's go by the board's shape alone."""
-    hooks = (getattr(game, h, None) for h in ("parse_action", "format_action", "format_outcome"))
-    modules = {getattr(hook, "__module__", None) for hook in hooks if hook}
-    return not game.RULES_RUN_ON_THE_HOST and not modules <= {
-        Enviroment.__module__,
-        GridGame.__module__,
-    }
+def _why_it_is_no_move(board: Board, text: str) -> str:
+    """The game's own reason, which it gives by raising UserError. Empty if it has none."""
+    with contextlib.suppress(*_NO_SUCH_MOVE):
+        try:
+            call_hook(board.env, "parse_action", text)
+        except UserError as error:
+            return "" if board.is_chance else str(error)
+    return ""
 
 
 def _outcome_names(board: Board) -> dict[int, str]:
     """The game's own, for the moves of chance that are possible."""
-    env, moves = _speaker(board), np.flatnonzero(board.legal).tolist()
+    env, moves = board.env, np.flatnonzero(board.legal).tolist()
     has_names = has_hook(env, "format_outcome")
-    return {m: str(env.format_outcome(m - env.num_actions())) for m in moves if has_names}
+    return {
+        m: str(call_hook(env, "format_outcome", m - env.num_actions())) for m in moves if has_names
+    }
 
 
 def _look_up(names: Mapping[int, str], text: str) -> int | None:
@@ -184,8 +196,10 @@ def _only_writes(env: Enviroment) -> bool:
 
 def _read_action(env: Enviroment, text: str) -> int | None:
     try:
-        return int(text[1:] if re.fullmatch(r"@\d+", text) else env.parse_action(text))
-    except (ValueError, LookupError, TypeError, AssertionError):
+        return int(
+            text[1:] if re.fullmatch(r"@\d+", text) else call_hook(env, "parse_action", text)
+        )
+    except _NO_SUCH_MOVE:
         return None
 
 
@@ -197,93 +211,6 @@ def write_moves(history: History) -> list[str]:
     ]
 
 
-def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:
-    """The board after each list of moves. Raises UserError for a move that cannot be played."""
-    return collections.deque(_play_through(referee, positions), maxlen=1)[0]
-
-
-def history_of(referee: Referee, position: WrittenPosition) -> list[Board]:
-    """The board at the start and after each move."""
-    return [boards[0] for boards in _play_through(referee, [position])]
-
-
-def histories_of(
-    referee: Referee, positions: Sequence[WrittenPosition]
-) -> list[list[Board] | UserError]:
-    """The same for many games at once, with the error in the place of one that cannot be played."""
-    histories, errors = [[referee.start] for _ in positions], dict[int, UserError]()
-    for boards in _play_through(referee, positions, errors):
-        for history, board in zip(histories, boards, strict=True):
-            history += [board] * (board is not history[-1])
-    return [errors.get(i, history) for i, history in enumerate(histories)]
-
-
-def _play_through(
-    referee: Referee,
-    positions: Sequence[WrittenPosition],
-    errors: dict[int, UserError] | None = None,
-) -> Iterator[list[Board]]:
-    """One list, brought up to date with each further move. Errors go into `errors`, if given."""
-
-    @contextlib.contextmanager
-    def noting_errors(i: int) -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            if errors is None:
-                raise
-            errors.setdefault(i, error)
-            to_play.get(i, collections.deque()).clear()
-
-    boards = [referee.start] * len(positions)
-    to_play = {i: collections.deque[str]() for i in range(len(positions))}
-    for i, position in enumerate(positions):
-        with noting_errors(i):
-            to_play[i].extend(_with_digits_apart(position, referee.start))
-    yield boards
-    while to_play := {i: moves for i, moves in to_play.items() if moves}:
-        actions = {}
-        for i, moves in to_play.items():
-            if moves[0] == HAND_OVER and can_hand_over(boards[i].env):
-                boards[i] = hand_over(boards[i])
-                moves.popleft()
-            else:
-                with noting_errors(i):
-                    actions[i] = _next_action(boards[i], moves, positions[i])
-        played = referee.play([boards[i] for i in actions], list(actions.values()))
-        for i, board in zip(actions, played, strict=True):
-            boards[i] = board
-        yield boards
-    for i, position in enumerate(positions):
-        with noting_errors(i):
-            if position.state is not None:
-                _check_state(boards[i], position.state, position.origin)
-
-
-def _with_digits_apart(position: WrittenPosition, start: Board) -> list[str]:
-    """Its moves. Among moves with spaces between them, a number of two digits stays one."""
-    moves, origin = position.moves, position.origin
-    if position.is_typed and len(moves) == 1 and re.match("[0-9]{2}", moves[0]):
-        return renumbered({origin: moves}, numbering_of(start))[0][origin]
-    return moves
-
-
-def _next_action(board: Board, moves: collections.deque[str], position: WrittenPosition) -> int:
-    """Takes the move that it reads off the front of `moves`."""
-    try:
-        if position.is_typed and not board.is_over and not board.is_chance:
-            if len(moves[0]) > 1:
-                is_move = functools.partial(_is_move, board)
-                moves.extendleft(reversed(moves_in_word(moves.popleft(), is_move)))
-            (only, *others) = np.flatnonzero(board.legal).tolist()
-            is_left_out = not others and read_action(board, moves[0]) != only
-            if is_left_out and format_move(board, only).lower() == "pass":
-                return only
-        return parse_move(board, moves.popleft())
-    except UserError as error:
-        raise UserError(f"{position.origin}, move {board.num_moves + 1}: {error}") from None
-
-
 def state_of(board: Board) -> dict[str, Any]:
     """The game's arrays by name, as nested lists. A plain game's own attributes are not known."""
     env = board.env
@@ -291,7 +218,8 @@ def state_of(board: Board) -> dict[str, Any]:
     return {name: np.asarray(array).tolist() for name, array in arrays.items()}
 
 
-def _check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:
+def check_state(board: Board, claimed: Mapping[str, Any], origin: str) -> None:
+    """Refuse a file whose moves lead to other arrays than it says."""
     real = state_of(board)
     for name in real | dict(claimed):
         if name not in real or name not in claimed:

@@ -16,8 +16,9 @@ from paxzero.notation import position_files
 from paxzero.notation.hand_over import hand_over
 from paxzero.notation.history import Ending
 from paxzero.notation.referee import Board
+from paxzero.notation.replay import history_of
 from paxzero.notation.written_game import WrittenGame
-from paxzero.notation.written_moves import WrittenPosition, history_of, write_moves
+from paxzero.notation.written_moves import WrittenPosition, write_moves
 from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
 from paxzero.storage.models import Model

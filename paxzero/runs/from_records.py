@@ -12,7 +12,7 @@ from paxzero.backend.devices import local_copy
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
-from paxzero.notation.records import Recorded, read_records
+from paxzero.notation.records import Recorded, describe_skipped, read_records
 from paxzero.runs.loop import learn_for_a_round
 from paxzero.runs.reports import Listener, Note, ShouldStop
 from paxzero.storage.blueprint import GameBlueprint
@@ -21,7 +21,6 @@ from paxzero.training.imitation import Lessons, as_round, lessons_from
 from paxzero.training.trainer import Trainer
 
 _MOST_BYTES = 2**30  # of positions. Further games are left out.
-_MOST_PROBLEMS_SHOWN = 10
 _PASSES = 2
 
 
@@ -29,10 +28,10 @@ def read_lessons(settings: TrainSettings, env: Enviroment, report: Listener) -> 
     """Reports the games that were skipped. Raises UserError if none is left."""
     path = str(settings.records)
     game = GameBlueprint(game=str(settings.game), game_args=settings.game_args)
-    problems, lessons, size = list[str](), list[Lessons](), 0
+    problems, lessons, size = list[UserError](), list[Lessons](), 0
     for entry in _games_or_refusal(Path(path).expanduser(), game, env):
         if isinstance(entry, UserError):
-            problems.append(str(entry))
+            problems.append(entry)
         elif of_game := lessons_from(entry):
             lessons.append(of_game)
             size += sum(leaf.nbytes for leaf in jax.tree.leaves(of_game))
@@ -41,14 +40,14 @@ def read_lessons(settings: TrainSettings, env: Enviroment, report: Listener) -> 
                 Note("The records take over 1 GiB as positions, so the later ones are left out.")
             )
             break
-    shown = [f"  {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN]]
+    skipped = describe_skipped(problems)
     if not lessons:
-        raise UserError("\n".join([f"--records {path} holds no game that can be played.", *shown]))
+        raise UserError(f"--records {path} holds no game that can be played. {skipped}")
     joined = jax.tree.map(lambda *leaves: np.concatenate(leaves), *lessons)
     summary = (
         f"Learning first from {len(lessons):,} recorded games, with {len(joined.action):,} moves."
     )
-    report(Note("\n".join([summary + f" Skipped {len(problems):,}:" * bool(problems), *shown])))
+    report(Note(f"{summary} {skipped}".strip()))
     return joined
 
 
@@ -56,7 +55,7 @@ def _games_or_refusal(
     path: Path, game: GameBlueprint, env: Enviroment
 ) -> Iterator[Recorded | UserError]:
     try:
-        yield from read_records(path, game, env)
+        yield from read_records(path, game, env, "boards")
     except UserError as error:
         yield error
 

@@ -31,8 +31,8 @@ class Lessons(NamedTuple):
 
 def lessons_from(recorded: Recorded) -> Lessons | None:
     """None if the game has no move."""
-    moves = moves_of(recorded.history[recorded.num_set_up :])
-    game = game_type(recorded.history[0].env)
+    moves = moves_of(recorded.game.boards[recorded.num_set_up :])
+    game = game_type(recorded.game.boards[0].env)
     if not moves:
         return None
     boards = [board for board, _ in moves]

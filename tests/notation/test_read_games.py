@@ -3,31 +3,17 @@
 import json
 import random
 import time
-import warnings
 from pathlib import Path
 
 import pytest
 
-import paxzero
 from helpers import CONNECT_FOUR
-from paxzero.base.errors import SkippedGameWarning, UserError
+from paxzero.base.errors import UserError
 from pile import Pile
+from reading import DRAW, FIRST, OTHELLO, SECOND, TIC_TAC_TOE, read
 
-TIC_TAC_TOE, GO = "games.tic_tac_toe.TicTacToeGame", "games.go.Go5x5"
-OTHELLO = "games.othello.OthelloGame"
-FIRST, SECOND, DRAW = (1, -1), (-1, 1), (0, 0)
+GO = "games.go.Go5x5"
 WON, LOST, DRAWN, UNFINISHED = "0 3 1 4 2", "0 3 1 4 8 5", "4 0 8 2 1 7 6 3 5", "4 0 8"
-
-
-def read(name, content=None, game=TIC_TAC_TOE, **game_args):
-    """Each game's moves and result, and the warnings."""
-    if content is not None:
-        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", SkippedGameWarning)
-        games = paxzero.read_games(name, game, game_args)
-    skipped = [str(w.message) for w in caught if w.category is SkippedGameWarning]
-    return [(" ".join(each.moves), each.result) for each in games], skipped
 
 
 @pytest.fixture(autouse=True)
@@ -207,8 +193,7 @@ def test_the_numbers_of_the_columns_are_no_game():
         ("id,moves,transcript\n1,2,4 1\n", "could each hold the moves"),
         ("5\n53\n", "line 2: '53' could count from 0"),
         ("519\n408\n53\n", "line 2 counts its moves from 0, but a.csv, line 1 counts from 1"),
-        ('[Event "Club night"]\n1. C4 C5\n', "is PGN"),
-        ("(;GM[Othello]PC[Club]B[d3];)", "is GGF"),
+        ("(;GM[Othello]PC[Club]B[d3];)", "reads GGF only for Othello"),
     ],
 )
 def test_an_unclear_file_is_refused(content, cause):
@@ -280,11 +265,16 @@ def test_nothing_in_a_folder_is_passed_over_in_silence():
     Path("elsewhere").mkdir()
     Path("all/link").symlink_to("../elsewhere")
     Path("elsewhere/back").symlink_to("../all")
-    for name in ("all/a.pgn", "all/b.PGN", "all/c.ggf", "all/.git/d.txt", "elsewhere/e.txt"):
+    for name in ("all/a.pdn", "all/b.PDN", "all/c.zst", "all/.git/d.txt", "elsewhere/e.txt"):
         Path(name).write_text("4 0")
-    games, (pgn, ggf) = read("all")
+    games, (pdn, packed) = read("all")
     assert games == [("4 0", None)]
-    assert "a.pgn and 1 more: paxzero does not read PGN" in pgn and "not read GGF" in ggf
+    assert "a.pdn and 1 more: paxzero does not read PDN" in pdn and "Unpack it" in packed
+
+
+def test_links_from_the_page_are_games():
+    links = "https://example.org/a/#moves=4,0,8\nhttps://example.org/a/#moves=%34,1,2&seat=1\n"
+    assert read("a.txt", links) == ([("4 0 8", None), ("4 1 2", None)], [])
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 from helpers import CONNECT_FOUR
 from paxzero.base.errors import UserError
 from paxzero.notation.referee import Referee
-from paxzero.notation.written_moves import history_of, typed_position, write_moves
+from paxzero.notation.replay import history_of
+from paxzero.notation.written_moves import typed_position, write_moves
 from paxzero.storage.blueprint import checked_game
 
 OTHELLO = "games.othello.OthelloGame"

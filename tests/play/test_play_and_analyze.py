@@ -15,7 +15,8 @@ from paxzero.analysis.analyst import Analyst
 from paxzero.analysis.searcher import Searcher, SearchLimit, _programs
 from paxzero.base.settings import ModelOptions
 from paxzero.notation.referee import stack
-from paxzero.notation.written_moves import WrittenPosition, set_up
+from paxzero.notation.replay import set_up
+from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.colour import paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level

@@ -28,6 +28,6 @@ def test_records_are_learned_first_and_bad_ones_are_named(cli):
 
 def test_handicap_stones_are_not_learned_as_moves(tmp_path):
     (tmp_path / "a.sgf").write_text("(;SZ[5]HA[2]AB[aa][ee]RE[W+R];W[cc];B[bb])")
-    (game,) = read_records(tmp_path, *checked_game("games.go.Go5x5", {}))
+    (game,) = read_records(tmp_path, *checked_game("games.go.Go5x5", {}), "boards")
     lessons = lessons_from(game)
-    assert lessons.action.tolist() == [12, 6] and lessons.value.tolist() == [1, -1]
+    assert lessons.action.tolist() == [12, 6] and lessons.value.tolist() == [[-1, 1]] * 2

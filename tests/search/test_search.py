@@ -14,7 +14,8 @@ from paxzero.backend import lanes
 from paxzero.backend.compiler import jit
 from paxzero.game.positions import Positions, start_positions
 from paxzero.notation.referee import Referee, stack
-from paxzero.notation.written_moves import WrittenPosition, set_up
+from paxzero.notation.replay import set_up
+from paxzero.notation.written_moves import WrittenPosition
 from paxzero.search import instant_wins
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.gumbel import GumbelSettings, gumbel_search, halving_schedule
