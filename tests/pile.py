@@ -42,3 +42,12 @@ class Pile(PlainGame):
 
     def format_action(self, action):
         return str(action + 1)
+
+
+class PileWithBoards(Pile):
+    """A position is its stones and the number of turns so far, as in 3:1."""
+
+    def with_position(self, text):
+        game = self.copy()
+        game.stones, game.turn = map(int, text.split(":"))
+        return game

@@ -38,6 +38,8 @@ class EnginePlayer(Player):
         return [self._choose(game) for game in games]
 
     def _choose(self, game: History) -> int | Concession:
+        if game[0].set_up_from is not None:
+            raise UserError(f"GTP cannot give {self.name} a board. Give the openings as moves.")
         moves = [f"{'bw'[m.player]} {format_move(board, m.action)}" for board, m in moves_of(game)]
         if self._played is None or moves[: len(self._played)] != self._played:
             self._engine.ask("clear_board")

@@ -11,6 +11,7 @@ from paxzero.arena.openings import random_openings
 from paxzero.arena.players import Concession, Player
 from paxzero.arena.seating import Table, seating, tables
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.study.playouts import GameRunner
 
@@ -69,20 +70,22 @@ def play_games(
     opening_moves: int | None = None,
     paired: bool = True,
     lines: np.ndarray | None = None,
+    openings: Sequence[History] | None = None,
 ) -> Iterator[Game]:
     """`num_games` at each of the `tables`, as they end. Only `paired` games share dice.
 
-    `lines`, int[openings, moves], take the place of random openings.
+    `lines`, int[openings, moves], take the place of random openings. So do whole `openings`.
     """
     generator, referee = np.random.default_rng(seed), Referee(env, _BATCH_SIZE)
     num_seats = game_type(env).num_players
-    if lines is None:
-        count = -(-num_games // num_seats)
-        lines = random_openings(GameRunner(env), count, opening_moves, generator).lines
-    boards = [[referee.start] * len(lines)]
-    for actions in lines.T.tolist():
-        boards.append(referee.play(boards[-1], actions))
-    openings = list(zip(*boards, strict=True))
+    if openings is None:
+        if lines is None:
+            count = -(-num_games // num_seats)
+            lines = random_openings(GameRunner(env), count, opening_moves, generator).lines
+        boards = [[referee.start] * len(lines)]
+        for actions in lines.T.tolist():
+            boards.append(referee.play(boards[-1], actions))
+        openings = list(zip(*boards, strict=True))
     waiting = (
         Game(
             table,

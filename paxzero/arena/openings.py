@@ -1,12 +1,19 @@
-"""Random openings, without which two networks would play the same game again and again."""
+"""Openings, random or from a file, without which two networks would repeat one game."""
 
 import math
+import warnings
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
+from paxzero.base.errors import Notice
+from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.game_type import GameType
+from paxzero.notation.history import History
+from paxzero.notation.records import read_starts
+from paxzero.storage.blueprint import GameBlueprint
 from paxzero.study.playouts import Facts, GameRunner, random_moves
 
 
@@ -60,6 +67,23 @@ def random_openings(
         games, openings = _rows(((positions, facts), longer), kept)
         distinct = _one_of_each_position(games[1])
     return _rows(openings, np.resize(distinct, count))
+
+
+def openings_in(
+    path: Path, game: GameBlueprint, env: Enviroment, num_games: int, seed: int
+) -> list[History]:
+    """Enough for `num_games`, in an order that the `seed` decides. All seats play each."""
+    kind = game_type(env)
+    count = math.ceil(num_games / kind.num_players)
+    found = read_starts(path, game, env, "boards", count, np.random.default_rng(seed))
+    if len(found) < count and not kind.has_chance:
+        warnings.warn(
+            f"{path} has positions for only {len(found) * kind.num_players:,} games, so some begin "
+            "alike and may be repeats.",
+            Notice,
+            stacklevel=1,
+        )
+    return [found[i % len(found)].boards for i in range(count)]
 
 
 def _one_of_each_position(facts: Facts) -> list[int]:

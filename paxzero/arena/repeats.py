@@ -21,7 +21,8 @@ def line_of(history: History) -> Line:
     """It holds hashes, so very many can be kept."""
     actions = [move.action for _, move in moves_of(history)]
     first_outcome = history[0].env.num_actions()
-    return Line(hash(tuple(actions)), hash(tuple(a for a in actions if a >= first_outcome)))
+    course = (history[0].set_up_from, *actions)
+    return Line(hash(course), hash(tuple(a for a in actions if a >= first_outcome)))
 
 
 def effective_size(lines: Sequence[Line], values: ArrayLike) -> float:

@@ -9,9 +9,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from paxzero.arena.matches import Game, count_games, play_games
+from paxzero.arena.openings import openings_in
 from paxzero.arena.roster import Roster, open_roster
 from paxzero.arena.saving import new_folder, save_game
 from paxzero.arena.standings import Standings, sum_up
+from paxzero.base.errors import UserError
 from paxzero.cli.options import ArenaOptions
 from paxzero.game.compiled_game import game_type
 from paxzero.play.tables import draw_table, number
@@ -19,6 +21,8 @@ from paxzero.play.tables import draw_table, number
 
 def main(options: ArenaOptions) -> None:
     """Play the matches, and print the ratings and results."""
+    if options.openings and options.opening_moves is not None:
+        raise UserError("Give --openings or --opening-moves, not both.")
     folder = new_folder(options.save_games)
     # Whatever a user's game prints must not end up among the results.
     with (
@@ -32,8 +36,17 @@ def main(options: ArenaOptions) -> None:
         ) as roster,
     ):
         players = roster.players
+        openings = None
+        if options.openings:
+            path = Path(options.openings).expanduser()
+            openings = openings_in(path, roster.game, roster.env, options.num_games, options.seed)
         games = play_games(
-            roster.env, players, options.num_games, options.seed, options.opening_moves
+            roster.env,
+            players,
+            options.num_games,
+            options.seed,
+            options.opening_moves,
+            openings=openings,
         )
         games = with_progress(games, count_games(roster.env, len(players), options.num_games))
         standings = sum_up(players, _noted(games, roster, folder))

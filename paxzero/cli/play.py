@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from paxzero.base.errors import UserError
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import PlayOptions
 from paxzero.notation import position_files
 from paxzero.notation.explanations import aim, title
+from paxzero.notation.written_boards import board_position
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import describe_level
 from paxzero.play.terminal import load_game, play_on
@@ -15,6 +17,8 @@ from paxzero.storage.models import agreed_class
 
 def main(options: PlayOptions) -> None:
     """Play one game."""
+    if options.load and options.position:
+        raise UserError("Give --load or --position, not both.")
     save_path = Path(options.save).expanduser() if options.save else None
     searcher, level, name = open_opponent(_with_the_saved_game(options))
     begins = options.human_first or len(searcher.referee.start.totals) == 1
@@ -25,6 +29,10 @@ def main(options: PlayOptions) -> None:
     print(f"Playing {name} at {describe_level(level)}.")
     if options.load:
         load_game(game, options.load)
+    if options.position:
+        game.set_up(board_position(options.position, "--position"))
+        if not options.seat and not options.human_first:
+            game.human = game.board.player
     print(f"{title(game.board)}. {aim(game.board)}".strip())
     print(f"You are the {ordinal(game.human)} player. Type help for help.")
     try:

@@ -8,6 +8,8 @@ from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import ServeOptions
+from paxzero.notation.replay import set_up
+from paxzero.notation.written_boards import board_position
 
 
 def main(options: ServeOptions) -> None:
@@ -29,10 +31,17 @@ def main(options: ServeOptions) -> None:
         ) from None
     with listener:
         searcher, level, name = open_opponent(options)
+        board = None
+        if options.position:
+            (start,) = set_up(searcher.referee, [board_position(options.position, "--position")])
+            if (board := start.set_up_from) is None:
+                raise UserError("serve's --position takes a board with no moves after it.")
         public = (
             urlsplit("//" + options.public_url.rpartition("//")[2]) if options.public_url else None
         )
-        app = create_app(Lobby(searcher, level, options.seed), host, public and public.hostname)
+        app = create_app(
+            Lobby(searcher, level, options.seed, board), host, public and public.hostname
+        )
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         port = listener.getsockname()[1]
         server = make_server(host, port, app, threaded=True, fd=listener.fileno())

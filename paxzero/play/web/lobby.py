@@ -71,8 +71,11 @@ class Lobby:
 
     upload_limits: dict[str, Any] | None = None  # set by a server that takes uploads
 
-    def __init__(self, served: Searcher, level: Level, seed: int | None) -> None:
-        self.served, self._seed = served, seed
+    def __init__(
+        self, served: Searcher, level: Level, seed: int | None, board: str | None = None
+    ) -> None:
+        """Games of the served model's rules begin on that `board`, if there is one."""
+        self.served, self._seed, self._board = served, seed, board
         self.levels = LEVELS if level in LEVELS.values() else LEVELS | {"custom": level}
         self.default_level = next(name for name in self.levels if self.levels[name] == level)
         self._uploads = _Shelf[Searcher]("model", _MOST_UPLOADS)
@@ -94,7 +97,8 @@ class Lobby:
         game = GameInProgress(
             self.searcher(model), self.level(self.default_level), human, self._seed
         )
-        game.set_up(WrittenPosition(moves, "moves"))
+        is_served_game = game.model.blueprint.is_same_game(self.served.model.blueprint)
+        game.set_up(WrittenPosition(moves, "moves", board=self._board if is_served_game else None))
         return self._tables.put(_Table(game, threading.Lock()), secrets.token_urlsafe(12))
 
     @contextmanager
