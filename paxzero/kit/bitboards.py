@@ -39,12 +39,12 @@ class Cells:
 
     @classmethod
     def fixed(cls, mask: np.ndarray) -> "Cells":
-        """The cells where a constant bool[rows, columns] or [S, rows, columns] is true."""
+        """The cells where a constant bool[..., rows, columns] is true."""
         *sets, rows, columns = mask.shape
         flat = np.zeros((*sets, _num_words((rows, columns)) * _WORD), bool)
         flat[..., : rows * columns] = mask.reshape(*sets, -1)
         words = np.packbits(flat, axis=-1, bitorder="little").view("<u4")
-        return cls((rows, columns), words.astype(np.uint32).T)
+        return cls((rows, columns), np.moveaxis(words.astype(np.uint32), -1, 0))
 
     @classmethod
     def of(cls, mask: jax.Array) -> "Cells":
@@ -65,6 +65,10 @@ class Cells:
         """One of the S sets."""
         words = (jnp.asarray(word).at[index].get(mode="clip") for word in self.words)
         return Cells(self.shape, words)
+
+    def merged(self) -> "Cells":
+        """The cells that are in any of the S sets."""
+        return Cells(self.shape, (lax.reduce_or(word, (0,)) for word in self.words))
 
     def __and__(self, other: "Cells") -> "Cells":
         return Cells(self.shape, map(lax.bitwise_and, self.words, other.words))
@@ -119,6 +123,23 @@ class Cells:
         source_column = np.indices(self.shape)[1] - right
         not_wrapped = Cells.fixed((source_column >= 0) & (source_column < self.shape[1]))
         return Cells(self.shape, map(word, range(len(self.words)))) & not_wrapped
+
+    def up_to_first(self, obstacles: "Cells", direction: Direction) -> "Cells":
+        """Of a ray's cells, which follow one another in `direction`: as far as the first obstacle.
+
+        That obstacle's own cell is among them.
+        """
+        ascends = direction > (0, 0)
+        pairs = list(zip(self.words, (self & obstacles).words, strict=True))
+        kept, is_open = [], None
+        for word, hit in pairs if ascends else reversed(pairs):
+            if ascends:
+                reach = hit ^ (hit - 1)
+            else:
+                reach = np.uint32(2**_WORD - 1) << (_WORD - 1 - lax.clz(hit | 1))
+            kept.append(word & (reach if is_open is None else jnp.where(is_open, reach, 0)))
+            is_open = hit == 0 if is_open is None else is_open & (hit == 0)
+        return Cells(self.shape, kept if ascends else reversed(kept))
 
     def neighbours(self, directions: Sequence[Direction]) -> "Cells":
         """The cells one step from any of these."""
