@@ -116,6 +116,12 @@ class OptionalHooks(Protocol):
     def action_features(self) -> jax.Array:
         """[num_actions, features]: what each action would do, for the default network."""
 
+    def action_cells(self) -> np.ndarray:
+        """int[num_actions, 2]: the cell that each action moves from, and the one it moves to.
+
+        Cells are counted row by row in the canonical observation's grid, and -1 is none.
+        """
+
     def cell_targets(self) -> jax.Array:
         """What each cell of a finished game has come to, from -1 to 1 for the player to move.
 
