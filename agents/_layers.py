@@ -7,10 +7,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from agents._products import add_to_columns, column_product, rough_product
-from agents._rough_convolution import rough_convolution
+from agents._products import add_to_columns, column_product
 from paxzero.backend.pax_bridge import pax
-from paxzero.backend.products import product, transposed
+from paxzero.backend.products import product, rough_product, transposed
+from paxzero.backend.rough_convolution import rough_convolution
 from paxzero.base.errors import UserError
 
 

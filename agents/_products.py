@@ -9,22 +9,6 @@ from paxzero.backend.products import product, transposed
 
 
 @jax.custom_vjp
-def rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
-    """Of float32[..., inputs] and bfloat16[inputs, outputs]. JAX's own gradient takes float32."""
-    return product(x, weight, weight.dtype)
-
-
-def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
-    x, weight = kept
-    rows, changes = (a.reshape(-1, a.shape[-1]).astype(weight.dtype) for a in (x, change))
-    of_weight = product(transposed(rows), changes, weight.dtype).astype(weight.dtype)
-    return product(change, transposed(weight), weight.dtype), of_weight
-
-
-rough_product.defvjp(lambda x, weight: (rough_product(x, weight), (x, weight)), _rough_gradients)
-
-
-@jax.custom_vjp
 def column_product(weight: jax.Array, x: jax.Array) -> jax.Array:
     """[outputs, B] from `weight` [inputs, outputs] and `x` [inputs, B].
 

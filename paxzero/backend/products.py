@@ -22,3 +22,19 @@ def transposed(matrix: jax.Array) -> jax.Array:
 def product(a: jax.Array, b: jax.Array, dtype: Any) -> jax.Array:
     """float32 `a @ b`, with the factors rounded to `dtype`."""
     return jnp.matmul(a.astype(dtype), b.astype(dtype), preferred_element_type=jnp.float32)
+
+
+@jax.custom_vjp
+def rough_product(x: jax.Array, weight: jax.Array) -> jax.Array:
+    """Of float32[..., inputs] and bfloat16[inputs, outputs]. JAX's own gradient takes float32."""
+    return product(x, weight, weight.dtype)
+
+
+def _rough_gradients(kept: tuple[jax.Array, jax.Array], change: jax.Array) -> tuple[Any, Any]:
+    x, weight = kept
+    rows, changes = (a.reshape(-1, a.shape[-1]).astype(weight.dtype) for a in (x, change))
+    of_weight = product(transposed(rows), changes, weight.dtype).astype(weight.dtype)
+    return product(change, transposed(weight), weight.dtype), of_weight
+
+
+rough_product.defvjp(lambda x, weight: (rough_product(x, weight), (x, weight)), _rough_gradients)

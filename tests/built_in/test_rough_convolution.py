@@ -5,10 +5,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from agents._rough_convolution import rough_convolution
 from agents.resnet import ResNet
 from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
+from paxzero.backend.rough_convolution import rough_convolution
 
 
 @pytest.mark.skipif(jax.default_backend() != "cpu", reason="a GPU's convolution may round")
