@@ -1,54 +1,19 @@
 """Another program, as a child process that speaks the Go Text Protocol."""
 
-import collections
-import contextlib
-import queue
-import shlex
-import subprocess
-import sys
-import threading
-import time
-from typing import IO
-
-import psutil
-
+from paxzero.arena.engine_process import MOST_LINES, EngineProcess
 from paxzero.base.errors import UserError
 
-_LONGEST_LINE = 2**14
-_MOST_LINES = 1000
 
+class GtpEngine(EngineProcess):
+    """Also raises UserError if the program refuses a command."""
 
-class GtpEngine:
-    """Raises UserError if the program refuses a command, exits, or is silent for `timeout` s."""
-
-    def __init__(self, command_line: str, timeout: float) -> None:
-        self.name, self._timeout = command_line, timeout
-        try:
-            pipe = subprocess.PIPE
-            # Windows takes the line whole. shlex would drop the backslashes of its paths.
-            command = command_line if sys.platform == "win32" else shlex.split(command_line)
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, errors="replace"
-            )
-        except (OSError, ValueError, IndexError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise UserError(f"Cannot start the engine {command_line!r}: {reason}.") from None
-        self._lines: queue.Queue[str | None] = queue.Queue(_MOST_LINES)
-        self._complaints: collections.deque[str] = collections.deque(maxlen=3)
-        self._listener = threading.Thread(
-            target=self._listen, args=[self._process.stderr], daemon=True
-        )
-        self._listener.start()
-        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+    PROTOCOL = "GTP"
 
     def ask(self, command: str) -> str:
         """The answer, without its equals sign."""
-        assert self._process.stdin
-        with contextlib.suppress(OSError):  # its output ends too, which gets the message
-            print(command, file=self._process.stdin, flush=True)
-        deadline, answer = time.monotonic() + self._timeout, list[str]()
-        while len(answer) < _MOST_LINES:
-            line = self._next_line(command, deadline).strip()
+        deadline, answer = self.send(command), list[str]()
+        while len(answer) < MOST_LINES:
+            line = self.next_line(command, deadline).strip()
             if answer and not line:
                 break
             if answer or line.startswith(("=", "?")):  # some greet before they answer
@@ -57,47 +22,3 @@ class GtpEngine:
         if answer[0].startswith("?"):
             raise UserError(f"The engine {self.name!r} refused `{command}`: {text!r:.200}.")
         return text
-
-    def close(self) -> None:
-        """Ask it to quit, and end it and its children if it does not."""
-        assert self._process.stdin
-        family = []
-        with contextlib.suppress(psutil.Error):
-            family = psutil.Process(self._process.pid).children(recursive=True)
-        with contextlib.suppress(OSError), self._process.stdin as commands:
-            print("quit", file=commands)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
-        for process in (*family, self._process):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-        self._process.wait()
-
-    def _next_line(self, command: str, deadline: float) -> str:
-        try:
-            if (seconds := deadline - time.monotonic()) <= 0:
-                raise queue.Empty
-            line = self._lines.get(timeout=seconds)
-        except queue.Empty:
-            raise UserError(
-                f"The engine {self.name!r} gave no answer to `{command}` in {self._timeout:g} s. "
-                "Check that it is in GTP mode, or raise --engine-timeout."
-            ) from None
-        if line is None:
-            self._listener.join(1)
-            last_words = (
-                f" It said: {' '.join(self._complaints)!r:.300}" if self._complaints else ""
-            )
-            raise UserError(f"The engine {self.name!r} exited at `{command}`.{last_words}")
-        return line
-
-    def _read(self, output: IO[str]) -> None:
-        with output:
-            while line := output.readline(_LONGEST_LINE):
-                self._lines.put(line)
-        self._lines.put(None)
-
-    def _listen(self, errors: IO[str]) -> None:
-        with errors:
-            while line := errors.readline(_LONGEST_LINE):
-                self._complaints.append(line.strip())
