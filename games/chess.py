@@ -121,7 +121,7 @@ class ChessGame(TwoPlayerGame):
         return "Chess Variant" if name == "Chess" and not self._is_orthodox() else name
 
     def standard_rules(self) -> dict[str, Any]:
-        return {"name": self.title()}
+        return {"name": self.title().removesuffix(" Chess")}
 
     def aim(self) -> str:
         return "Checkmate the other king."

@@ -5,20 +5,23 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
+from paxzero.arena.uci_engine import UciEngine
+from paxzero.arena.uci_player import UciPlayer, split_settings
 from paxzero.base.errors import UserError
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.notation.uci import speaks_uci
 from paxzero.storage.blueprint import GameBlueprint, checked_game
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
 from paxzero.storage.models import Model, build_models, trust_if_named, with_game_args
 
-_ENGINE_PREFIX = "gtp:"
+_GTP, _UCI = "gtp:", "uci:"
 _MOST_PLAYERS = 1000
 
 
@@ -69,9 +72,12 @@ def open_roster(
     with ExitStack() as engines:
 
         def start(word: str) -> Player:
-            engine = GtpEngine(word.removeprefix(_ENGINE_PREFIX), engine_timeout)
-            engines.callback(engine.close)
-            return EnginePlayer(word, engine, env)
+            if word.startswith(_UCI) or (speaks_uci(env) and not word.startswith(_GTP)):
+                command, settings = split_settings(word.removeprefix(_UCI))
+                uci = engines.enter_context(closing(UciEngine(command, engine_timeout)))
+                return UciPlayer(word, uci, env, settings)
+            gtp = engines.enter_context(closing(GtpEngine(word.removeprefix(_GTP), engine_timeout)))
+            return EnginePlayer(word, gtp, env)
 
         players = [start(entry) if isinstance(entry, str) else entry for entry in entries]
         seen: Counter[str] = Counter()
@@ -94,7 +100,7 @@ def _is_engine(word: str) -> bool:
     """One word alone is never run: it may be a misspelled model, and the name of some program."""
     program, *arguments = word.split() or [""]
     is_command = arguments and not os.path.exists(word) and shutil.which(program)
-    return word.startswith(_ENGINE_PREFIX) or bool(is_command)
+    return word.startswith((_GTP, _UCI)) or bool(is_command)
 
 
 def _open(path: str, named: ModelOptions, all_iterations: bool) -> list[Model]:
@@ -102,8 +108,8 @@ def _open(path: str, named: ModelOptions, all_iterations: bool) -> list[Model]:
         stored = list(read_iterations(path)) if all_iterations else [read_model(path)]
     except MissingModelError as error:
         raise UserError(
-            f"{error} A player can also be random, rollout:N, or {_ENGINE_PREFIX} and the command "
-            "line of an installed engine."
+            f"{error} A player can also be random, rollout:N, or {_GTP} or {_UCI} and the "
+            "command line of an installed engine."
         ) from None
     if record := stored[0].record:  # models may have different networks
         named = trust_if_named(named.game, named.agent, record)

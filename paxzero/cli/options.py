@@ -121,7 +121,7 @@ class ArenaOptions(MatchOptions, ModelOptions):
     """Play matches, and rate the players with error bars."""
 
     players: list[Text]
-    """Each a MODEL, MODEL@SIMULATIONS, random, rollout:N, or a GTP engine's command in quotes."""
+    """Each a MODEL, MODEL@SIMULATIONS, random, rollout:N, or a GTP or UCI engine's command line."""
     all_iterations: bool = False
     """Each iteration of a run is a player."""
     opening_moves: Whole | None = Field(default=None, ge=0, le=1000)
@@ -129,7 +129,7 @@ class ArenaOptions(MatchOptions, ModelOptions):
     openings: Text | None = None
     """A file or folder of positions to begin the games from, as lines of moves or as boards."""
     engine_timeout: float = Field(default=60.0, gt=0, le=10**5)
-    """Seconds to wait for each answer of a GTP engine."""
+    """Seconds to wait for each answer of an outside engine."""
     save_games: Text | None = None
     """A new folder to write each game to: Go as SGF, chess as PGN, others as JSON."""
     as_json: bool = Field(default=False, alias="json")

@@ -164,6 +164,9 @@ class OptionalHooks(Protocol):
     def position_text(self) -> str:
         """The text that `with_position` reads as this position."""
 
+    def format_uci(self, action: int) -> str:
+        """A move as UCI engines write it, such as e2e4. `parse_action` must read that too."""
+
     def standard_rules(self) -> dict[str, Any]:
         """For records and outside programs: its usual `name`, and any board `size` and `komi`."""
 

@@ -18,7 +18,7 @@ NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_acti
 OTHER_HOOKS = (
     *("symmetries", "parse_action", "format_action", "format_outcome", "render", "board_view"),
     *("title", "aim", "commentary", "effect_of", "remarks"),
-    *("with_position", "position_text", "standard_rules"),
+    *("with_position", "position_text", "standard_rules", "format_uci"),
     *("default_settings", "shipped_model", "adjustable_arguments", "has_perfect_information"),
 )
 
