@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import shlex
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -19,6 +18,8 @@ from benchmarks.judges.open_spiel_bot import choose_move
 from paxzero.arena.engine_player import EnginePlayer
 from paxzero.arena.gtp_engine import GtpEngine
 from paxzero.arena.players import Concession, Player
+from paxzero.arena.uci_engine import UciEngine
+from paxzero.arena.uci_player import UciPlayer
 from paxzero.backend.processes import usable_cores
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment
@@ -140,33 +141,44 @@ def grhino(setup: Setup) -> Player:
     return _over_gtp(f"GRhino level {setup.level}", command, setup, _WithoutPasses)
 
 
+def _uci_engine(program: str, running: contextlib.ExitStack) -> UciEngine:
+    engine = UciEngine(shlex.quote(find_program(program)), timeout=300)
+    return running.enter_context(contextlib.closing(engine))
+
+
+def uci_player(
+    program: str, env: Enviroment, running: contextlib.ExitStack, **settings: object
+) -> UciPlayer:
+    """For chess or a variant. `UciPlayer` describes the `settings`."""
+    return UciPlayer(program, _uci_engine(program, running), env, settings)
+
+
+def over_uci(
+    program: str, env: Enviroment, running: contextlib.ExitStack, **settings: object
+) -> Player:
+    """The same on each core, so that the other side can search all its games in one batch."""
+    name = " ".join([program, *(f"{key}={value}" for key, value in settings.items())])
+    return OneOnEachCore(name, lambda: uci_player(program, env, running, **settings))
+
+
 class _Stockfish(Player):
-    """Speaks UCI, and plays examples/breakthrough.py."""
+    """Plays examples/breakthrough.py, which has no notation of its own."""
 
     def __init__(self, setup: Setup) -> None:
-        pipe, self._nodes = subprocess.PIPE, setup.level
-        process = subprocess.Popen(
-            [find_program("fairy-stockfish")], stdin=pipe, stdout=pipe, text=True
+        self._engine, self._nodes = _uci_engine("fairy-stockfish", setup.running), setup.level
+        self._engine.send(
+            f"setoption name VariantPath value {_temporary_file(_BREAKTHROUGH_6X6, setup)}"
         )
-        self._process = setup.running.enter_context(process)
-        variants = _temporary_file(_BREAKTHROUGH_6X6, setup)
-        options = f"VariantPath value {variants}", "UCI_Variant value small"
-        self._ask("uci", *(f"setoption name {o}" for o in options), "isready", until="readyok")
+        self._engine.start({"UCI_Variant": "small"})
 
     def choose(self, games: Sequence[History], generator: np.random.Generator) -> list[int]:
         return [self._choose(game) for game in games]
 
     def _choose(self, game: History) -> int:
-        line = (_pawn_move(int(board.last_action or 0), ply) for ply, board in enumerate(game[1:]))
-        position = f"position startpos moves {' '.join(line)}"
-        answer = self._ask("ucinewgame", position, f"go nodes {self._nodes}", until="bestmove")
+        line = [_pawn_move(int(board.last_action or 0), ply) for ply, board in enumerate(game[1:])]
+        self._engine.new_game()
         legal = {_pawn_move(a, len(game) - 1): a for a in np.flatnonzero(game[-1].legal).tolist()}
-        return legal[answer.split()[1]]
-
-    def _ask(self, *commands: str, until: str) -> str:
-        assert self._process.stdin and self._process.stdout
-        print(*commands, sep="\n", file=self._process.stdin, flush=True)
-        return next(line for line in self._process.stdout if line.startswith(until))
+        return legal[self._engine.go(None, line, f"nodes {self._nodes}").move]
 
 
 def _pawn_move(action: int, ply: int) -> str:
