@@ -10,6 +10,8 @@ import numpy as np
 from paxzero.kit import View
 
 _BAR, _CHECKERS = 25, 15
+_EDGE = 4.5  # from the middle of the board, in checkers
+_MOST_DRAWN = 5  # on one point
 
 
 def as_text(board: np.ndarray, player: int) -> str:
@@ -26,38 +28,56 @@ def as_text(board: np.ndarray, player: int) -> str:
     return "\n".join(lines)
 
 
-def as_view(board: np.ndarray, player: int, legal: np.ndarray) -> View:
-    """`legal` is bool[25, 6], by point and die."""
-
-    def place(point: int, owner: int) -> dict[str, Any]:
-        """0 is off the board."""
-        if point in (0, _BAR):
-            return {"x": 6 if point else 13.2, "y": 3 * (bool(point) == bool(owner))}
-        point = _BAR - point if owner else point
-        column = 12 - point if point <= 12 else point - 13
-        return {"x": column + (column >= 6), "y": 3 * (point <= 12)}
-
-    cells = [place(point, player) | {"piece": None} for point in range(1, _BAR)]
+def as_view(board: np.ndarray, player: int, dice: list[int], legal: np.ndarray) -> View:
+    """`dice` are those still to play, and `legal` is bool[25, 6], by point and die."""
+    cells = [
+        {"x": 7.6 + 1.1 * i, "y": 0, "die": die, "piece": player} for i, die in enumerate(dice)
+    ]
     for owner, side in ((player, board.clip(0)), (1 - player, (-board[::-1]).clip(0))):
-        counts = [_CHECKERS - int(side.sum()), *side[1:].tolist()]
-        cells += [
-            place(point, owner)
-            | ({"piece": owner, "text": str(count)} if count else {"piece": None})
-            for point, count in enumerate(counts)
-            if count or point in (0, _BAR)
-        ]
+        for point, count in enumerate([_CHECKERS - int(side.sum()), *side[1:].tolist()]):
+            cells += _stack(*_column(point, owner), owner, count)
+    columns = [_column(point, player) for point in range(_BAR + 1)]
+    places = [{"x": x, "y": edge * (_EDGE - 2), "width": 1, "height": 4} for x, edge in columns]
     names = ["off", *map(str, range(1, _BAR)), "bar"]
-    labels = [place(point, player) | {"text": name} for point, name in enumerate(names)]
+    triangles = [
+        {"points": [(x - 0.5, edge * _EDGE), (x, edge * 0.7), (x + 0.5, edge * _EDGE)]}
+        | {"is_dark": point % 2 == 0}
+        for point in range(1, _BAR)
+        for x, edge in [_column(point, 0)]
+    ]
     return {
         "style": "points",
         "sides": ("White", "Black"),
-        "box": [-0.7, -1.2, 14.6, 5.4],
+        "box": [-0.7, -_EDGE - 0.8, 14.6, 2 * _EDGE + 1.6],
+        "areas": triangles,
         "cells": cells,
         "targets": [
-            place(max(point - die, 0), player)
-            | {"action": 6 * point + die, "from": place(point + 1, player), "width": 1, "height": 1}
+            {"action": 6 * point + die, "clicks": [places[point + 1], places[max(point - die, 0)]]}
             for point, die in np.argwhere(legal).tolist()
         ],
-        "lines": [{"points": [(x, -0.5), (x, 3.5)]} for x in (5.5, 6.5, 12.6)],
-        "labels": [label | {"y": 3.8 if label["y"] else -0.8} for label in labels],
+        "lines": [{"points": [(x, -_EDGE), (x, _EDGE)]} for x in (5.5, 6.5, 12.6)],
+        "labels": [
+            {"x": x, "y": edge * (_EDGE + 0.4), "text": name}
+            for (x, edge), name in zip(columns, names, strict=True)
+        ],
+        "seat_on_top": 1,
+        "is_long": True,
     }
+
+
+def _column(point: int, owner: int) -> tuple[float, int]:
+    """Its x, and 1 if it stands on the lower edge or -1 on the upper. Point 0 is off the board."""
+    if point in (0, _BAR):
+        return 6 if point else 13.2, 1 if bool(point) == bool(owner) else -1
+    point = _BAR - point if owner else point
+    column = 12 - point if point <= 12 else point - 13
+    return column + (column >= 6), 1 if point <= 12 else -1
+
+
+def _stack(x: float, edge: int, owner: int, count: int) -> list[dict[str, Any]]:
+    """Where not all the checkers fit, the last one has their number."""
+    heights = (_EDGE - 0.47 - 0.78 * i for i in range(min(count, _MOST_DRAWN)))
+    checkers = [{"x": x, "y": edge * height, "piece": owner} for height in heights]
+    if count > _MOST_DRAWN:
+        checkers[-1]["text"] = str(count)
+    return checkers

@@ -89,14 +89,23 @@ class BackgammonGame(TurnGame):
         return "Bring your 15 checkers home, and be first to bear them off."
 
     def commentary(self, last_action: int | None) -> str:
-        dice = " ".join(map(str, np.repeat(np.arange(1, 7), np.asarray(self.dice))[::-1]))
+        dice = " ".join(map(str, self._dice_to_play()))
         return f"Still to play: {dice}." if dice else ""
+
+    def effect_of(self, action: int) -> str:
+        target = action // 6 - action % 6
+        hits = action != _PASS and target > 0 and np.asarray(self.board)[target] == -1
+        return "hitting" if hits else ""
 
     def render(self, last_action: int | None = None) -> str:
         return as_text(np.asarray(self.board), int(self.player))
 
     def board_view(self, last_action: int | None) -> View:
-        return as_view(np.asarray(self.board), int(self.player), np.asarray(self.legal))
+        board, legal = np.asarray(self.board), np.asarray(self.legal)
+        return as_view(board, int(self.player), self._dice_to_play(), legal)
+
+    def _dice_to_play(self) -> list[int]:
+        return np.repeat(np.arange(1, 7), np.asarray(self.dice))[::-1].tolist()
 
 
 def _moved(board: jax.Array, point: jax.Array, die: jax.Array) -> jax.Array:

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paxzero.kit import TurnGame, View, grid_view
+from paxzero.kit import TurnGame, View, fill_cells, grid_view, move_target
 
 _SIDE, _MOST_TURNS = 7, 60
 _LETTERS, _NAMES = "abcdefg", ("Red", "Blue", "Green")
@@ -103,14 +103,19 @@ class ChineseCheckersGame(TurnGame):
         return "Chinese checkers"
 
     def aim(self) -> str:
-        return "Step or hop your four marbles into the opposite corner first."
+        return (
+            "Step or hop your four marbles into the opposite corner first. "
+            f"After {_MOST_TURNS // 3} rounds, whoever is nearest to that wins."
+        )
 
     def commentary(self, last_action: int | None) -> str:
         if self.terminated:
-            return ""
+            is_out_of_rounds = int(self.num_turns) == _MOST_TURNS
+            return "The last round is over, so the nearest to their goal wins." * is_out_of_rounds
         goal = _name(_FRAMES[int(self.player), _GOAL])
         how = "Hop on, or stop." if self.trail.any() else "Give one step or hop at a time."
-        return f"{_NAMES[int(self.player)]} heads for {goal}. {how}"
+        rounds = f"Round {int(self.num_turns) // 3 + 1} of {_MOST_TURNS // 3}."
+        return f"{rounds} {_NAMES[int(self.player)]} heads for {goal}. {how}"
 
     def render(self, last_action: int | None = None) -> str:
         """An empty hole shows its name, and a marble its colour and its name, such as R:d1.
@@ -126,15 +131,23 @@ class ChineseCheckersGame(TurnGame):
         return "\n".join(lines)
 
     def board_view(self, last_action: int | None) -> View:
-        owners, names = self._owners().reshape(_SIDE, -1), (range(1, _SIDE + 1), _LETTERS)
-        view = grid_view("hexagons", _NAMES, owners, self._last_cell(last_action), names, slant=0.5)
-        ends = enumerate(zip(*_FRAMES[int(self.player), np.stack([_FROM, _TO])], strict=True))
-        at = view["targets"]
+        """Each goal has its player's colour. The page traces everyone's last move by itself."""
+        grid = grid_view("hexagons", _NAMES, self._owners().reshape(_SIDE, -1), None, slant=0.5)
+        cells = [{key: cell[key] for key in ("x", "y", "piece")} for cell in grid["cells"]]
+        goals = _FRAMES[:, _IS_HOLE & (_DISTANCES[_GOAL] <= 1)].tolist()
+        whose_goal = {cell: player for player, goal in enumerate(goals) for cell in goal}
+        view = fill_cells(
+            {"style": "hexagons", "sides": _NAMES, "cells": cells},
+            is_gap=~_IS_HOLE,
+            territory=map(whose_goal.get, range(_SIDE**2)),
+        )
+        moves = enumerate(_FRAMES[int(self.player), np.stack([_FROM, _TO], 1)].tolist())
         return view | {
-            "cells": [cell | {"is_gap": not _IS_HOLE[i]} for i, cell in enumerate(view["cells"])],
-            "targets": [
-                at[end] | {"action": action, "from": {"x": at[start]["x"], "y": at[start]["y"]}}
-                for action, (start, end) in ends
+            "targets": [move_target(view, action, *ends) for action, ends in moves],
+            "labels": [
+                {"x": cell["x"], "y": cell["y"], "text": _name(i)}
+                for i, cell in enumerate(cells)
+                if _IS_HOLE[i] and cell["piece"] is None
             ],
         }
 

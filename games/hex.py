@@ -146,8 +146,15 @@ class HexGame(GridGame):
         return [{"points": points[i : i + 2], "player": i % 2} for i in range(4)]
 
     def board_view(self, last_action: int | None) -> View:
-        joins_both_edges = np.asarray(self.observation())[..., 1:3].all(-1)
-        return mark_cells(super().board_view(last_action), np.flatnonzero(joins_both_edges))
+        """The winning chain spreads from the stones that are known to join both their edges."""
+        planes = np.asarray(self.observation())
+        chain = [(row, column) for row, column in np.argwhere(planes[..., 1:3].all(-1)).tolist()]
+        stones = dict(np.ndenumerate(planes[..., 0]))
+        for row, column in chain:  # which grows meanwhile
+            around = ((row + down, column + right) for down, right in SIX_NEIGHBOURS)
+            chain += [c for c in around if stones.get(c) == stones[row, column] and c not in chain]
+        cells = [row * self.shape[1] + column for row, column in chain]
+        return mark_cells(super().board_view(last_action), cells)
 
     def shipped_model(self) -> Path | None:
         is_standard = type(self) is HexGame and self.shape == (7, 7) and not self.swap

@@ -122,6 +122,7 @@ class KalahGame(TwoPlayerGame):
         return {
             "style": "pits",
             "sides": ("South", "North"),
+            "seat_on_top": 1,
             "box": [-0.7, -1.1, _PITS + 2.4, 3.5],
             "cells": holes,
             "targets": [
@@ -141,7 +142,16 @@ class KalahGame(TwoPlayerGame):
         }
 
     def aim(self) -> str:
-        return "Sow a pit anticlockwise, and end with more seeds in your store, at your right."
+        return "Sow a pit anticlockwise, and end with more seeds in your store, after your pit 5."
+
+    def effect_of(self, action: int) -> str:
+        seeds = np.asarray(self.seeds).tolist()
+        in_hand, seeds[action] = seeds[action], 0
+        for step in range(1, in_hand + 1):
+            seeds[(action + step) % _LAP] += 1
+        last = (action + in_hand) % _LAP
+        taken = seeds[_LAP - 1 - last] if last < _STORE and seeds[last] == 1 else 0
+        return f"capturing {taken} seed{'s' * (taken > 1)}" if taken else ""
 
     def commentary(self, last_action: int | None) -> str:
         south, north = np.asarray(self._first_player_s_view())[[_STORE, _LAP]]

@@ -105,7 +105,7 @@ def describe_turn(history: History, cast: Cast) -> str:
     if not others and format_move(board, only).lower() == "pass":
         return f"{who} {'have' if is_own else 'has'} no move, and must pass."
     is_again = len(history) > 1 and history[-2].player == board.player and len(board.totals) > 1
-    is_again = is_again and not history[-2].is_chance
+    is_again = is_again and not len(board.chances)  # with dice, a turn often has several moves
     return f"{who} {'move' if is_own else 'moves'} again." if is_again else ""
 
 

@@ -12,7 +12,7 @@ export const contains = (place, { x, y }) =>
 export function arrange(view, seat, pixels, justPlayed) {
   const { cells = [], areas = [], lines = [], edges = [], labels = [], panels = [], targets = [] } = view;
   const corners = [...areas, ...lines, ...edges].flatMap(({ points }) => points).map(([x, y]) => ({ x, y, width: 0.4, height: 0.4 }));
-  const [left, top, width, height] = view.box ?? boxAround([...cells, ...labels, ...corners]);
+  const [left, top, width, height] = view.box ?? boxAround([...cells.filter((cell) => !cell.is_gap), ...labels, ...corners]);
   const standsOnEnd = Boolean(view.is_long) && pixels / width < LEAST_PIXELS_A_CELL;
   const sign = Number.isInteger(seat) && view.seat_on_top === seat ? -1 : 1;
   const point = ([x, y]) => (standsOnEnd ? [-sign * y, sign * x] : [sign * x, sign * y]);
