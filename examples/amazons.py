@@ -11,6 +11,7 @@ import numpy as np
 import pax
 
 from games.env import Enviroment
+from paxzero.kit import View, grid_view
 
 SIZE = 6
 CELLS = SIZE * SIZE
@@ -88,3 +89,19 @@ class Amazons(Enviroment):
         is_blocked = (jnp.asarray(PATHS)[self.picked] & (self.board != 0)).any(1)
         reach = jnp.asarray(IN_LINE)[self.picked] & ~is_blocked
         return ~jnp.where(self.phase == PICK, self.movable(), reach)
+
+    def aim(self) -> str:
+        return "Move an amazon like a queen, then shoot an arrow from it. Make the last move."
+
+    def commentary(self, last_action: int | None) -> str:
+        steps = "Pick an amazon.", "Move the amazon.", "Shoot an arrow."
+        return "" if self.is_terminated() else steps[int(self.phase)]
+
+    def board_view(self, last_action: int | None) -> View:
+        board, names = np.asarray(self.board).reshape(SIZE, SIZE), (range(SIZE, 0, -1), "abcdef")
+        view = grid_view(
+            "squares", ("White", "Black"), board * (board != ARROW), last_action, names
+        )
+        for cell, content in zip(view["cells"], board.flat, strict=True):
+            cell["symbol"] = {1: "♛", -1: "♛", ARROW: "✕"}.get(int(content))
+        return view

@@ -55,3 +55,6 @@ class Breakthrough(Enviroment):
         ahead = jnp.where(self.turn == 1, padded[2:], padded[:-2])
         free = jnp.stack([ahead[:, :-2] != 1, ahead[:, 1:-1] == 0, ahead[:, 2:] != 1], axis=-1)
         return ~(free & (board == 1)[..., None]).reshape(-1)
+
+    def aim(self) -> str:
+        return "Step forward, capture diagonally, and be first to reach the far row."

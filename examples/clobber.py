@@ -50,3 +50,6 @@ class Clobber(Enviroment):
     def invalid_actions(self) -> jax.Array:
         mine, theirs = self.board == self.turn, self.board == -self.turn
         return ~(mine[:, None] & theirs & ADJACENT).reshape(-1)
+
+    def aim(self) -> str:
+        return "Take a neighbouring stone of the other colour, and make the last move."

@@ -55,3 +55,6 @@ class ConnectFour(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return self.board[0] != 0
+
+    def aim(self) -> str:
+        return "Be first to get four in a row."

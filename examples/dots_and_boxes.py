@@ -10,6 +10,7 @@ import numpy as np
 import pax
 
 from games.env import Enviroment
+from paxzero.kit import View
 
 SIDES = np.array(
     [
@@ -18,6 +19,9 @@ SIDES = np.array(
         for column in range(4)
     ]
 )
+# The two dots of each line, as (x, y)
+ENDS = [((x, y), (x + 1, y)) for y in range(5) for x in range(4)]
+ENDS += [((x, y), (x, y + 1)) for y in range(4) for x in range(5)]
 
 
 class DotsAndBoxes(Enviroment):
@@ -59,3 +63,34 @@ class DotsAndBoxes(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return self.lines
+
+    def aim(self) -> str:
+        return "Draw a line. Closing a box scores it and gives another turn. Close the most."
+
+    def format_action(self, action: int) -> str:
+        return "-".join(f"{'abcde'[x]}{y + 1}" for x, y in ENDS[action])
+
+    def commentary(self, last_action: int | None) -> str:
+        red, blue = (np.sum(np.asarray(self.boxes) == side) for side in (1, -1))
+        return f"Red has closed {red}, and Blue {blue}."
+
+    def board_view(self, last_action: int | None) -> View:
+        owners = [{1: 0, -1: 1}.get(box) for box in np.asarray(self.boxes).tolist()]
+        drawn = np.flatnonzero(self.lines).tolist()
+        return {
+            "style": "paper",
+            "sides": ("Red", "Blue"),
+            "cells": [
+                {"x": i % 4 + 0.5, "y": i // 4 + 0.5, "territory": owner}
+                for i, owner in enumerate(owners)
+            ],
+            "lines": [{"points": ends} for ends in ENDS],
+            "edges": [{"points": ENDS[i], "is_last": i == last_action} for i in drawn]
+            + [{"points": [(x, y), (x, y)]} for x in range(5) for y in range(5)],
+            "labels": [{"x": i, "y": -0.4, "text": name} for i, name in enumerate("abcde")]
+            + [{"x": -0.4, "y": i, "text": str(i + 1)} for i in range(5)],
+            "targets": [
+                {"action": i, "x": (x + x2) / 2, "y": (y + y2) / 2, "width": 0.5, "height": 0.5}
+                for i, ((x, y), (x2, y2)) in enumerate(ENDS)
+            ],
+        }

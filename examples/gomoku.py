@@ -54,3 +54,6 @@ class Gomoku(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return self.board.reshape(-1) != 0
+
+    def aim(self) -> str:
+        return "Be first to get five in a row."

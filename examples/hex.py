@@ -6,6 +6,7 @@ import numpy as np
 import pax
 
 from games.env import Enviroment
+from paxzero.kit import View, grid_view, mark_cells
 
 SIZE = 7
 CELLS = SIZE * SIZE
@@ -64,3 +65,16 @@ class Hex(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return self.board.reshape(-1) != 0
+
+    def aim(self) -> str:
+        return "Red joins the top to the bottom, and Blue the left to the right."
+
+    def board_view(self, last_action: int | None) -> View:
+        board, chain = np.asarray(self.board), np.asarray(self.chain)
+        names = range(1, SIZE + 1), "abcdefg"
+        view = grid_view("hexagons", ("Red", "Blue"), board, last_action, names, slant=0.5)
+        near, far = -0.62, SIZE - 0.38
+        corners = [(near, near), (near, far), (far, far), (far, near), (near, near)]
+        points = [(column + row / 2, row * 0.75**0.5) for row, column in corners]
+        view["lines"] = [{"points": points[i : i + 2], "player": i % 2} for i in range(4)]
+        return mark_cells(view, np.flatnonzero(chain == last_action)) if self.over else view

@@ -70,3 +70,13 @@ class Othello(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return jnp.append(~self.legal.reshape(-1), self.legal.any())
+
+    def aim(self) -> str:
+        return "Enclose the other side's discs to turn them, and end with more discs."
+
+    def format_action(self, action: int) -> str:
+        return "pass" if action == PASS else f"{'abcdefgh'[action % 8]}{action // 8 + 1}"
+
+    def commentary(self, last_action: int | None) -> str:
+        black, white = (np.sum(np.asarray(self.board) == side) for side in (1, -1))
+        return f"Black has {black} discs, and White {white}."

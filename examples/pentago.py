@@ -9,6 +9,7 @@ import numpy as np
 import pax
 
 from games.env import Enviroment
+from paxzero.kit import View, grid_view, mark_lines
 
 LINES = np.array(
     [
@@ -29,6 +30,7 @@ def turned(top: int, left: int, way: int) -> np.ndarray:
 
 
 TURNS = np.array([turned(top, left, way) for top in (0, 3) for left in (0, 3) for way in (1, -1)])
+TURN_NAMES = [quarter + way for quarter in ("NW", "NE", "SW", "SE") for way in "LR"]
 
 
 class Pentago(Enviroment):
@@ -68,3 +70,35 @@ class Pentago(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return jnp.repeat(self.board.reshape(-1) != 0, 8)
+
+    def aim(self) -> str:
+        return "Place a marble, then turn a quarter of the board. Get five in a row."
+
+    def format_action(self, action: int) -> str:
+        """Such as c4-NWL, which turns the north-west quarter to the left."""
+        row, column = divmod(action // 8, 6)
+        return f"{'abcdef'[column]}{6 - row}-{TURN_NAMES[action % 8]}"
+
+    def board_view(self, last_action: int | None) -> View:
+        """A click on a cell is followed by one on an arrow beside a quarter."""
+        board, names = np.asarray(self.board), (range(6, 0, -1), "abcdef")
+        last = None
+        if last_action is not None:
+            last = TURNS[last_action % 8].tolist().index(last_action // 8)
+        view = mark_lines(grid_view("discs", ("Black", "White"), board, last, names), board, 5)
+        arrows = [
+            {"x": x + way, "y": y, "symbol": symbol}
+            for y in (-1.8, 6.1)
+            for x in (0.5, 3.5)
+            for way, symbol in enumerate("↺↻")
+        ]
+        places = [{"x": cell["x"], "y": cell["y"]} for cell in view["cells"] + arrows]
+        return view | {
+            "box": [-1.35, -2.45, 7.05, 9.2],
+            "cells": view["cells"] + arrows,
+            "edges": [{"points": [(2.5, -0.5), (2.5, 5.5)]}, {"points": [(-0.5, 2.5), (5.5, 2.5)]}],
+            "targets": [
+                {"action": action, "clicks": [places[action // 8], places[36 + action % 8]]}
+                for action in range(8 * 36)
+            ],
+        }

@@ -53,3 +53,6 @@ class ConnectFour(PlainGame):
         symbols = {None: ".", 0: "X", 1: "O"}
         rows = [" ".join(symbols[cell] for cell in row) for row in self.board]
         return "\n".join([*rows, " ".join(map(str, range(COLUMNS)))])
+
+    def aim(self) -> str:
+        return "Be first to get four in a row."

@@ -10,6 +10,7 @@ import numpy as np
 import pax
 
 from games.env import Enviroment
+from paxzero.kit import View, grid_view
 
 SMALL_BOARD = (np.arange(9)[:, None] // 3 * 3 + np.arange(9) // 3).reshape(-1)  # of each cell
 PLACE = (np.arange(9)[:, None] % 3 * 3 + np.arange(9) % 3).reshape(-1)
@@ -66,3 +67,17 @@ class UltimateTicTacToe(Enviroment):
 
     def invalid_actions(self) -> jax.Array:
         return (self.board.reshape(-1) != 0) | ~self.allowed[SMALL_BOARD]
+
+    def aim(self) -> str:
+        return "Win three small boards in a row. Your move's place picks the board of the reply."
+
+    def board_view(self, last_action: int | None) -> View:
+        """A small board that is won has its winner's colour, and those in play are lit."""
+        names = range(9, 0, -1), "abcdefghi"
+        view = grid_view("marks", ("X", "O"), np.asarray(self.board), last_action, names)
+        owners, allowed = np.asarray(self.owner).tolist(), np.asarray(self.allowed & ~self.over)
+        for cell, small in zip(view["cells"], SMALL_BOARD, strict=True):
+            cell |= {"territory": {1: 0, -1: 1}.get(owners[small]), "shade": int(allowed[small])}
+        across = [[(-0.5, at), (8.5, at)] for at in (2.5, 5.5)]
+        down = [[(at, -0.5), (at, 8.5)] for at in (2.5, 5.5)]
+        return view | {"edges": [{"points": points} for points in across + down]}
