@@ -56,6 +56,7 @@ def call_back(function: Callable[..., Any], like: Any, *arguments: Any) -> Any:
         shape = jax.tree.leaves(arrays)[0].shape
         return jax.tree.map(lambda leaf: _blank(leaf, shape[: len(shape) - rank]), like)
 
+    vars(answer)["__wrapped__"] = function  # a published page calls that one
     return jax.pure_callback(answer, like, *arguments, vmap_method="broadcast_all")
 
 

@@ -1,12 +1,17 @@
 """JAX's operations, compiled to JavaScript and run in V8, beside JAX itself."""
 
+import re
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import lax
 
+from paxzero.backend.callbacks import call_back
+from paxzero.backend.compiler import jit
 from paxzero.backend.javascript.compiler import compile_functions
+from paxzero.backend.javascript.recording import recording
 from paxzero.base.errors import UserError
 from paxzero.publish import engine
 
@@ -124,3 +129,62 @@ def test_zeros_and_infinities_give_what_they_give_after_xla_s_rewrites():
 def test_an_operation_that_a_page_lacks_is_named_with_its_line(function):
     with pytest.raises(UserError, match=r"operation \w+ in .*test_javascript.py, line \d+"):
         compile_functions({"f": (function, (np.ones(2, "f"),))})
+
+
+def test_a_loop_changes_its_table_in_place():
+    def function(table, n):
+        def add(i, state):
+            table, total = state
+            table = lax.fori_loop(0, 2, lambda k, t: t.at[i, k].add(n[k]), table.at[i, 3].set(i))
+            return table, total + table[i, 0]
+
+        return list(lax.fori_loop(0, n[0], add, (table, 0)))
+
+    cases = [(np.arange(20, dtype="i").reshape(5, 4), np.int32([count, 7])) for count in (5, 0, 2)]
+    assert_gives_what_jax_gives(function, cases)
+    source, _ = compile_functions({"f": (function, cases[0])})
+    tables = re.findall(r"const (v\d+) = new Int32Array\(20\)", source)
+    assert not any(f"{table}.set(" in source.partition("while")[2] for table in tables)
+
+
+def test_a_loop_that_reads_its_table_s_old_entries_keeps_a_copy():
+    def function(row, n):
+        def step(i, state):
+            row, total = state
+            new = row.at[i].set(-1)
+            return new, total + (new * 3 + row).sum()
+
+        return list(lax.fori_loop(0, n, step, (row, 0)))
+
+    assert_gives_what_jax_gives(function, [(np.arange(5, dtype="i"), np.int32(4))])
+
+
+def test_a_callback_goes_to_the_function_that_was_given_with_its_whole_batch():
+    def halve(numbers):
+        return {"half": numbers / 2}
+
+    def function(x):
+        return jax.vmap(lambda row: call_back(halve, {"half": row}, row)["half"] + 1)(x)
+
+    callbacks, x = [], np.arange(6, dtype="f").reshape(2, 3)
+    module = compile_functions({"f": (function, (x,))}, callbacks)
+    assert callbacks == [(halve, (jax.ShapeDtypeStruct((2, 3), "f"),), [np.float32])]
+    with engine.Engine() as v8:
+        v8.add_program("test", module, "(number, [x]) => [x.map((each) => each / 2 + number)]")
+        assert v8.call("(x) => modules.test.f([x])", x) == (x / 2 + 1).ravel().tolist()
+    with pytest.raises(UserError, match="operation pure_callback"):
+        compile_functions({"f": (function, (x,))})
+
+
+def test_recording_finds_each_program_once_without_its_static_and_built_in_arguments():
+    def scaled(weights, x, power, shift):
+        return {"y": weights["w"] * x**power + shift}
+
+    program, weights = jit(scaled, static_argnums=2), {"w": jnp.float32([2, 3])}
+    with recording(lambda argument: isinstance(argument, dict)) as found:
+        for shift in (1, 2):
+            program(weights, np.ones(2, "f"), 3, shift)
+    ((function, flat, arguments, results),) = found
+    assert function is scaled and results == {"y": jax.ShapeDtypeStruct((2,), "f")}
+    module = compile_functions({"f": (flat, arguments)})
+    assert engine.run({"m": module}, "({ m }, x) => m.f(x)", [[1, 2], [10]]) == [[12, 34]]

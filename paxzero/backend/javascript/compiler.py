@@ -19,7 +19,7 @@ from paxzero.backend.javascript import layouts, reductions, rewrites
 from paxzero.backend.javascript.arithmetic import expression, operand_names
 from paxzero.backend.javascript.layouts import EACH, indexes, take
 from paxzero.backend.javascript.lowering import lowered
-from paxzero.backend.javascript.script import Array, Script, Value
+from paxzero.backend.javascript.script import Array, Callback, Script, Value
 from paxzero.base.errors import UserError
 
 Rule = Callable[[Script, JaxprEqn, list[Value]], Sequence[Value]]
@@ -27,13 +27,15 @@ Rule = Callable[[Script, JaxprEqn, list[Value]], Sequence[Value]]
 
 def compile_functions(
     functions: Mapping[str, tuple[Callable[..., Any], Sequence[Any]]],
+    callbacks: list[Callback] | None = None,
 ) -> tuple[str, bytes]:
     """A module's source and data, for functions by name, each with arguments as an example.
 
     In JavaScript, every array is a flat list of numbers. A function takes one list of all the
     arrays in its arguments, and returns its results in the same dicts and lists as here.
+    Their uses of `call_back` are added to `callbacks`, or refused if there is no such list.
     """
-    script = Script()
+    script = Script(callbacks)
     for name, (function, arguments) in functions.items():
         program, shapes = trace(function, *arguments)
         with script.block(f"functions.{name} = (given) =>"):
@@ -79,6 +81,8 @@ def _by_own_rule(
     name = operation.primitive.name.replace("-", "_")
     if not any(type_of(out).size for out in operation.outvars):
         return [np.zeros(type_of(out).shape, type_of(out).dtype) for out in operation.outvars]
+    if name == "pure_callback":
+        return _call_python(script, operation, operands)
     if name in _RULES and not _is_a_rare_form(operation):
         return _RULES[name](script, operation, operands)
     if formula := expression(operation):
@@ -112,6 +116,22 @@ def _for_each_number(script: Script, formula: str, operands: list[Value], result
     out = script.new(result.shape, result.dtype)
     script.run(f"{EACH} {{ const {', '.join(reads)}; out[i] = {formula}; }}", out=out, **arguments)
     return out
+
+
+def _call_python(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Array] | None:
+    """Only for `call_back`, which marks its function."""
+    callback = operation.params["callback"]
+    function = getattr(callback.callback_func, "__wrapped__", None)
+    if script.callbacks is None or function is None:
+        return None
+    like = [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in operands]
+    arguments, _ = jax.tree.unflatten(callback.in_tree, like)
+    results = [script.new(type_of(out).shape, type_of(out).dtype) for out in operation.outvars]
+    given, wanted = (", ".join(map(script.name, arrays)) for arrays in (operands, results))
+    call = f"callBack({len(script.callbacks)}, [{given}])"
+    script.write(f"{call}.forEach((result, i) => [{wanted}][i].set(result));")
+    script.callbacks.append(Callback(function, arguments, [each.dtype for each in results]))
+    return results
 
 
 def _reinterpret(script: Script, operation: JaxprEqn, operands: list[Value]) -> list[Value]:

@@ -2,13 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 
+from paxzero.backend.javascript.in_place import without_round_trips
 from paxzero.base.errors import UserError
 
 
@@ -35,10 +36,20 @@ class Array(NamedTuple):
 Value = Array | np.ndarray  # the second is a constant
 
 
+class Callback(NamedTuple):
+    """A function in Python that the script calls."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]  # trees of `jax.ShapeDtypeStruct`
+    result_types: list[np.dtype]  # of the leaves
+
+
 class Script:
     """Each array is made once, when the module loads, so that a run allocates nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, callbacks: list[Callback] | None) -> None:
+        """The script adds its `callbacks` to the list. Without one, it can have none."""
+        self.callbacks = callbacks
         self._declarations: list[str] = []
         self._statements: list[str] = []
         self._kernels: dict[tuple[str, ...], str] = {}
@@ -92,14 +103,18 @@ class Script:
         self.write(f"{self._kernels[key]}({', '.join(names)});")
 
     def finish(self) -> tuple[str, bytes]:
-        """The source, whose default export takes the unpacked data, and that data compressed."""
+        """The source, and its data compressed.
+
+        The default export takes the unpacked data, and a function from a callback's number and
+        arrays to its results.
+        """
         lines = [
             "// Written by paxzero from a JAX program.",
-            "export default (data) => {",
+            "export default (data, callBack) => {",
             "const summed = (a) => a.map((_, i) => i ? (a[i] += a[i - 1]) : a[0]);",
             "const functions = {};",
             *self._declarations,
-            *self._statements,
+            *without_round_trips(self._statements, self._declarations),
             "return functions;\n};\n",
         ]
         return "\n".join(lines), zlib.compress(self._data)
