@@ -22,7 +22,7 @@ from paxzero.game.plain.other_processes import SET_ORDER_ADVICE, check_other_pro
 from paxzero.game.plain.pool import OtherRulesError, Pool
 from paxzero.game.plain.positions import PositionCache
 from paxzero.game.plain.rules import Rules
-from paxzero.game.plain.trial import try_rules
+from paxzero.game.plain.trial import try_rules, warm_up
 from paxzero.game.plain.watchdog import Watched
 from paxzero.game.plain_game import PlainGame
 
@@ -65,10 +65,23 @@ class Host:
         self.module_state.note_caches(before_play)
         self._may_use_workers = rules.class_path is not None
         check_other_processes(rules, self.module_state, self.costs)
-        self._starts: dict[int, copying.Maker] = {START: rules.new_game}
+        self._begin()
+
+    def _begin(self) -> None:
+        self._starts: dict[int, copying.Maker] = {START: self.rules.new_game}
         self._names: dict[int, str] = {}  # of the origins that have one
         self._caches: dict[int, PositionCache] = {}  # the one that was used last comes last
-        self._origins, self._audit = itertools.count(START + 1), Audit(rules)
+        self._origins, self._audit = itertools.count(START + 1), Audit(self.rules)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """For a published page: what the trial found, and no positions or workers."""
+        return self.rules.game_class, self.rules.arguments, self.max_num_steps, self.costs
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        game_class, arguments, self.max_num_steps, self.costs = state
+        self.rules = Rules(game_class, arguments)
+        self.module_state, self._may_use_workers = warm_up(self.rules), False
+        self._begin()
 
     def changed_variables(self) -> list[Variable]:
         """Those that somebody has changed since this was made, so that the rules may differ."""

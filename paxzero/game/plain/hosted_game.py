@@ -109,7 +109,7 @@ def host_game(game_class: type, arguments: Mapping[str, Any]) -> HostedGame:
     """At its start. Games with the same class, arguments and globals share compiled programs."""
     holder = _latest_class(game_class, json.dumps(arguments, sort_keys=True))
     if not holder or holder[0].host.changed_variables():
-        holder[:] = [_hosted_class(game_class, json.loads(json.dumps(arguments)))]
+        holder[:] = [hosted_class(Host(game_class, json.loads(json.dumps(arguments))))]
     return holder[0]()
 
 
@@ -119,9 +119,9 @@ def _latest_class(_game_class: type, _arguments: str) -> list[type[HostedGame]]:
     return []
 
 
-def _hosted_class(game_class: type, arguments: Mapping[str, Any]) -> type[HostedGame]:
+def hosted_class(host: Host) -> type[HostedGame]:
     """It has the name of the user's class, and the same optional methods."""
-    host = Host(game_class, arguments)
+    game_class = host.rules.game_class
     methods = {hook: _forwarded(hook) for hook in host.rules.hooks}
     if host.rules.num_outcomes:
         methods["chance_probabilities"] = lambda env: env.facts["chance_probabilities"]
