@@ -1,4 +1,4 @@
-"""How long does a published page take to answer, in headless Chromium?"""
+"""How long does a published page take to load and to answer, in headless Chromium?"""
 
 import argparse
 import functools
@@ -15,25 +15,33 @@ import paxzero
 from benchmarks import Rows
 from games.connect_four import Connect4Game
 
-# The agent plays itself, and the slowest reply counts. The first includes loading the search.
+# The slowest of ten replies at the default level counts. Each move is made just as the page begins
+# its analysis, so the reply waits for all of that.
 _SCRIPT = """
-const [simulations, done] = arguments;
-import("./game.js").then(async ({ start, play, search, drawOutcome }) => {
-  const times = [];
-  for (let board = start(); !board.isOver && times.length < 10; ) {
-    const began = performance.now();
-    const move = board.isChance ? drawOutcome(board) : (await search(board, simulations)).action;
-    times.push(performance.now() - began);
-    board = play(board, move);
+const [done] = arguments, now = () => performance.now() / 1000;
+import("./static/server.js").then(async ({ request }) => {
+  await request("GET", "setup");
+  const loading = now(), times = [];
+  let id, game = { is_over: true };
+  while (times.length < 10) {
+    if (game.is_over) ({ id } = game = await request("POST", "games", {}));
+    let began = now();
+    if (game.player === 0 && !game.is_chance) {
+      request("GET", `games/${id}/analysis`);
+      const { action } = game.legal[times.length % game.legal.length];
+      game = await request("POST", `games/${id}/move`, { action });
+    }
+    if (game.is_over || (game.player === 0 && !game.is_chance)) continue;
+    game = await request("POST", `games/${id}/reply`, {});
+    times.push(now() - began);
   }
-  done(Math.max(...times) / 1000);
+  done([loading, Math.max(...times)]);
 });
 """
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, nargs="?", default=Connect4Game().shipped_model())
-    parser.add_argument("--simulations", type=int, default=200)
 
 
 def measure(options: argparse.Namespace) -> Rows:
@@ -51,6 +59,6 @@ def measure(options: argparse.Namespace) -> Rows:
         with webdriver.Chrome(flags, driver) as browser:
             browser.set_script_timeout(600)
             browser.get(f"http://127.0.0.1:{server.server_port}/")
-            seconds = browser.execute_async_script(_SCRIPT, options.simulations)
-        megabytes = sum(path.stat().st_size for path in site.iterdir()) / 1e6
-    yield {"slowest_reply": round(seconds, 2), "megabytes": round(megabytes, 1)}
+            loading, reply = browser.execute_async_script(_SCRIPT)
+        megabytes = sum(path.stat().st_size for path in site.rglob("*")) / 1e6
+    yield {"loading": round(loading, 1), "slowest_reply": round(reply, 2), "MB": round(megabytes)}

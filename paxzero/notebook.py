@@ -91,6 +91,8 @@ def export(
     all_iterations: bool = False,
     with_state: bool = False,
     force: bool = False,
+    hide_source: bool = False,
+    pyodide: ModelPath | None = None,
     **named: Any,
 ) -> Path:
     """As `paxzero export` does. Returns `out`."""
@@ -103,6 +105,8 @@ def export(
         all_iterations=all_iterations,
         with_state=with_state,
         force=force,
+        hide_source=hide_source,
+        pyodide=pyodide,
     )
     return path
 

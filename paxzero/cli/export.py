@@ -18,6 +18,8 @@ def main(options: ExportOptions) -> None:
         all_iterations=options.all_iterations,
         with_state=options.with_state,
         force=options.force,
+        hide_source=options.hide_source,
+        pyodide=options.pyodide,
     )
     print(f"Exported {options.model} to {out}" + ", an orbax folder" * (form == "orbax"))
     if form == "web":

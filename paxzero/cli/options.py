@@ -104,6 +104,10 @@ class ExportOptions(ModelOptions):
     """Add the training state, so that --resume-from goes on just where the run was."""
     force: bool = False
     """Replace OUT if it exists."""
+    hide_source: bool = False
+    """Keep the Python of compiled rules out of a page, which then lacks the game's own picture."""
+    pyodide: Text | None = None
+    """A folder with Pyodide's files, for a page. By default npm and pip fetch them, once."""
 
 
 class MatchOptions(Options):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, ModelOptions
-from paxzero.publish import onnx_file, site
+from paxzero.publish import onnx_file
+from paxzero.publish.site import folder as site
 from paxzero.storage import archives, files, orbax_export, orbax_trees, pickles, safetensors_file
 from paxzero.storage.model_files import ModelPath, read_iterations, read_model
 from paxzero.storage.models import build_models, open_model
@@ -36,6 +37,8 @@ def export(
     all_iterations: bool = False,
     with_state: bool = False,
     force: bool = False,
+    hide_source: bool = False,
+    pyodide: ModelPath | None = None,
 ) -> str:
     """Make `out`, whole or not at all, and return its `form`, which its ending may decide."""
     form = _checked_form(out, form)
@@ -44,6 +47,8 @@ def export(
             f"The {form} format holds one iteration's weights. For --all-iterations and "
             "--with-state, export as orbax or as an archive."
         )
+    if (hide_source or pyodide) and form != "web":
+        raise UserError("--hide-source and --pyodide are for a page, which --format web makes.")
     files.check_free(out, force)
     exports = _exports(model, named, all_iterations, with_state)
 
@@ -57,7 +62,8 @@ def export(
         with orbax_trees.staged_checkpoint(out, force) as folder:
             write_folder(folder)
     elif form == "web":
-        site.write(open_model(model, named), out, force)
+        runtime = Path(pyodide).expanduser() if pyodide else None
+        site.write(open_model(model, named), out, force, hide_source, runtime)
     elif form == "onnx":
         content = onnx_file.dump(open_model(model, named))
         with files.new_file(out, force) as file:

@@ -1,9 +1,12 @@
 """The published page, served as static files to headless Chromium."""
 
 import contextlib
+import functools
+import importlib
+import re
+import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
@@ -11,30 +14,75 @@ from selenium.webdriver.support.wait import WebDriverWait
 import paxzero
 from helpers import CONNECT_FOUR, NIM, ROOT, in_the_page, save_stand_in, stand_in, static_host
 from paxzero.backend.javascript.arithmetic import combination
-from paxzero.notation.grid_picture import view_of
-from paxzero.notation.referee import Referee
-from paxzero.notation.written_moves import write_moves
-from paxzero.publish import site
+from paxzero.base.errors import Notice
+from paxzero.publish.in_page.start import REPLACED
+from paxzero.publish.site import check, folder
+from paxzero.publish.site.runtime import UnavailableError, get_runtime
 
-SHIPPED = ROOT / "games/_connect_four.safetensors"
-REPLAY = """
-const [{ start, play }, { describe }] = [await import("./game.js"), await import("./view.js")];
-const history = [start()];
-for (const move of given[0]) history.push(play(history.at(-1), move));
-return history.map(({ legal, player, totals }, ply) =>
-  ({ legal, player, totals, view: describe(history.slice(0, ply + 1), 0).view }));
+WEB = "--format", "web"
+MATCHES = """
+from pathlib import Path
+
+from games.env import PlainGame
+from wording import AIM
+
+COUNT = int(Path(__file__).with_name("count.txt").read_text())
+
+
+class Matches(PlainGame):
+    def __init__(self):
+        self.left, self.player = COUNT, 0
+
+    def num_actions(self):
+        return 2
+
+    def max_num_steps(self):
+        return COUNT
+
+    def legal_actions(self):
+        return range(min(self.left, 2))
+
+    def play(self, action):
+        self.left, self.player = self.left - action - 1, 1 - self.player
+
+    def current_player(self):
+        return self.player
+
+    def result(self):
+        if not self.left:
+            return (1, -1) if self.player else (-1, 1)
+
+    def observation(self):
+        return [self.left]
+
+    def format_action(self, action):
+        return ("one", "two")[action]
+
+    def aim(self):
+        return AIM
 """
-SEARCH = """
-const { start, play, search } = await import("./game.js");
-return search(given[0].reduce(play, start()), given[1]);
+OWN_SCRIPT = """
+const { start, play, search, nameOf } = await import("./game.js");
+const board = given[0].reduce(play, start());
+const names = board.legal.map((move) => nameOf(board, move));
+return { ...board, ...(await search(board, given[1])), names };
 """
+
+
+@pytest.fixture(autouse=True)
+def short_check(monkeypatch):
+    try:
+        get_runtime()
+    except UnavailableError as error:
+        pytest.skip(str(error))
+    monkeypatch.setattr(check, "_MOST_GAMES", 2), monkeypatch.setattr(check, "_MOST_MOVES", 70)
 
 
 @contextlib.contextmanager
-def visiting(browser, folder):
-    with static_host(Path(folder).absolute().parent) as address:
-        browser.get(f"{address}{Path(folder).name}/")
-        yield
+def visiting(browser, name, ending=""):
+    with static_host(Path(name).absolute().parent) as address:
+        browser.get(f"{address}{Path(name).name}/{ending}")
+        yield functools.partial(ready, browser)
         loaded = browser.execute_script("return performance.getEntries().map((e) => e.name)")
         assert all(name.startswith(address) for name in loaded if "//" in name)
         log = browser.get_log("browser")
@@ -45,117 +93,70 @@ def visiting(browser, folder):
 
 
 def ready(browser, selector):
-    WebDriverWait(browser, 60, 0.03).until(
+    WebDriverWait(browser, 90, 0.05).until(
         lambda _: browser.find_elements("css selector", 'body[aria-busy="false"]')
     )
     return browser.find_elements("css selector", selector)
 
 
-def random_game(referee, generator):
-    history = [referee.start]
-    while not history[-1].is_over and len(history) < 60:
-        history += referee.play(history[-1:], [generator.choice(np.flatnonzero(history[-1].legal))])
-    return history
+def click_move(find, name):
+    (button,) = (each for each in find("#other-moves button") if each.text == name)
+    button.click()
 
 
-def what_is_drawn(view, legal):
-    cells = [
-        (c["x"], c.get("piece"), str(c.get("text", c.get("seeds", "")))) for c in view["cells"]
-    ]
-    targets = [t for t in view["targets"] if t["action"] in legal]
-    return cells, [(t["action"], t["x"], t["y"], t.get("from", {}).get("x")) for t in targets]
+def published_sources(name):
+    with zipfile.ZipFile(Path(name, "static/rules.zip")) as archive:
+        return archive.namelist()
 
 
-@pytest.mark.parametrize(
-    ("game", "arguments"),
-    [
-        ("examples.breakthrough.Breakthrough", {}),
-        pytest.param("games.go.GoGame", {"size": 5}, marks=pytest.mark.slow),
-        ("games.kalah.KalahGame", {}),
-        ("games.game_2048.Game2048", {}),
-        pytest.param("games.chinese_checkers.ChineseCheckersGame", {}, marks=pytest.mark.slow),
-    ],
-)
-def test_rules_board_and_search_agree_with_python_s(
-    browser, tmp_path, monkeypatch, game, arguments
-):
-    monkeypatch.setattr(site, "_NUM_DRAWN", 40), monkeypatch.setattr(site, "_MOST_MOVES", 40)
-    model, generator = stand_in(game, **arguments), np.random.default_rng(1)
-    site.write(model, tmp_path / "site", force=False)
-    referee = Referee(model.env, 1)
-    with visiting(browser, tmp_path / "site"):
-        for history in (random_game(referee, generator) for _ in range(2)):
-            moves = [int(board.last_action) for board in history[1:]]
-            for ply, found in enumerate(in_the_page(browser, REPLAY, moves)):
-                board, legal = history[ply], np.flatnonzero(history[ply].legal).tolist()
-                assert (found["legal"], found["player"]) == (legal, board.player)
-                assert found["totals"] == pytest.approx(board.totals)
-                own = view_of(history[: ply + 1])
-                assert what_is_drawn(found["view"], legal) == what_is_drawn(own, legal)
-        # Which outcomes of chance a search tries depends on the last bits of the network's value.
-        simulations = 0 if referee.start.is_chance else 8
-        found = in_the_page(browser, SEARCH, moves[:2], simulations)
-        assert history[2].legal[in_the_page(browser, SEARCH, moves[:2], 50)["action"]]
-    expected = paxzero.analyze(model, write_moves(history[:3]), simulations)
-    assert found["policy"][: len(expected.policy)] == pytest.approx(expected.policy, abs=1e-4)
+def write_matches(rules=MATCHES, module="matches"):
+    Path(f"{module}.py").write_text(rules), Path("count.txt").write_text("7")
+    Path("wording.py").write_text('AIM = "Take the last <match>."')
+    Path("private.py").write_text("NOTE = 'which the rules do not import'")
+    return save_stand_in("model.pkl", f"{module}.Matches")
 
 
-def test_a_whole_game_on_a_phone(browser, cli):
-    assert "http.server" in cli("export", SHIPPED, "site", "--format", "web").success()
-    phone = {"width": 360, "height": 700, "deviceScaleFactor": 2, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    with visiting(browser, "site"):
-        for moves in ([], [3, 3, 2], [3, 2, 3, 3, 4, 4, 1]):
-            found, expected = (
-                in_the_page(browser, SEARCH, moves, 50),
-                paxzero.analyze(SHIPPED, moves, 50),
-            )
-            assert found["policy"] == pytest.approx(expected.policy, abs=0.05)
-            assert found["value"] == pytest.approx(expected.value, abs=0.02)
-        assert ready(browser, "#title")[0].text == "Connect Four"
-        ready(browser, ".target")[0].click()
-        assert "The agent plays" in ready(browser, "#news")[0].text
-        browser.refresh()
-        assert len(ready(browser, ".piece")) == 2
-        ready(browser, "#undo")[0].click()
-        assert not ready(browser, ".piece")
-        Select(ready(browser, "#level")[0]).select_by_value("8")
-        while targets := ready(browser, ".target"):
-            targets[0].click()
-        assert ready(browser, "#status")[0].text == "The agent wins."
-        assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+def test_plain_rules_are_played_against_the_agent_and_a_friend_and_shared(browser, cli, tmp_path):
+    done = cli("export", write_matches(), "site", *WEB)
+    assert "http.server" in done.success()
+    assert "publishes the source of your rules: count.txt, matches.py, wording.py." in done.err
+    assert published_sources("site") == ["count.txt", "matches.py", "wording.py"]
+    with zipfile.ZipFile("site/static/installed.zip") as archive:
+        assert not any(str(tmp_path).encode() in archive.read(n) for n in archive.namelist())
+    with visiting(browser, "site", "#moves=two&side=0") as find:
+        assert find("#aim")[0].text == "Take the last <match>."
+        assert find("#news")[0].text == "The agent plays two."  # which leaves 3, and wins
+        click_move(find, "one")
+        assert find("#status")[0].text == "The agent wins."
+        Select(find("#side")[0]).select_by_value("-1")
+        for name in ("two", "two", "one", "two"):
+            click_move(find, name)
+        assert find("#status")[0].text == "The second player wins."
+        find("#share")[0].click()
+        assert "#moves=two,two,one,two&side=-1" in find("#link")[0].get_attribute("value")
+        where = {"behavior": "allow", "downloadPath": str(tmp_path / "saved")}
+        browser.execute_cdp_cmd("Browser.setDownloadBehavior", where)
+        find("#save")[0].click()
+        (saved,) = WebDriverWait(browser, 10).until(lambda _: list(tmp_path.glob("saved/*.json")))
+    (game,) = paxzero.read_games(saved, "matches.Matches")
+    assert (list(game.moves), list(game.result)) == (["two", "two", "one", "two"], [-1, 1])
 
 
-def test_a_large_network_begins_at_a_lower_level():
-    models = [paxzero.open_model(path) for path in (SHIPPED, ROOT / "games/_go_9x9.safetensors")]
-    assert list(map(site._first_level, models)) == [200, 50]
-
-
-def test_a_user_s_game_with_no_board_is_played_by_buttons(browser, cli):
-    Path("nim.py").write_text(NIM)
-    cli("export", save_stand_in("nim.pkl", "nim.Nim"), "site", "--format", "web").success()
-    Path("site/CNAME").write_text("mine")
-    cli("export", "nim.pkl", "site", "--format", "web", "--force").success()
-    assert Path("site/CNAME").read_text() == "mine"
-    with visiting(browser, "site"):
-        Select(ready(browser, "#side")[0]).select_by_value("1")
-        while buttons := ready(browser, '#other-moves [aria-disabled="false"]'):
-            buttons[0].click()
-        assert ready(browser, "#status")[0].text in ("You win!", "The agent wins.")
-
-
-def test_plain_rules_and_a_folder_of_other_things_are_refused(cli):
-    plain = save_stand_in("plain.pkl", "examples.plain_connect_four.ConnectFour")
-    flags = "--format", "web", "--force"
-    named = "--game", "examples.plain_connect_four.ConnectFour"
-    assert "plain Python" in cli("export", plain, "site", *flags, *named).refusal()
-    Path("mine").mkdir(), Path("mine/index.html").write_text("mine")
-    assert (
-        "not replaced"
-        in cli("export", save_stand_in("a.pkl", CONNECT_FOUR), "mine", *flags).refusal()
-    )
-    assert Path("mine/index.html").read_text() == "mine" and not Path("site").exists()
+def test_othello_has_its_score_and_its_pass_and_scripts_get_the_search(browser, cli):
+    Path("site").mkdir(), Path("site/search.bin").touch(), Path("site/CNAME").write_text("mine")
+    model = save_stand_in("othello.pkl", "games.othello.OthelloGame")
+    done = cli("export", model, "site", *WEB, "--force")
+    assert done.success() and "source" not in done.err and Path("site/CNAME").read_text() == "mine"
+    # The shortest way to a pass
+    with visiting(browser, "site", "#moves=d3,c3,b3,b2,f5,a3,a1,c1&side=0") as find:
+        assert "must pass. Black has 8 discs, and White 4." in find("#news")[0].text
+        click_move(find, "pass")
+        assert [move.text for move in find("#moves button")][8].endswith("pass")
+        found = in_the_page(browser, OWN_SCRIPT, [19, 18], 30)
+    expected = paxzero.analyze(model, "d3 c3", 30)
+    assert (found["names"], found["player"]) == (["b3", "c4", "f5", "e6"], 0)
+    assert found["policy"] == pytest.approx(expected.policy, abs=1e-3)
+    assert (found["action"], found["value"]) == pytest.approx(expected[:3:2], abs=1e-3)
 
 
 SHARES = """
@@ -166,68 +167,88 @@ SHARES = """
     def canonical_observation(self):
         return jnp.stack([self.observation(), self.stones])
 
-    def format_action(self, action):
-        return ("takes" if (self.stones - action) % 4 == 1 else "leaves") + str(action + 1)
-"""
-NAMES_AND_NUMBERS = """
-const { start, play, nameOf } = await import("./game.js");
-const history = [start()];
-while (history.length < 15) history.push(play(history.at(-1), 0));
-return history.map((board) => [nameOf(board, 0), String(board.arrays.numbers[0])]);
+    def aim(self):
+        return "Take the last stone."
 """
 
 
-def test_names_that_depend_on_the_position_and_a_guarded_division_by_zero(browser, cli):
-    Path("shares.py").write_text(NIM + SHARES)
-    cli("export", save_stand_in("a.pkl", "shares.Nim"), "site", "--format", "web").success()
-    with visiting(browser, "site"):
-        names, numbers = zip(*in_the_page(browser, NAMES_AND_NUMBERS), strict=True)
-    assert names == tuple("takes1" if n % 4 == 1 else "leaves1" for n in range(15, 0, -1))
-    assert np.array(numbers, float) == pytest.approx([n % 2 and 3 / n for n in range(15)])
+def test_a_compiled_game_from_a_notebook_is_published_without_its_python(browser, cli, monkeypatch):
+    """Its observation has a guarded division by zero, which the export compares with JAX's."""
+    exec(NIM + SHARES, cell := {"__name__": "__main__"})
+    monkeypatch.setattr("__main__.Nim", cell["Nim"], raising=False)
+    with pytest.warns(Notice, match="(?s)notebook.*without the game's own picture"):
+        folder.write(stand_in("__main__.Nim"), Path("site"), force=False)
+    assert published_sources("site") == []
+    with visiting(browser, "site") as find:
+        assert find("#aim")[0].text == "Take the last stone."
+        while buttons := find('#other-moves [aria-disabled="false"]'):
+            buttons[0].click()
+        assert find("#status")[0].text == "The agent wins."
 
 
-@pytest.mark.parametrize(
-    ("operation", "formula", "meaning"),
-    [
-        ("gt", "a > b && b !== 1", "the legal moves wrong after the moves"),
-        ("rem", "a % b + (a === 14)", "observation() wrong after the moves"),
-        ("tanh", "Math.tanh(a) + 0.1 * (i === 0)", "the network's value wrong"),
-    ],
-)
-def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch, operation, formula, meaning):
+def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch):
     def faulty(name, dtype):
-        return formula if name == operation else combination(name, dtype)
+        return "a % b + (a === 14)" if name == "rem" else combination(name, dtype)
 
     monkeypatch.setattr("paxzero.backend.javascript.arithmetic.combination", faulty)
-    Path("faulty.py").write_text(NIM + SHARES)
-    refused = cli("export", save_stand_in("a.pkl", "faulty.Nim"), "site", "--format", "web")
-    assert meaning in refused.refusal() and not Path("site").exists()
+    Path("faulty.py").write_text(NIM + SHARES.replace("taken % 2", "(self.stones * 0 + 14) % 3"))
+    refused = cli("export", save_stand_in("a.pkl", "faulty.Nim"), "site", *WEB, "--hide-source")
+    assert re.search("The page would get .* wrong", refused.refusal())
+    assert not Path("site").exists()
 
 
-PENALTIES = """
-    def num_players(self):
-        return 1
-
-    def return_range(self):
-        return -20, 0
-
-    def max_num_steps(self):
-        return 5
-
-    @pax.pure
-    def step(self, action):
-        self.stones = self.stones - (action + 1)
-        return self, jnp.where(self.stones == 0, -7.0, 0.0)
-"""
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("import scipy.special; int(scipy.special.comb(4, 2))", r"line \d+.*imports scipy"),
+        ("import numpy; return str(numpy.arange(1).itemsize)", "'4' for model.aim, where .* '8'"),
+    ],
+)
+def test_plain_rules_that_a_page_cannot_follow_are_refused(cli, line, message):
+    model = write_matches(MATCHES.replace("return AIM", line), f"matches_{len(line)}")
+    assert re.search(message, cli("export", model, "site", *WEB).refusal(), re.DOTALL)
 
 
-def test_the_page_pays_a_cut_off_as_the_engine_does_and_says_so(browser, cli):
-    Path("penalties.py").write_text(NIM + PENALTIES)
-    cli("export", save_stand_in("a.pkl", "penalties.Nim"), "site", "--format", "web").success()
-    cut_off = "The game was cut off at its limit of 5 moves. You scored -20."
-    with visiting(browser, "site"):
-        for action, result in ((0, cut_off), (2, "The game is over. You scored -7.")):
-            ready(browser, "#new-game")[0].click()
-            for _ in range(5):
-                ready(browser, '#other-moves [aria-disabled="false"]')[action].click()
-            assert ready(browser, "#status")[0].text == result
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "game",
+    [
+        *("games.chess.ChessGame", "games.go.Go5x5", "games.hex.HexGame", "games.kalah.KalahGame"),
+        *("games.game_2048.Game2048", "games.backgammon.BackgammonGame", "games.pig.PigGame"),
+        *("games.chinese_checkers.ChineseCheckersGame", "examples.breakthrough.Breakthrough"),
+    ],
+)
+def test_a_game_s_own_python_passes_the_export_s_check(game):
+    """With no fallback to a page that lacks it."""
+    contents, _ = folder._make(stand_in(game), get_runtime(), hide_source=False)
+    assert "index.html" in contents
+
+
+@pytest.mark.slow
+def test_a_whole_game_against_the_shipped_model_on_a_phone(browser, cli):
+    cli("export", ROOT / "games/_connect_four.safetensors", "site", *WEB).success()
+    phone = {"width": 360, "height": 700, "deviceScaleFactor": 2, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    with visiting(browser, "site") as find:
+        while find("#status")[0].text.startswith("Your move"):
+            find(".target")[0].click()
+        assert find("#status")[0].text == "The agent wins." and len(find(".marked")) >= 4
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_wrong_requests_are_refused_before_any_work(cli):
+    plain, compiled = write_matches(module="refused"), save_stand_in("a.pkl", CONNECT_FOUR)
+    assert "needs their source" in cli("export", plain, "site", *WEB, "--hide-source").refusal()
+    assert "are for a page" in cli("export", compiled, "b.pkl", "--hide-source").refusal()
+    assert "holds neither" in cli("export", compiled, "site", *WEB, "--pyodide", ".").refusal()
+    Path("mine").mkdir(), Path("mine/index.html").write_text("mine")
+    assert "not replaced" in cli("export", compiled, "mine", *WEB, "--force").refusal()
+    assert Path("mine/index.html").read_text() == "mine" and not Path("site").exists()
+
+
+@pytest.mark.parametrize("path", REPLACED)
+def test_what_a_page_replaces_exists(path):
+    module, _, name = path.rpartition(".")
+    assert hasattr(importlib.import_module(module), name)
