@@ -1,9 +1,10 @@
 """Finds classes by their dotted paths, in the working directory and among the built-in ones."""
 
 import importlib
+import inspect
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -104,3 +105,9 @@ def _advice(path: str) -> str:
         or " Write the module and then the class, as in games.connect_two.Connect2Game, and"
         " run the command from the folder that holds your own files."
     )
+
+
+def call_with_those_it_takes(function: Callable[..., Any], **arguments: Any) -> Any:
+    """For a user's method, whose parameters are optional."""
+    taken = inspect.signature(function).parameters
+    return function(**{name: value for name, value in arguments.items() if name in taken})

@@ -84,7 +84,10 @@ class Enviroment(pax.Module):
         return str(action)
 
     def render(self, last_action: int | None = None) -> str:
-        """The board as text. An override may leave `last_action` out."""
+        """The board as text. An override may leave `last_action` out.
+
+        It may also take the viewer's `seat`, from 0, to draw the board from that side.
+        """
         return str(np.asarray(self.observation()))
 
     def default_settings(self) -> dict[str, Any]:

@@ -52,7 +52,8 @@ def play_on(game: GameInProgress) -> bool:
         sentence = describe_moves(game.history[-2:], cast).removesuffix(".")
         print(f"{sentence}{_cells(game)}{remark}.")
         return True
-    print(f"\n{paint_board(draw_board(board, _before(game)))}")
+    seat = game.human if game.human in range(len(board.totals)) else board.player
+    print(f"\n{paint_board(draw_board(board, _before(game), seat=seat))}")
     turn = "" if game.is_over() else describe_turn(game.history, cast)
     limit = describe_limit(game.searcher.referee, board)
     if news := " ".join(filter(None, [commentary(board), turn, limit])):

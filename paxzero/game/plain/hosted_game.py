@@ -1,7 +1,6 @@
 """A plain game as an `Enviroment`, whose `step` asks the host. The engine needs nothing else."""
 
 import functools
-import inspect
 import json
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
@@ -12,6 +11,7 @@ import numpy as np
 
 from paxzero.backend.callbacks import call_back
 from paxzero.backend.pax_bridge import pax
+from paxzero.base.classes import call_with_those_it_takes
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.functional import select_tree
 from paxzero.game.plain.audit import actions_of
@@ -153,13 +153,12 @@ def _watched(env: HostedGame) -> Watched:
     return Watched(env.host.rules.name, lambda: actions_of(np.asarray(env.actions)))
 
 
-def _render(env: HostedGame, last_action: int | None = None) -> str:
+def _render(env: HostedGame, last_action: int | None = None, seat: int = 0) -> str:
     game = env.plain_game()
     with _watched(env):
         if not hasattr(game, "render"):
             return str(game)
-        marks_last_move = "last_action" in inspect.signature(game.render).parameters
-        return game.render(last_action=last_action) if marks_last_move else game.render()
+        return call_with_those_it_takes(game.render, last_action=last_action, seat=seat)
 
 
 def _describe(host: Host, origins: Any, lines: Any) -> dict[str, np.ndarray]:
