@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         shift,
     )
     from paxzero.kit.in_a_row_game import InARowGame
+    from paxzero.kit.programs import compiled
     from paxzero.kit.turn_game import TurnGame
     from paxzero.kit.two_player_game import TwoPlayerGame
 
@@ -50,6 +51,7 @@ __all__ = [
     "View",
     "bitboards",
     "check_range",
+    "compiled",
     "did_you_mean",
     "draw_cells",
     "fill_cells",
@@ -70,6 +72,7 @@ __all__ = [
 _MODULES_WITH_JAX = (
     "board_text",
     "grids",
+    "programs",
     "turn_game",
     "two_player_game",
     "grid_game",
