@@ -23,6 +23,14 @@ class Move(NamedTuple):
     promotion: str = ""  # a capital letter
 
 
+def move_between(diagram: Diagram, origin: int, target: int, promotion: str) -> Move:
+    """From the squares that UCI names, where castling is the king's move by two files."""
+    columns = diagram.shape[1]
+    if diagram.squares[origin].upper() == "K" and abs(target - origin) == 2:
+        target = origin - origin % columns + (columns - 1) * (target > origin)
+    return Move(origin, target, promotion.upper())
+
+
 def is_castling(diagram: Diagram, move: Move) -> bool:
     return diagram.squares[move.origin] + diagram.squares[move.target] in ("KR", "kr")
 

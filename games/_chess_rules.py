@@ -64,7 +64,8 @@ def after_move(variant: Variant, position: Position, action: jax.Array) -> Posit
     after, castling = optimization_barrier((after, castling))
     clock = jnp.where(is_pawn | (taken < 0), 0, position.halfmove_clock + 1)
     turned = (-mirrored(variant, after), mirrored(variant, castling), passed, clock)
-    return arrive(variant, *optimization_barrier(turned), position.ply + 1, position.hashes)
+    board, castling, passed, clock = optimization_barrier(turned)
+    return arrive(variant, board, castling, passed, clock, position.ply + 1, position.hashes)
 
 
 def arrive(
@@ -169,7 +170,8 @@ def _castles(
         king_paths, rook_paths = (_sets(variant, between[t] | eye[t] | eye) for t in targets)
         path = king_paths.pick(king)
         is_free.append(~((path & attacked) | ((path | rook_paths) & occupied) - each).any())
-    return _cells(variant, rooks & jnp.where(np.arange(len(eye)) > king, *is_free))
+    kingside, queenside = is_free
+    return _cells(variant, rooks & jnp.where(np.arange(len(eye)) > king, kingside, queenside))
 
 
 def _castled_squares(variant: Variant) -> list[tuple[int, int]]:

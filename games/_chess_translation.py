@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from games import _chess_rules as rules
@@ -50,10 +51,15 @@ def legal_moves(variant: Variant, diagram: Diagram, position: Position) -> dict[
     return {action: move_of(variant, diagram, action) for action in legal.tolist()}
 
 
+def squares_of(variant: Variant, player: int, action: int) -> tuple[int, int]:
+    """The two of a diagram that the player's action joins."""
+    tables, seen = tables_of(variant), _squares_seen(variant.shape, player)
+    return seen[tables.origins[action]], seen[tables.targets[action]]
+
+
 def move_of(variant: Variant, diagram: Diagram, action: int) -> Move:
     """What an action is in this position, legal or not."""
-    tables, seen = tables_of(variant), _squares_seen(variant.shape, diagram.player)
-    origin, target = seen[tables.origins[action]], seen[tables.targets[action]]
+    tables, (origin, target) = tables_of(variant), squares_of(variant, diagram.player, action)
     if kind := tables.promotions[action]:
         return Move(origin, target, variant.kinds[kind - 1])
     is_pawn = diagram.squares[origin] == letter_of("P", diagram.player)
@@ -67,7 +73,7 @@ def action_in_uci(variant: Variant, diagram: Diagram, text: str) -> int:
         tables, seen = tables_of(variant), _squares_seen(variant.shape, diagram.player)
         origin, target = (seen[diagram.square(name)] for name in said.group(1, 2))
         for action in np.flatnonzero((tables.origins == origin) & (tables.targets == target)):
-            if said[3].upper() in ("", move_of(variant, diagram, action).promotion):
+            if said[3].upper() in ("", move_of(variant, diagram, int(action)).promotion):
                 return int(action)
     raise ValueError(f"{text[:40]!r} is not a legal move here.")
 
@@ -98,15 +104,14 @@ def _position_of(variant: Variant, diagram: Diagram) -> Any:
     board = [variant.kind(p) * (1 if p.islower() == diagram.player else -1) for p in squares]
     castling = np.isin(seen, diagram.castling) & variant.has_castling
     passed = seen[diagram.en_passant] if diagram.en_passant and variant.double_step else -1
-    counts = np.int32(
-        [passed, diagram.halfmove_clock, 2 * diagram.move_number - 2 + diagram.player]
-    )
-    return jax.device_get(_arrive(variant, np.int8(board)[seen], castling, *counts))
+    ply = 2 * diagram.move_number - 2 + diagram.player
+    counts = np.array([passed, diagram.halfmove_clock, ply], np.int32)
+    return jax.device_get(_arrive(variant, np.array(board, np.int8)[seen], castling, *counts))
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def _arrive(variant: Variant, *fields: jax.Array) -> tuple[Position, jax.Array]:
     board, castling, passed, clock, ply = fields
-    no_hashes = np.zeros(QUIET_PLIES, np.uint32)
+    no_hashes = jnp.zeros(QUIET_PLIES, jnp.uint32)
     position = rules.arrive(variant, board, castling, passed, clock, ply, no_hashes)
     return position, rules.is_over(variant, position)

@@ -110,7 +110,7 @@ def tables_of(variant: Variant) -> Tables:
 
     leaps, rides = np.zeros((2, len(variant.kinds) + 1, *steps.shape), bool)
     leaps[PAWN] = (down == -1) & (abs(right) == 1)
-    rays = {FORWARD: ray(FORWARD)}
+    rays: dict[Direction, np.ndarray] = {FORWARD: ray(FORWARD)}
     for kind, movement in enumerate(variant.movements, start=KING):
         for way, is_repeated in _read_betza(movement):
             if is_repeated:
@@ -137,7 +137,7 @@ def tables_of(variant: Variant) -> Tables:
 
 def _read_betza(movement: str) -> list[tuple[Direction, bool]]:
     """Each of a piece's directions, with whether it goes on that way until something is there."""
-    ways = []
+    ways: list[tuple[Direction, bool]] = []
     for letters, _ in re.findall(r"((.)\2?)", movement) or [("", "")]:
         for atom in _SHORTHANDS.get(letters, [letters]):
             if atom[:1] not in _LEAPS:

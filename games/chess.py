@@ -11,17 +11,25 @@ import jax.numpy as jnp
 import numpy as np
 
 from games import _chess_rules as rules
-from games._chess_fen import Diagram, read_fen, write_fen
-from games._chess_notation import Move, read_move, write_san, write_uci
+from games._chess_fen import Diagram, letter_of, read_fen
+from games._chess_interface import ChessInterface
+from games._chess_notation import Move, write_san, write_uci
 from games._chess_rules import QUIET_PLIES, Position
-from games._chess_translation import action_in_uci, diagram_of, legal_moves, move_of, set_up
+from games._chess_translation import (
+    action_in_uci,
+    diagram_of,
+    legal_moves,
+    move_of,
+    set_up,
+    squares_of,
+)
 from games._chess_variant import Variant, make_variant, tables_of
-from paxzero.kit import TwoPlayerGame, UserError
+from paxzero.kit import TwoPlayerGame, UserError, View, compiled, mark_cells
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 
-class ChessGame(TwoPlayerGame):
+class ChessGame(ChessInterface, TwoPlayerGame):
     """A third repetition, fifty quiet moves or too little material draw the game with no claim.
 
     `start` is a FEN, which also gives the board's size and whether there is castling. `pieces` says
@@ -94,21 +102,12 @@ class ChessGame(TwoPlayerGame):
         position, player, terminated = jax.device_put(set_up(self.variant, read_fen(text)))
         return self.replace(position=position, player=player, terminated=terminated)
 
-    def position_text(self) -> str:
-        return write_fen(self._diagram())
-
-    def parse_action(self, text: str) -> int:
-        diagram = self._diagram()
-        actions = {move: action for action, move in self._legal_moves(diagram).items()}
-        move = read_move(diagram, text, actions)
-        return action_in_uci(self.variant, diagram, text) if move is None else actions[move]
-
     def format_action(self, action: int) -> str:
         """SAN. An action that is not legal here has none, and is written as UCI does."""
         diagram = self._diagram()
         if int(action) not in (legal := self._legal_moves(diagram)):
             return self.format_uci(action)
-        gives_check, is_mate = jax.device_get(_checks_and_mates(self, int(action)))
+        gives_check, is_mate = jax.device_get(_checks_and_mates(self, np.int32(action)))
         mark = "#" if is_mate else "+" * bool(gives_check)
         return write_san(diagram, legal[int(action)], legal.values()) + mark
 
@@ -123,8 +122,19 @@ class ChessGame(TwoPlayerGame):
     def standard_rules(self) -> dict[str, Any]:
         return {"name": self.title().removesuffix(" Chess")}
 
-    def aim(self) -> str:
-        return "Checkmate the other king."
+    def board_view(self, last_action: int | None) -> View:
+        king = self._diagram().squares.index(letter_of("K", int(self.player)))
+        return mark_cells(super().board_view(last_action), [king] * bool(self.position.in_check))
+
+    def commentary(self, last_action: int | None) -> str:
+        position = jax.device_get(self.position)
+        if not position.moves.any():
+            return "Checkmate." if position.in_check else "Stalemate."
+        if position.repetitions >= 2:
+            return "The same position has come up three times."
+        if position.halfmove_clock >= QUIET_PLIES:
+            return "Fifty moves have passed without a capture or a pawn's move."
+        return "Neither side can mate." if self.terminated else "Check." * bool(position.in_check)
 
     def shipped_model(self) -> Path | None:
         path = Path(__file__).with_name("_chess.safetensors")
@@ -138,6 +148,12 @@ class ChessGame(TwoPlayerGame):
 
     def _legal_moves(self, diagram: Diagram) -> dict[int, Move]:
         return legal_moves(self.variant, diagram, self.position)
+
+    def _last_move(self, last_action: int) -> tuple[int, int]:
+        return squares_of(self.variant, 1 - int(self.player), last_action)
+
+    def _other_action(self, diagram: Diagram, text: str) -> int:
+        return action_in_uci(self.variant, diagram, text)
 
 
 class GardnerChess(ChessGame):
@@ -161,7 +177,7 @@ def _start_of(variant: Variant) -> tuple[Position, np.int8, np.bool_]:
         return set_up(variant, variant.start)
 
 
-@jax.jit
+@compiled
 def _checks_and_mates(game: ChessGame, action: jax.Array) -> tuple[jax.Array, jax.Array]:
     after = rules.after_move(game.variant, game.position, action)
     return after.in_check, rules.is_mate(after)

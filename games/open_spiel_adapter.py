@@ -1,10 +1,14 @@
 """OpenSpiel's turn-taking games of perfect information. It needs the open-spiel extra."""
 
+import importlib
 import re
 from typing import Any, Self
 
 import numpy as np
 
+from games._chess_fen import Diagram, read_fen
+from games._chess_interface import ChessInterface
+from games._chess_notation import Move, move_between
 from games._open_spiel_limits import first_version_s_limits, true_limits
 from games._open_spiel_loading import load, refusal
 from games._open_spiel_tensors import declared_view, true_view
@@ -17,6 +21,13 @@ class OpenSpielGame(PlainGame):
     Models that were trained with `adapter_version` 1 need the observation and the limits as
     OpenSpiel declares them.
     """
+
+    def __new__(
+        cls, name: str | int = "tic_tac_toe", adapter_version: int = 2, **parameters: Any
+    ) -> "OpenSpielGame":
+        """Chess has a board and a notation, and so a class of its own."""
+        is_chess = cls is OpenSpielGame and name == "chess" and not parameters
+        return object.__new__(_OpenSpielChess if is_chess else cls)
 
     def __init__(
         self, name: str | int = "tic_tac_toe", adapter_version: int = 2, **parameters: Any
@@ -114,3 +125,25 @@ class OpenSpielGame(PlainGame):
 
     def render(self) -> str:
         return str(self.state)
+
+
+class _OpenSpielChess(ChessInterface, OpenSpielGame):
+    """Moves keep OpenSpiel's names, which are SAN. Other spellings and UCI's are read too."""
+
+    def _diagram(self) -> Diagram:
+        return read_fen(str(self.state))
+
+    def _legal_moves(self, diagram: Diagram) -> dict[int, Move]:
+        to_move, board = importlib.import_module("pyspiel").chess.action_to_move, self.state.board()
+        names = {action: to_move(action, board).to_lan() for action in self.legal_actions()}
+        return {
+            action: move_between(diagram, diagram.square(n[:2]), diagram.square(n[2:4]), n[4:])
+            for action, n in sorted(names.items(), key=lambda entry: entry[1][4:] != "q")
+        }
+
+    def _last_move(self, last_action: int) -> tuple[int, int]:
+        name, diagram = self.state.moves_history()[-1].to_lan(), self._diagram()
+        return diagram.square(name[:2]), diagram.square(name[2:4])
+
+    def standard_rules(self) -> dict[str, Any]:
+        return {"name": "Chess"}

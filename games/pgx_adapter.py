@@ -8,7 +8,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from games import _pgx_text
+from games import _pgx_chess, _pgx_text
+from games._chess_fen import Diagram
+from games._chess_interface import ChessInterface
+from games._chess_notation import Move
 from games.game_2048 import TURNED, Game2048, new_tile_chances
 from paxzero.kit import TurnGame, TwoPlayerGame, UserError, did_you_mean
 
@@ -66,8 +69,12 @@ class PgxGame(TwoPlayerGame):
     leaves: list[jax.Array]
 
     def __new__(cls, name: str | int = "chess") -> "PgxGame":
-        """Chance takes further methods, and so a class of its own."""
-        return object.__new__(_WITH_CHANCE.get(str(name).lower(), cls))
+        """Chance and chess take further methods, and so a class of their own."""
+        special = _WITH_CHANCE | (_CHESS if cls is PgxGame else {})
+        return object.__new__(special.get(str(name).lower(), cls))
+
+    def __getnewargs__(self) -> tuple[str]:
+        return (self.game_name,)
 
     def __init__(self, name: str | int = "chess") -> None:
         super().__init__()
@@ -111,16 +118,6 @@ class PgxGame(TwoPlayerGame):
     def invalid_actions(self) -> jax.Array:
         return ~self._state().legal_action_mask
 
-    def parse_action(self, text: str) -> int:
-        if self.game_name == "chess":
-            return _pgx_text.parse_chess_move(self._state(), text)
-        return int(text)
-
-    def format_action(self, action: int) -> str:
-        if self.game_name == "chess":
-            return _pgx_text.format_chess_move(self._state(), action)
-        return str(action)
-
     def render(self, last_action: int | None = None) -> str:
         return _pgx_text.draw(self.game_name, self._state(), _look(self), int(self.player))
 
@@ -131,6 +128,27 @@ class PgxGame(TwoPlayerGame):
         if _rules(self.game_name)[1].observation.size < _LARGE_OBSERVATION:
             return {}
         return {"num_games": 32, "batch_size": 128, "num_simulations": 8}
+
+
+class _PgxChess(ChessInterface, PgxGame):
+    """Moves are written as in UCI. SAN and an action's number are read too."""
+
+    def _diagram(self) -> Diagram:
+        return _pgx_chess.diagram_of(self.game_name, self._state())
+
+    def _legal_moves(self, diagram: Diagram) -> dict[int, Move]:
+        legal = [] if self.terminated else np.flatnonzero(self._state().legal_action_mask).tolist()
+        return {a: _pgx_chess.move_of(self.game_name, diagram, a) for a in reversed(legal)}
+
+    def _last_move(self, last_action: int) -> tuple[int, int]:
+        return _pgx_chess.squares_of(self.game_name, 1 - int(self.player), last_action)
+
+    def format_action(self, action: int) -> str:
+        is_legal = not self.terminated and self._state().legal_action_mask[action]
+        return self.format_uci(action) if is_legal else str(action)
+
+    def standard_rules(self) -> dict[str, Any]:
+        return {"name": self.title().removesuffix(" chess")}
 
 
 class _WithChance(PgxGame):
@@ -227,6 +245,7 @@ class _PgxBackgammon(_WithChance):
         return self.terminated * parts._calc_win_score(moved._board)
 
 
+_CHESS = {"chess": _PgxChess, "gardner_chess": _PgxChess}
 _WITH_CHANCE = {"2048": _Pgx2048, "backgammon": _PgxBackgammon}
 
 

@@ -73,7 +73,7 @@ def test_chess_trains_and_plays(cli, tmp_path):
     cli("train", *flags, *SMALL, "--eval-interval", 0, "--num-iterations", 2).success()
     assert len(read_metrics(tmp_path / "runs/PgxGame")) == 2
     out = cli("play", "--human-first", "--num-simulations", 0, typed="e2e5\ne2e4\n").success()
-    assert "'e2e5' is not a move" in out and "The agent plays" in out and ". . . . P . . ." in out
+    assert "'e2e5' is not a move" in out and "The agent plays" in out and " 4  .  .  .  .  P" in out
 
 
 def test_the_observation_is_pgx_s_own():
