@@ -4,7 +4,7 @@ import collections
 import functools
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -86,8 +86,11 @@ class Searcher:
         """Search the board. Compiling does not count towards the limit's seconds."""
         return collections.deque(self.in_slices(board, limit), maxlen=1)[0]()
 
-    def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[[], SearchReport]]:
-        """The same search. Between its slices, it offers a function that reports on it so far."""
+    def in_slices(self, board: Board, limit: SearchLimit) -> Iterator[Callable[..., SearchReport]]:
+        """The same search. Between its slices, it offers a function that reports on it so far.
+
+        That takes a `width`, for more of the root's moves than the usual five.
+        """
         end, agent = int(min(limit.num_simulations + 1, self._size)), self.model.agent
         size = self._size if end > _FEW_NODES else min(self._size, _FEW_NODES)
         if limit.is_a_race() and isinstance(agent, StructuredNetwork):
@@ -100,7 +103,7 @@ class Searcher:
 
 def _slices(
     agent: pax.Module, board: Board, size: int, end: int, most_seconds: float
-) -> Iterator[Callable[[], SearchReport]]:
+) -> Iterator[Callable[..., SearchReport]]:
     """Grow a tree with room for `size` nodes up to `end` of them."""
     deadline, done, count = time.monotonic() + most_seconds, 0, 2
     new_tree, grow = _programs()
@@ -117,9 +120,13 @@ def _slices(
         done, count = upto, max(round(affordable), 1)
 
 
-def _report(board: Board, result: SearchResult, tree: Tree, size: int) -> SearchReport:
+def _report(
+    board: Board, result: SearchResult, tree: Tree, size: int, width: int = _WIDTHS[0]
+) -> SearchReport:
     analysis = to_analysis(board, SearchResult._make(leaf[0] for leaf in result))
-    branches = _TreeReader(tree, size, even_result(board.env)).branches(analysis.action)
+    branches = _TreeReader(tree, size, even_result(board.env)).branches(
+        analysis.action, (width, *_WIDTHS[1:])
+    )
     is_proven = tree.root.game.is_classic and not may_exceed(result.upper[0], result.lower[0])
     return SearchReport(analysis, branches, is_proven)
 
@@ -149,7 +156,7 @@ class _TreeReader:
         self._origins = unpack(blank_origin(self._game, 0), np.asarray(tree.origins)[:size, 0])
         self._actions = None if tree.actions is None else np.asarray(tree.actions)[:size, 0]
 
-    def branches(self, chosen: int | None, node: int = 0, depth: int = 0) -> list[Branch]:
+    def branches(self, chosen: int | None, widths: Sequence[int], node: int = 0) -> list[Branch]:
         records = unpack(self._root, self._records[node]) if node else self._root
         certain = np.where(
             records.upper < -0.99, records.upper, (records.lower > 0.99) * records.lower
@@ -159,7 +166,7 @@ class _TreeReader:
         tried.sort(
             key=lambda s: (actions[s] == chosen, certain[s], records.visits[s], records.value[s])
         )
-        width = _WIDTHS[depth] if depth < len(_WIDTHS) else 0
+        width, *deeper = widths or (0,)
         return [
             Branch(
                 action=actions[slot],
@@ -168,7 +175,7 @@ class _TreeReader:
                 ends_within=moves_to_end(float(records.lower[slot]), float(records.upper[slot]))
                 if self._game.is_classic
                 else None,
-                replies=self.branches(None, self._child(node, slot), depth + 1),
+                replies=self.branches(None, deeper, self._child(node, slot)),
             )
             for slot in tried[::-1][:width]
         ]

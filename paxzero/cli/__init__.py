@@ -32,6 +32,7 @@ _COMMANDS = {
     "play": _Command(flags.PlayOptions, ("model",), _ON_THE_CPU),
     "serve": _Command(flags.ServeOptions, ("model",), _ON_THE_CPU),
     "gtp": _Command(flags.GtpOptions, ("model",), _ON_THE_CPU),
+    "uci": _Command(flags.UciOptions, ("model",), _ON_THE_CPU),
     "analyze": _Command(flags.AnalyzeOptions, ("model",)),
     "export": _Command(flags.ExportOptions, ("model", "out")),
     "check-game": _Command(flags.CheckGameOptions, ("game",)),

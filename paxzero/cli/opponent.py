@@ -1,4 +1,4 @@
-"""Finds the model that `play`, `serve`, `gtp` and `analyze` use."""
+"""Finds the model that `play`, `serve`, `gtp`, `uci` and `analyze` use."""
 
 from paxzero.analysis.searcher import Searcher
 from paxzero.base.errors import UserError

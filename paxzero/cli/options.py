@@ -66,6 +66,15 @@ class GtpOptions(OpponentOptions):
     """Of SGF files that do not state their own, such as shift_jis."""
 
 
+class UciOptions(ModelOptions):
+    """Play chess through the Universal Chess Interface, for GUIs and bots."""
+
+    model: Text | None = None
+    """A run folder, pickle, export or archive. By default the game's run, or its shipped model."""
+    num_simulations: Whole | None = Field(default=None, ge=0, le=MAX_SIMULATIONS)
+    """The most for each move, whatever the clock allows. 0 is the network's own choice."""
+
+
 class AnalyzeOptions(ModelOptions):
     """Show a model's best move and value for one position or a file of them."""
 

@@ -36,7 +36,7 @@ def with_board_apart(position: WrittenPosition, start: Board) -> WrittenPosition
         return position
     as_board = board_position(line.strip().strip('"'), position.origin)
     try:
-        _game_at(start.env, as_board.board or "")
+        game_at(start.env, as_board.board or "")
     except UserError as error:
         return position._replace(why_it_is_no_board=f". And as a board, {error}")
     return as_board
@@ -51,14 +51,10 @@ def reads_as_a_board(start: Board, text: str) -> bool:
 def board_from_text(referee: Referee, text: str) -> Board:
     """The first board of a game that begins there. Raises UserError if none can."""
     env, name = referee.start.env, type(referee.start.env).__name__
-    if not has_hook(env, "with_position"):
-        raise UserError(
-            f"it begins with a board, {text[:24]!r}..., which {name} cannot read. Give the class "
-            "a method with_position, or give the moves from the start."
-        )
+    game = game_at(env, text)
     if len(referee.start.totals) > 1 and not has_extra_turns(env):
         raise UserError(f"{name} needs current_player, to say who is to move on a given board.")
-    board = referee.board_of(_game_at(env, text))
+    board = referee.board_of(game)
     if board.is_over:
         raise UserError(f"the game is already over in {text[:100]!r}.")
     return board._replace(set_up_from=text)
@@ -70,7 +66,13 @@ def text_of_board(board: Board) -> str | None:
     return str(call_hook(board.env, "position_text")) if has_text else None
 
 
-def _game_at(env: Enviroment, text: str) -> Enviroment:
+def game_at(env: Enviroment, text: str) -> Enviroment:
+    """Whether or not it is over. Raises UserError for a text that the game cannot read."""
+    if not has_hook(env, "with_position"):
+        raise UserError(
+            f"it begins with a board, {text[:24]!r}..., which {type(env).__name__} cannot read. "
+            "Give the class a method with_position, or give the moves from the start."
+        )
     if len(text) > _LONGEST_BOARD:
         raise UserError(f"its board is longer than the limit of {_LONGEST_BOARD:,} characters.")
     try:

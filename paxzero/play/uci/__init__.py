@@ -1,0 +1,1 @@
+"""A model as a chess engine that speaks the Universal Chess Interface."""
