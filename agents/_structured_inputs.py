@@ -12,9 +12,13 @@ import numpy as np
 
 from agents._line_planes import line_inputs, shadowed
 from agents._link_planes import link_planes
+from agents._named_moves import Parts, parts_of, reach
 from agents._stack_inputs import stack_inputs
+from paxzero.backend.products import transposed
+from paxzero.backend.rows import in_memory_order, take_rows
+from paxzero.game.move_lists import at_entries
 from paxzero.game.networks import Context
-from paxzero.study.structure import ActionCells, Board, Structure, seat_clues
+from paxzero.study.structure import Board, Structure, seat_clues
 
 _LARGEST_AMOUNT = 8  # times the largest that random play met
 _ANYTHING = -2  # in place of a mark that a cell must have, where -1 is blank
@@ -35,6 +39,8 @@ class Inputs(NamedTuple):
     landing: jax.Array | None  # bool[N, B]: where stones drop, the cells that they would land on
     action_features: jax.Array | None  # float32[features, A, B]
     seat: jax.Array  # bool[B]: is the second player to move?
+    others: jax.Array | None  # float32[G, B]: what stands beside the board
+    parts: Parts | None  # where moves are named. `action_features` then go by the list's entries.
 
 
 def network_inputs(structure: Structure, observations: jax.Array, context: Context) -> Inputs:
@@ -48,20 +54,24 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         order, swapped = np.arange(len(marks)), np.array(structure.stones)
         order[swapped] = swapped[::-1]
         marks = jnp.where(seat, marks[order], marks)
-    flat, planes = _of_the_board(board, marks, amounts)
+    flat, planes = _of_the_board(structure, marks, amounts)
     flat.append(side)
-    landing = None
+    landing = parts = None
+    if structure.named_moves:
+        parts = parts_of(structure, context, seat)
+        on_cells, words = reach(structure, parts, legal.T, marks)
+        planes, flat = jax.lax.optimization_barrier(([*planes, on_cells], [*flat, words]))
     if cells.drops:
         is_blank = cells.blanks(marks)
         blanks_below = _lies_below(structure).T @ is_blank
         planes.append(jnp.stack([is_blank & (blanks_below == 0), blanks_below == 1]))
         landing = planes[-1]
     for listed in () if cells.drops else filter(any, (cells.fills, cells.empties)):
-        reach = _membership(listed, board.num_cells)
-        planes.append(((reach / np.maximum(reach.sum(0), 1) ** 0.5).T @ legal)[None])
+        table = _membership(listed, board.num_cells)
+        planes.append(((table / np.maximum(table.sum(0), 1) ** 0.5).T @ legal)[None])
         flat.append(planes[-1])
     is_on_cells = board.grid and any(cells.fills) and not cells.drops
-    if not is_on_cells and len(legal) <= _LONGEST_LIST:
+    if not (is_on_cells or parts) and len(legal) <= _LONGEST_LIST:
         flat.append(legal)
     patterns = _patterns(structure, marks, landing)
     flat += patterns.flat
@@ -76,6 +86,7 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         *(jnp.broadcast_to(x, marks.shape[1:])[None] for x in (side, *turn)),
     ]
     stacked = jnp.concatenate(planes, dtype=np.float32)
+    stacked = in_memory_order(stacked) if parts else stacked
     if board.grid and not cells.drops:
         flat.append(_squashed(sum_over_cells(stacked)))
     leads = [side, *(side * (1.0 * own - other) for own, other in patterns.pairs)]
@@ -86,23 +97,47 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         landing=None if landing is None else landing[0],
         action_features=action_features,
         seat=seat,
+        others=_beside_the_board(board, observations) if board.others else None,
+        parts=parts,
     )
 
 
+def _beside_the_board(board: Board, observations: jax.Array) -> jax.Array:
+    """One-hot features of the numbers, and the size of those with more than two values."""
+    values = observations[:, board.num_entries :].astype(jnp.float32).T[:, None]
+    is_varied = np.array([len(plane.values) != 2 for plane in board.others])
+    features = [board.beside.to_marks(values), _amounts(board.beside, values)[is_varied]]
+    return jnp.concatenate(features, dtype=np.float32)[:, 0]
+
+
+def _amounts(board: Board, values: jax.Array) -> jax.Array:
+    """[P, N, B] `values`, on a scale on which random play reached 1."""
+    blank, scale = np.array([(p.blank, p.scale) for p in board.planes], "f").T[..., None, None]
+    return jnp.clip((values - blank) / scale, -_LARGEST_AMOUNT, _LARGEST_AMOUNT)
+
+
 def _of_the_board(
-    board: Board, marks: jax.Array, amounts: jax.Array
+    structure: Structure, marks: jax.Array, amounts: jax.Array
 ) -> tuple[list[jax.Array], list[jax.Array]]:
     """The MLP's inputs and the tower's, from `marks` [K, N, B] and `amounts` [P, N, B]."""
+    board = structure.board
     is_uniform = np.array([plane.is_uniform for plane in board.planes])
-    num_values = np.array([len(plane.values) for plane in board.planes])
-    # Marks say all that there is to say of a plane with few values.
-    is_varied = ~np.isin(num_values, (2, 3)) | (not board.grid)
-    if not is_uniform.any():
-        return [marks, amounts[is_varied]], [marks, amounts]
-    plane_of = board.mark_ranges()[0]
-    by_cell = [marks[~is_uniform[plane_of]], amounts[is_varied & ~is_uniform]]
-    once = [marks[:, 0][is_uniform[plane_of]], amounts[:, 0][is_uniform]]
-    return by_cell + once, [marks[marks_for_the_tower(board)], amounts]
+    is_varied = _is_varied(board)
+    is_uniform_mark = is_uniform[board.mark_ranges()[0]]
+    flat = [take_rows(marks, ~is_uniform_mark), take_rows(amounts, is_varied & ~is_uniform)]
+    flat += [take_rows(marks[:, 0], is_uniform_mark), take_rows(amounts[:, 0], is_uniform)]
+    amounts = take_rows(amounts, amounts_for_the_tower(structure))
+    return flat, [take_rows(marks, marks_for_the_tower(board)), amounts]
+
+
+def _is_varied(board: Board) -> np.ndarray:
+    """bool[P]. Marks say all that there is to say of a plane with few values."""
+    return np.array([len(plane.values) not in (2, 3) or not board.grid for plane in board.planes])
+
+
+def amounts_for_the_tower(structure: Structure) -> np.ndarray:
+    """bool[P]. Pieces that move come in many kinds, so there it pays to leave some out."""
+    return _is_varied(structure.board) | (not structure.named_moves)
 
 
 def marks_for_the_tower(board: Board) -> np.ndarray:
@@ -164,17 +199,15 @@ def _in_the_first_player_s_terms(
             a if a is None else reorder(a, new.actions, seat) for a in (legal, action_features)
         )
     # Without the barrier, XLA would gather these again for each use.
-    values, legal = jax.lax.optimization_barrier((values, legal))
+    values, legal = in_memory_order(values), jax.lax.optimization_barrier(legal)
     marks = board.to_marks(values)
     if new and new.marks != sorted(new.marks):
         marks = jnp.where(seat, marks[np.array(new.marks)], marks)
-    blank, scale = np.array([(p.blank, p.scale) for p in board.planes], "f").T[..., None, None]
-    amounts = jnp.clip((values - blank) / scale, -_LARGEST_AMOUNT, _LARGEST_AMOUNT)
     if legal is None:
-        legal = _guess_legal(structure.action_cells, marks)
+        legal = _guess_legal(structure, marks, context)
     elif context.hidden is not None:
-        legal = jnp.where(context.hidden, _guess_legal(structure.action_cells, marks), legal)
-    return marks, amounts, legal, action_features, seat
+        legal = jnp.where(context.hidden, _guess_legal(structure, marks, context), legal)
+    return marks, _amounts(board, values), legal, action_features, seat
 
 
 def sum_over_cells(planes: jax.Array) -> jax.Array:
@@ -206,7 +239,11 @@ def _squashed(total: jax.Array) -> jax.Array:
 def _values(structure: Structure, observations: jax.Array, features: jax.Array | None) -> jax.Array:
     """float32[P, N, B]. Features that are not given count as blank."""
     board, count = structure.board, len(observations)
-    planes = board.to_planes(observations.astype(jnp.float32)).swapaxes(1, 2)
+    columns = transposed(observations.reshape(count, -1)[:, : board.num_entries])
+    if board.planes_first:
+        planes = columns.reshape(-1, board.num_cells, count).astype(jnp.float32)
+    else:
+        planes = columns.reshape(board.num_cells, -1, count).swapaxes(0, 1).astype(jnp.float32)
     blanks = np.array([plane.blank for plane in board.planes[len(planes) :]], np.float32)
     if not len(blanks):
         return planes
@@ -219,13 +256,20 @@ def _action_features(structure: Structure, context: Context, count: int) -> jax.
     scales = np.array(structure.action_feature_scales, np.float32)
     if not len(scales):
         return None
-    if context.action_features is None:
-        return jnp.zeros((len(scales), structure.num_actions, count))
-    return jnp.clip(context.action_features / scales, -_LARGEST_AMOUNT, _LARGEST_AMOUNT).T
+    features = context.action_features
+    if features is None:
+        features = jnp.zeros((count, structure.num_actions, len(scales)))
+    if structure.named_moves:
+        features = at_entries(features, context.actions)
+    return jnp.clip(features / scales, -_LARGEST_AMOUNT, _LARGEST_AMOUNT).T
 
 
-def _guess_legal(cells: ActionCells, marks: jax.Array) -> jax.Array:
-    """bool[A, B]: the actions whose cells hold what they need."""
+def _guess_legal(structure: Structure, marks: jax.Array, context: Context) -> jax.Array:
+    """bool[A, B]: the actions whose cells hold what they need. Of named moves, none."""
+    if structure.named_moves:
+        length = structure.num_actions if context.actions is None else context.actions.shape[1]
+        return jnp.zeros((length, marks.shape[2]), bool)
+    cells = structure.action_cells
     (_, num_cells, count), blanks = marks.shape, cells.blanks(marks)
     # A pass, or an action that is never legal, has no cells where others have.
     has_cells = list(map(any, zip(cells.needs, cells.fills, cells.empties, strict=True)))

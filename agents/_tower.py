@@ -1,7 +1,7 @@
 """Layers whose weights are shared by all the cells of a grid. Arrays are [channels, cells, B]."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -158,8 +158,9 @@ class Tower(pax.Module):
         self.head = ColumnDense(channels, outputs, gain=0.3)
         self.matrices: list[list[jax.Array]] | None = None
 
-    def __call__(self, planes: jax.Array) -> tuple[jax.Array, jax.Array]:
-        x = jax.nn.relu(self.stem(planes) + 3 * self.places.weight.T[..., None])
+    def __call__(self, planes: jax.Array, shift: Any = 0.0) -> tuple[jax.Array, jax.Array]:
+        """`shift` [channels, 1, B] is what all cells are told alike."""
+        x = jax.nn.relu(self.stem(planes) + 3 * self.places.weight.T[..., None] + shift)
         for index, block in enumerate(self.blocks):
             x = block(x, self.matrices[index] if self.matrices else None)
         return self.head(x), x

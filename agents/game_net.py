@@ -16,6 +16,7 @@ import numpy as np
 from agents._action_rows import ActionRows, action_rows
 from agents._action_scores import ActionScorer
 from agents._layers import ColumnDense, leaky_square, with_rough_products
+from agents._named_moves import MoveScorer
 from agents._other_board import tower_for_board
 from agents._structured_inputs import Inputs, guess_seat, network_inputs, reorder, sum_over_cells
 from agents._tower import Tower
@@ -29,6 +30,8 @@ Outputs = tuple[jax.Array, jax.Array, jax.Array]
 _PLANES_FOR_THE_MLP = 3  # of the tower's outputs, which it sees cell by cell
 _LEAD_SCALE = 16  # enlarges the forecast lead, which is small and one input among hundreds
 _MOST_FORMS = 8  # that are averaged
+_UNITS_OF_A_MOVE = {True: 16, False: 48}  # with and without a board, whose tower does most
+_CELL_SCORES = 2  # that the MLP gives each cell, where moves are named
 _FEW_NUMBERS = 8  # in an observation
 
 
@@ -68,7 +71,9 @@ class GameNet(StructuredNetwork):
         like = jax.ShapeDtypeStruct((1, *input_dims), jnp.float32)
         inputs = jax.eval_shape(lambda x: network_inputs(structure, x, Context()), like)
         grid, num_cells = structure.board.grid, structure.board.num_cells
-        outputs = _scorer(self.structure_json).num_planes + 1 + _PLANES_FOR_THE_MLP
+        named, others = structure.named_moves, 0 if inputs.others is None else len(inputs.others)
+        outputs = (0 if named else _scorer(self.structure_json).num_planes) + 1
+        outputs += _PLANES_FOR_THE_MLP
         has_tower = grid and channels
         self.tower = (
             Tower(grid, len(inputs.planes), outputs, channels, num_blocks, gated)
@@ -80,9 +85,14 @@ class GameNet(StructuredNetwork):
         self.of_colours = ColumnDense(len(inputs.by_colour), width, gain=0.5) if is_direct else None
         seen = _PLANES_FOR_THE_MLP * num_cells + channels + bool(structure.forecast)
         self.of_tower = ColumnDense(seen, width) if has_tower else None
+        self.of_others = ColumnDense(others, width, gain=1.5) if others else None
+        self.for_cells = ColumnDense(others, channels) if others and has_tower else None
         self.layers = [ColumnDense(width, width, gain=(2 * depth) ** -0.5) for _ in range(depth)]
         # Where stones drop, the MLP scores cells too: for the mover, and for the first player.
         scores = 2 * num_cells if self._drops() else structure.num_actions
+        units, of_a_cell = _UNITS_OF_A_MOVE[bool(grid)], _CELL_SCORES + channels * bool(has_tower)
+        self.moves = MoveScorer(structure, of_a_cell, units) if named else None
+        scores = 2 * units + _CELL_SCORES * num_cells if named else scores
         outputs = _num_value_outputs(structure) + len(structure.action_feature_scales) + scores
         self.head = ColumnDense(width, outputs, gain=0.05)
 
@@ -139,7 +149,8 @@ class GameNet(StructuredNetwork):
 
     def _for_one_form(self, observations: jax.Array, context: Context) -> Outputs:
         structure, actions, rows = _rows(self.structure_json)
-        if context.actions is not None:
+        is_by_row = context.actions is not None and not self.moves
+        if is_by_row:
             listed = jnp.take(rows, context.actions, mode="clip")
             legal = None if context.legal is None else _by_row(context.legal, listed, len(actions))
             context = context._replace(
@@ -152,9 +163,12 @@ class GameNet(StructuredNetwork):
         x: Any = 0
         if self.of_inputs and self.of_colours:
             x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
-        scores, cells = None, jnp.zeros((1, len(observations)))
+        if self.of_others:
+            x += self.of_others(inputs.others)
+        scores, channels, cells = None, None, jnp.zeros((1, len(observations)))
         if self.tower and self.of_tower:
-            planes, channels = self.tower(inputs.planes)
+            shift = self.for_cells(inputs.others)[:, None] if self.for_cells else 0.0
+            planes, channels = self.tower(inputs.planes, shift)
             scores, (cells, *seen) = jnp.split(planes, [len(planes) - 1 - _PLANES_FOR_THE_MLP])
             if structure.forecast:  # its mean is the lead, which all but decides the value
                 seen.append(_LEAD_SCALE * sum_over_cells(jnp.tanh(cells)[None]) / len(cells))
@@ -164,12 +178,13 @@ class GameNet(StructuredNetwork):
             x += leaky_square(layer(_normalised(x)))
         outputs, side = self.head(_normalised(x)), jnp.where(inputs.seat, -1.0, 1.0)
 
+        scores = channels if self.moves else scores
         logits = self._logits(inputs, outputs[_num_value_outputs(structure) :], scores, side)
         if new := structure.relabelling:
             logits = reorder(logits, np.argsort(new.actions).tolist(), inputs.seat)
             if self.tower:
                 cells = reorder(cells, np.argsort(new.cells).tolist(), inputs.seat)
-        if context.actions is not None:
+        if is_by_row:
             logits = jnp.take_along_axis(logits, listed.T, 0, mode="clip")
         elif structure.met_actions:
             logits = jnp.take(logits, rows, 0, mode="clip")
@@ -178,10 +193,18 @@ class GameNet(StructuredNetwork):
     def _logits(
         self, inputs: Inputs, outputs: jax.Array, scores: jax.Array | None, side: jax.Array
     ) -> jax.Array:
-        """[A, B] from the MLP's `outputs` and the tower's `scores` [planes, N, B]."""
+        """[A, B] from the MLP's `outputs` and the tower's `scores` [planes, N, B].
+
+        Where moves are named, those are its channels, and there is a logit for each entry.
+        """
         features = () if inputs.action_features is None else inputs.action_features
         weights, logits = jnp.split(outputs, [len(features)])
-        if self._drops():
+        if self.moves and inputs.parts:
+            position, by_cell = jnp.split(logits, [2 * len(self.moves.output.weight)])
+            by_cell = by_cell.reshape(_CELL_SCORES, -1, len(side))
+            by_cell = by_cell if scores is None else jnp.concatenate([by_cell, scores])
+            logits = self.moves(inputs.parts, by_cell, position).T
+        elif self._drops():
             for_mover, for_first = jnp.split(logits, 2)
             by_cell = for_mover + side * for_first + (0 if scores is None else scores)
             logits = _scorer(self.structure_json)(by_cell * jnp.asarray(inputs.landing))
@@ -192,6 +215,10 @@ class GameNet(StructuredNetwork):
 
     def _drops(self) -> bool:
         return self.scores_cells and parse_structure(self.structure_json).action_cells.drops
+
+    def room_for_moves(self) -> int | None:
+        most = parse_structure(self.structure_json).most_legal_actions
+        return 2 * most if most and self.moves else None
 
     def guess_seat(self, observation: jax.Array) -> jax.Array:
         return guess_seat(parse_structure(self.structure_json), observation[None])[0]
@@ -236,7 +263,7 @@ class GameNet(StructuredNetwork):
         layers = [new.with_weights_of(old, scale, 1, 1e-7) for new, old in pairs]
         stems = {
             name: new.with_weights_of(old, 1, 0, 1e-7) if old else new.silent()
-            for name in ("of_inputs", "of_colours", "of_tower")
+            for name in ("of_inputs", "of_colours", "of_tower", "of_others", "for_cells")
             for new, old in [(getattr(self, name), getattr(smaller, name))]
             if new
         }
@@ -244,6 +271,7 @@ class GameNet(StructuredNetwork):
             tower=tower,
             layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
             head=self.head.with_weights_of(smaller.head, scale, 1),
+            moves=self.moves and self.moves.with_weights_of(smaller.moves),
             **stems,
         )
 
@@ -278,10 +306,10 @@ def _values(structure: Structure, outputs: jax.Array, side: jax.Array) -> jax.Ar
 
 def _tower_for(new: GameNet, old: GameNet) -> Tower | None:
     """The `old` network's tower, made to read the `new` one's inputs, if they are of one kind."""
-    board, old_board = (parse_structure(net.structure_json).board for net in (new, old))
-    if not (new.tower and old.tower and len(board.planes) == len(old_board.planes)):
+    now, before = (parse_structure(net.structure_json) for net in (new, old))
+    if not (new.tower and old.tower and len(now.board.planes) == len(before.board.planes)):
         return None
-    tower = tower_for_board(old.tower, old_board, board)
+    tower = tower_for_board(old.tower, before, now)
     sizes = {(len(each.stem.weight), each.head.weight.shape[1]) for each in (tower, new.tower)}
     return tower if len(sizes) == 1 else None
 
@@ -291,6 +319,7 @@ def _same_inputs(a: GameNet, b: GameNet) -> bool:
     first, second = (
         (
             *(structure.board.grid, structure.forecast, structure.met_actions),
+            *(structure.board.others, structure.named_moves),
             *(layer and len(layer.weight) for layer in (net.of_inputs, net.of_colours)),
             net.head.weight.shape[1],
         )

@@ -12,6 +12,7 @@ from paxzero.game.move_lists import list_moves
 from paxzero.game.networks import call_network
 from paxzero.game.positions import advance, legal_actions, observe, start_positions
 from paxzero.storage.blueprint import build
+from paxzero.study.structure import Structure
 from paxzero.training.replay import Examples
 
 ROW, HEX = "variants.Row", "examples.hex.Hex"
@@ -48,3 +49,8 @@ def examples_of(agent, positions):
 
 
 answer = jit(lambda agent, given: call_network(agent, given.observation, given.context)[1][:2])
+
+
+def with_board(board):
+    """Enough of a structure for what reads only the board."""
+    return Structure.model_construct(board=board, named_moves=None)

@@ -33,7 +33,7 @@ def check_hidden_information(
     actor = np.where(by_chance, _CHANCE, a.seat)[forks.clip(max=len(plies) - 1), range(len(forks))]
 
     # What a player sees on their own turn, and what everybody sees
-    own_view = _differ(a, b, "canonical", "cell_features", "action_features")
+    own_view = _differ(a, b, "canonical", "cell_features", "action_features", "action_parts")
     own_view |= _differ(a, b, "legal") & ~by_chance
     public = _differ(a, b, "terminated", "reward", "rewards")
     public |= (_differ(a, b, "seat") | (by_chance != (b.chances > 0).any(-1))) & ~a.terminated

@@ -119,11 +119,24 @@ class OptionalHooks(Protocol):
     def action_features(self) -> jax.Array:
         """[num_actions, features]: what each action would do, for the default network."""
 
-    def action_cells(self) -> np.ndarray:
-        """int[num_actions, 2]: the cell that each action moves from, and the one it moves to.
+    def board_shape(self) -> tuple[int, ...]:
+        """(rows, columns, planes) of a board with which a flat observation begins, or zeros."""
 
-        Cells are counted row by row in the canonical observation's grid, and -1 is none.
+    def action_cells(self) -> np.ndarray:
+        """int[num_actions, up to 3]: where each action comes from, where it goes, and a third cell.
+
+        They are counted row by row in the observation, with -1 for none. Without it, random play
+        finds them.
         """
+
+    def action_parts(self) -> jax.Array:
+        """int[num_actions, 3 + W], in a game whose numbers mean other moves in each position.
+
+        A row holds three cells, as in `action_cells`, and then W words, with -1 for none.
+        """
+
+    def num_words(self) -> int:
+        """How many different words `action_parts` has."""
 
     def cell_targets(self) -> jax.Array:
         """What each cell of a finished game has come to, from -1 to 1 for the player to move.

@@ -63,7 +63,10 @@ def at_entries(by_action: Any, actions: jax.Array | None) -> Any:
     """[B, K, ...] from [B, A, ...], for the int[B, K] `actions` of a list's entries."""
     if actions is None:
         return by_action
-    return by_action.at[np.arange(len(actions))[:, None], actions].get(mode="clip")
+    count, length = by_action.shape[:2]
+    places = np.arange(count)[:, None] * length + actions.astype(jnp.int32)
+    rows = jnp.reshape(by_action, (count * length, *by_action.shape[2:]))
+    return rows.at[places].get(mode="clip", wrap_negative_indices=False)
 
 
 def places_of_true(mask: jax.Array, count: int, offset: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -72,17 +75,24 @@ def places_of_true(mask: jax.Array, count: int, offset: jax.Array) -> tuple[jax.
     Of more than `count`, the int[B] `offset` picks an evenly spread sample. Working on words of
     bits is many times as fast as sorting.
     """
+    mask = jax.lax.optimization_barrier(mask)
     bits = jnp.pad(mask, ((0, 0), (0, -mask.shape[1] % _WORD))).reshape(len(mask), -1, _WORD)
     words = (bits * (np.uint32(1) << np.arange(_WORD, dtype=np.uint32))).sum(-1, dtype=jnp.uint32)
     words = jax.lax.optimization_barrier(words)
     sizes = jax.lax.population_count(words).astype(jnp.float32)
     # As a product, since XLA's cumulative sum is slow on a CPU
-    ends = jnp.matmul(sizes, np.tri(words.shape[1], dtype="f").T, precision="highest")
-    total, places = ends[:, -1:].astype(jnp.int32), np.arange(count)
+    earlier = np.tri(words.shape[1], k=-1, dtype="f").T
+    starts = jnp.matmul(sizes, earlier, precision="highest").astype(jnp.int32)
+    total, places = starts[:, -1:] + sizes[:, -1:].astype(jnp.int32), np.arange(count)
     spread = (places * total + offset[:, None] % jnp.maximum(total, 1)) // count
-    rank = jnp.where(total > count, spread, places)
-    index = (ends.T[:-1, :, None] <= rank).sum(0, dtype=jnp.int32)
-    word, first = (at_entries(each, index) for each in (words, (ends - sizes).astype(jnp.int32)))
+    rank, starts = jax.lax.optimization_barrier((jnp.where(total > count, spread, places), starts))
+    index, last = jnp.zeros_like(rank), words.shape[1] - 1
+    for power in reversed(range(last.bit_length())):  # a binary search for each entry's word
+        later = jnp.minimum(index + 2**power, last)
+        index = jax.lax.optimization_barrier(
+            jnp.where(at_entries(starts, later) <= rank, later, index)
+        )
+    word, first = (at_entries(each, index) for each in (words, starts))
     word, rank = jax.lax.optimization_barrier((word, rank - first))
     is_used = total > places
     return jnp.where(is_used, _WORD * index + _place_of_bit(word, rank), 0), is_used

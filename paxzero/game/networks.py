@@ -18,6 +18,7 @@ class Context(NamedTuple):
     seat: Any = None  # int8[B]: the player to move
     cell_features: Any = None  # float32[B, cells * features], from the game's own method
     action_features: Any = None  # float32[B, A, features], likewise
+    action_parts: Any = None  # int16[B, A, parts], likewise
     hidden: Any = None  # bool[B]: training examples for which the network must ignore `legal`
     is_chance: Any = None  # bool[B]: does chance move next? `legal` then marks the last action.
     actions: Any = None  # int[B, K]: each entry's action. Without it, entry i is action i.
@@ -38,6 +39,10 @@ class StructuredNetwork(pax.Module):
     ) -> tuple[jax.Array, jax.Array, jax.Array]:
         """Logits [B, K], values [B], and logits [B, cells] for the game's cell targets."""
         raise NotImplementedError
+
+    def room_for_moves(self) -> int | None:
+        """If each action that it scores takes time: a length that lists hardly ever exceed."""
+        return None
 
     def guess_seat(self, observation: jax.Array) -> jax.Array:
         """0 or 1: the player who is likelier to be moving in one position."""

@@ -14,8 +14,12 @@ PLAIN_METHODS = (
     "observation",
 )
 # The optional methods, which mean what they do in `paxzero.game.compiled_game`. These give numbers:
-NUMERIC_HOOKS = ("cell_features", "action_features", "cell_targets", "risky_actions")
+NUMERIC_HOOKS = (
+    *("cell_features", "action_features", "action_parts"),
+    *("cell_targets", "risky_actions"),
+)
 OTHER_HOOKS = (
+    *("board_shape", "action_cells", "num_words"),
     *("symmetries", "parse_action", "format_action", "format_outcome", "render", "board_view"),
     *("title", "aim", "commentary", "effect_of", "remarks"),
     *("with_position", "position_text", "standard_rules", "format_uci"),

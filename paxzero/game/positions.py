@@ -160,16 +160,24 @@ def own_cell_targets(env: Enviroment) -> jax.Array:
 
 
 @_in_true_float32
-def own_features(positions: Positions) -> tuple[jax.Array | None, jax.Array | None]:
-    """The game's float32[B, cells * features] and float32[B, A, features], or None for either."""
+def own_features(positions: Positions) -> tuple[Any, Any, Any]:
+    """The game's `cell_features`, `action_features` and `action_parts`, or None for any of them.
 
-    def features(hook: str, *shape: int) -> jax.Array | None:
+    They are float32[B, cells * features], float32[B, A, features] and int16[B, A, parts].
+    """
+
+    def features(hook: str, dtype: Any, *shape: int) -> jax.Array | None:
         if not has_hook(positions.env, hook):
             return None
-        found = jax.vmap(lambda env: jnp.asarray(getattr(env, hook)(), jnp.float32))(positions.env)
+        found = jax.vmap(lambda env: jnp.asarray(getattr(env, hook)(), dtype))(positions.env)
         return found.reshape(len(found), *shape, -1)
 
-    return features("cell_features"), features("action_features", positions.env.num_actions())
+    count = positions.env.num_actions()
+    return (
+        features("cell_features", jnp.float32),
+        features("action_features", jnp.float32, count),
+        features("action_parts", jnp.int16, count),
+    )
 
 
 @_in_true_float32

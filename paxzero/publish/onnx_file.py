@@ -28,6 +28,7 @@ _MEANINGS = {
     "seat": "the player to move, from 0",
     "cell_features": "the game's cell_features(), flattened",
     "action_features": "the game's action_features()",
+    "action_parts": "the game's action_parts()",
 }
 
 Inputs = dict[str, np.ndarray]
@@ -77,7 +78,7 @@ def _real_positions(model: Model) -> Inputs:
         if not has_hook(model.env, "for_self_play"):
             inputs["legal"] = facts.legal[:, : model.env.num_actions()]
         inputs["seat"] = facts.seat
-        inputs |= {n: getattr(facts, n) for n in _MEANINGS if "features" in n}
+        inputs |= {n: getattr(facts, n) for n in _MEANINGS if n.startswith(("cell_", "action_"))}
     return {name: array.astype(np.float32) for name, array in inputs.items() if array.size}
 
 

@@ -18,7 +18,6 @@ from paxzero.storage.blueprint import Blueprint, game_defaults
 from paxzero.training.replay import position_bytes
 
 _USUAL_STEP_SECONDS = 50e-6
-_SPARE_ENTRIES = 1.25  # times the most legal moves that random play met
 _LISTS_PAY_FROM = 3  # actions for each entry
 _LONG_OVER_MEAN = 3
 # What a run did before these settings existed
@@ -101,7 +100,7 @@ def resolve_settings(
 
 def _room_for_moves(shape: GameShape, env: Enviroment) -> dict[str, int | None]:
     """Lists of the legal moves are used where they are much shorter than the game's numbering."""
-    length = 16 * math.ceil(_SPARE_ENTRIES * shape.most_legal_actions / 16)
+    length = 16 * math.ceil(shape.most_legal_actions / 16)
     pays = _LISTS_PAY_FROM * length <= env.num_actions() and may_show_legal_moves(env)
     long_game = min(round(_LONG_OVER_MEAN * max(shape.length, 1)), env.max_num_steps())
     return {"max_legal_moves": length if pays else None, "long_game": long_game}

@@ -51,18 +51,22 @@ def read_structure(weights: Leaves, source: Path, env: Enviroment) -> Structure:
         )
     structure = files.parse_record(np.asarray(weights[WEIGHT_NAME]).tobytes(), Structure, source)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
-    cells, by_action = jax.eval_shape(lambda: own_features(start_positions(env, 1)))
-    board = structure.board
+    cells, by_action, parts = jax.eval_shape(lambda: own_features(start_positions(env, 1)))
+    board, named = structure.board, structure.named_moves
     facts = {
         "an observation of shape {}": (board.observation_shape, observation.shape),
         "{} actions": (structure.num_actions, env.num_actions()),
         "{} numbers in cell_features": (
-            len(board.planes) * board.num_cells - observation.size,
+            len(board.planes) * board.num_cells - board.num_entries,
             0 if cells is None else cells.size,
         ),
         "{} action_features": (
             len(structure.action_feature_scales),
             0 if by_action is None else by_action.shape[-1],
+        ),
+        "{} action_parts": (
+            named.width if named and not named.tables else 0,
+            0 if parts is None else parts.shape[-1],
         ),
     }
     for what, (then, now) in facts.items():

@@ -7,7 +7,7 @@ import numpy as np
 from paxzero.game.compiled_game import Enviroment
 from paxzero.kit.grids import lines
 from paxzero.study.action_cells import find_action_cells
-from paxzero.study.board import possible_boards
+from paxzero.study.board import declared_board, possible_boards
 from paxzero.study.playouts import GameRunner
 from paxzero.study.structure import Board
 from paxzero.study.study import best_view
@@ -47,7 +47,7 @@ def find_appearance(env: Enviroment) -> Appearance | None:
         facts=games.facts._replace(cell_features=games.facts.cell_features[..., :0])
     )
     seen = games.facts.canonical[games.reached]
-    boards = possible_boards(seen, seen.reshape(len(seen), -1)[:, :0])
+    boards = possible_boards(seen, seen.reshape(len(seen), -1)[:, :0], declared=declared_board(env))
     view = best_view(boards, [games], has_two_sides=runner.game.num_players == 2)
     board, plane_of_mark = view.board, view.board.mark_ranges()[0]
     if len(board.grid) != 2 or max(board.grid) > _LONGEST_SIDE:

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
+import jax
 import numpy as np
 
 from paxzero.base.errors import UserError
+from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.study.structure import Board, Plane
 
 _MOST_VALUES = 32  # of a plane, each of which gets a mark
@@ -18,32 +20,61 @@ _MOST_CELLS = 64 * 64
 
 
 def possible_boards(
-    observations: np.ndarray, cell_features: np.ndarray, may_grow: bool = False
+    observations: np.ndarray,
+    cell_features: np.ndarray,
+    may_grow: bool = False,
+    declared: tuple[int, ...] | None = None,
 ) -> list[Board]:
     """For observations [M, ...] and the game's own features [M, F], the likeliest first.
 
     There are several only for a flat list, which may be a rectangle row by row. If the numbers
     `may_grow`, as good play takes them beyond what random play reaches, there is room for more.
+    `declared` is the game's `board_shape`.
     """
     count = max(_MOST_ENTRIES // observations[0].size, 256)
     rows = np.unique(np.linspace(0, len(observations) - 1, count).astype(int))
     observations, cell_features = (
         a[rows].astype(np.float32) for a in (observations, cell_features)
     )
+
+    def described(planes: np.ndarray) -> list[Plane]:
+        most = int(np.clip(_MOST_INPUTS // max(planes[:, 0].size, 1), 3, _MOST_VALUES))
+        found = [_describe(plane, most) for plane in planes]
+        return [_continued(plane, most) if may_grow else plane for plane in found]
+
+    size, others = math.prod(declared or ()), list[Plane]()
+    if not declared:
+        grids = _possible_grids(observations)
+    else:
+        grids = [(declared[:-1] if size else (), False)]
+        others = described(observations[:, size:].T[..., None]) if size else []
     boards = []
-    for grid, planes_first in _possible_grids(observations):
+    for grid, planes_first in grids:
         board = Board(
             observation_shape=observations.shape[1:],
             grid=grid,
             planes_first=planes_first,
             planes=[],
+            others=others,
         )
-        planes = all_planes(board, observations, cell_features)
-        most = int(np.clip(_MOST_INPUTS // planes[:, 0].size, 3, _MOST_VALUES))
-        described = [_describe(plane, most) for plane in planes]
-        described = [_continued(plane, most) if may_grow else plane for plane in described]
-        boards.append(board.model_copy(update={"planes": described}))
+        planes = described(all_planes(board, observations, cell_features))
+        boards.append(board.model_copy(update={"planes": planes}))
     return boards
+
+
+def declared_board(env: Enviroment) -> tuple[int, ...] | None:
+    """The game's `board_shape`, if it has one."""
+    if not has_hook(env, "board_shape"):
+        return None
+    shape = tuple(env.board_shape())
+    observed = jax.eval_shape(lambda env: env.canonical_observation(), env).shape
+    is_a_shape = len(shape) > 1 and all(isinstance(n, int) and n >= 0 for n in shape)
+    if not is_a_shape or len(observed) != 1 or math.prod(shape) > observed[0]:
+        raise UserError(
+            f"{type(env).__name__}.board_shape gives {shape}, and the observation has the shape "
+            f"{observed}. That must be a flat list which begins with (rows, columns, planes)."
+        )
+    return shape
 
 
 def all_planes(board: Board, observations: Any, cell_features: Any, xp: Any = np) -> Any:

@@ -48,6 +48,7 @@ class Facts(NamedTuple):
     canonical: Any  # [G, ...]
     cell_features: Any  # float32[G, cells * features], which may be none
     action_features: Any  # float32[G, A, features]
+    action_parts: Any  # int16[G, A, parts], which may be none
     finite: Any  # bool[G]: are all numbers in the canonical observation?
     reward: Any  # float32[G], what the rules pay the mover, on the engine's scale
     rewards: Any  # float32[G, P] for three or more players, else [G, 0]
@@ -252,7 +253,7 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
         }
 
     described = jax.vmap(describe)(before.env, after.env)
-    cells, by_action = own_features(after)
+    cells, by_action, parts = own_features(after)
     nothing = jnp.zeros((len(moving), before.env.num_actions(), 0))
     rewards = jnp.where(moving[:, None], rewards, 0)
     return after, Facts(
@@ -260,6 +261,7 @@ def _step(before: Positions, actions: jax.Array, moving: jax.Array) -> tuple[Pos
         canonical=observe(after),
         cell_features=nothing[:, 0] if cells is None else cells,
         action_features=nothing if by_action is None else by_action,
+        action_parts=nothing.astype(jnp.int16) if parts is None else parts,
         chances=outcome_chances(after),
         reward=for_player(rewards, seats(before)),
         rewards=rewards if rewards.shape[1] > 2 else nothing[:, 0],

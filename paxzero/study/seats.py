@@ -38,7 +38,7 @@ def find_relabelling(
     turns, actions = grid_turns(grid), list(range(moves.legal.shape[1]))
     first, second = (moves.where(moves.seat == seat) for seat in (0, 1))
     if not grid or num_players != 2 or not len(first.action) or not len(second.action):
-        return Relabelling(cells=turns[0].tolist(), marks=marks, actions=actions)
+        return Relabelling(cells=list(range(moves.before.shape[2])), marks=marks, actions=actions)
     changes = [certain_changes(side) for side in (first, second)]
     played = [np.bincount(side.action, minlength=len(actions)) for side in (first, second)]
     boards = first.before.mean(1), second.before.mean(1)

@@ -7,10 +7,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from paxzero.backend.rows import take_rows
 from paxzero.game.game_type import MOST_PLAYERS
 
 WEIGHT_NAME = "structure"  # of the uint8 array that holds it as JSON
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which has `named_moves`, and numbers beside the board
+NUM_ROLES = 3  # of the cells that a move names: where it comes from, where it goes, and one more
 
 Direction = tuple[int, ...]  # a step along each axis of the grid
 
@@ -41,13 +43,27 @@ class Board(_Part):
     grid: tuple[int, ...]
     planes_first: bool
     planes: list[Plane]  # the observation's, then those of the game's `cell_features`
+    others: list[Plane] = []  # the numbers that follow the board in a flat observation
 
     @property
     def num_cells(self) -> int:
         return math.prod(self.grid)
 
+    @property
+    def num_entries(self) -> int:
+        """How many of the observation's numbers are on the board."""
+        return math.prod(self.observation_shape) - len(self.others)
+
+    @property
+    def beside(self) -> "Board":
+        """The `others`, as a board with no grid."""
+        shape = (len(self.others),)
+        return Board(observation_shape=shape, grid=(), planes_first=False, planes=self.others)
+
     def to_planes(self, observations: Any) -> Any:
         """[P, B, N] from [B, ...], in NumPy or JAX."""
+        if self.others:
+            observations = observations[:, : self.num_entries]
         if self.planes_first:
             return observations.reshape(len(observations), -1, self.num_cells).transpose(1, 0, 2)
         return observations.reshape(len(observations), self.num_cells, -1).transpose(2, 0, 1)
@@ -55,7 +71,7 @@ class Board(_Part):
     def to_marks(self, planes: Any) -> Any:
         """bool[K, B, N] from [P, B, N]. A value that never came up counts as the nearest one."""
         plane, low, high = self.mark_ranges()
-        chosen = planes[plane]
+        chosen = take_rows(planes, plane)
         return (chosen > low[:, None, None]) & (chosen <= high[:, None, None])
 
     def mark_ranges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -93,6 +109,17 @@ class ActionCells(_Part):
         """bool[...] from bool[K, ...]: the cells with no piece on them."""
         pieces = np.setdiff1d(np.arange(len(marks)), self.overlays)
         return ~(marks[pieces] if self.overlays else marks).any(0)
+
+
+class NamedMoves(_Part):
+    """A move's *parts* are its three cells and then its words, with -1 for none."""
+
+    # Each action's parts, and the second player's if they differ. Without any, a number means
+    # another move in each position, and the game gives its `action_parts`.
+    tables: list[list[list[int]]] = Field(max_length=2)
+    width: int = Field(ge=NUM_ROLES, le=256)  # parts of a move
+    num_words: int = Field(ge=1, le=2**15)
+    movers: list[int] = Field(max_length=32)  # the marks of the pieces that move
 
 
 class Lines(_Part):
@@ -146,6 +173,8 @@ class Structure(_Part):
     forecast: Literal["cell_targets", "stones"] | None = None
     # Where stones drop and a line wins, the network sees them by colour and not by who is to move.
     goes_by_colour: bool = False
+    # With these, the network scores a move by its parts. They hold after the `relabelling`.
+    named_moves: NamedMoves | None = None
 
     @property
     def num_actions(self) -> int:
@@ -176,6 +205,15 @@ class Structure(_Part):
             ([2], [rank, *map(len, self.connection.neighbours)] if self.connection else ()),
             (range(2), self.connection.axes if self.connection else ()),
         ]
+        if named := self.named_moves:
+            rows = [row for table in named.tables for row in table]
+            ranges += [
+                ([self.num_actions], map(len, named.tables)),
+                ([named.width], map(len, rows)),
+                (range(-1, num_cells), [cell for row in rows for cell in row[:NUM_ROLES]]),
+                (range(-1, named.num_words), [word for row in rows for word in row[NUM_ROLES:]]),
+                (range(num_marks), named.movers),
+            ]
         orders = [(s.entries, size) for s in self.symmetries]
         orders += [(s.actions, self.num_actions) for s in self.symmetries]
         if new:
@@ -186,7 +224,8 @@ class Structure(_Part):
             ]
         if not (
             all(number in allowed for allowed, numbers in ranges for number in numbers)
-            and size % num_cells == 0
+            and board.num_entries >= num_cells
+            and board.num_entries % num_cells == 0
             and (self.stones or self.forecast != "stones")
             and all(len(order) == n and sorted(order) == list(range(n)) for order, n in orders)
         ):

@@ -9,12 +9,21 @@ from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
 from paxzero.game.game_type import GameType
 from paxzero.study.action_cells import find_action_cells
-from paxzero.study.board import possible_boards
+from paxzero.study.board import declared_board, possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
+from paxzero.study.named_moves import find_named_moves
 from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
-from paxzero.study.structure import FORMAT_VERSION, Board, Lines, Relabelling, Structure, Symmetry
+from paxzero.study.structure import (
+    FORMAT_VERSION,
+    ActionCells,
+    Board,
+    Lines,
+    Relabelling,
+    Structure,
+    Symmetry,
+)
 from paxzero.study.symmetries import find_symmetries
 from paxzero.study.wins import find_connection, find_lines, stones_are_counted
 
@@ -60,10 +69,14 @@ def study_game(env: Enviroment) -> Study:
         for name in ("canonical", "cell_features", "action_features")
     )
     game = game_type(env)
-    boards = possible_boards(observations, cell_features, may_grow=game.num_players == 1)
+    boards = possible_boards(
+        observations, cell_features, game.num_players == 1, declared_board(env)
+    )
     board, moves, stones, marks, lines, turn = best_view(boards, batches, game.num_players == 2)
     connection = find_connection(board.grid, moves, stones[0]) if stones and not lines else None
-    relabelling = find_relabelling(board.grid, moves, marks, connection, game.num_players)
+    parts = batches[0].facts.action_parts.shape[-1]  # a game that has them turns its own board
+    turned = () if parts else board.grid
+    relabelling = find_relabelling(turned, moves, marks, connection, game.num_players)
     # The marks are in order already.
     relabelled = moves.relabelled(relabelling.model_copy(update={"marks": sorted(marks)}))
     if connection and relabelling.cells != sorted(relabelling.cells):
@@ -76,6 +89,12 @@ def study_game(env: Enviroment) -> Study:
         symmetries, unproven = _declared(env, observations[0], relabelling), list[int]()
     else:
         symmetries, unproven = find_symmetries(board, runner, batches)
+    action_cells = find_action_cells(relabelled)
+    if named := find_named_moves(env, relabelled, action_cells, relabelling, parts):
+        # Its tables take the place of these.
+        nothing: list[Any] = [[]] * env.num_actions()
+        action_cells = ActionCells(fills=nothing, empties=nothing, drops=False, needs=nothing)
+        relabelling = relabelling.model_copy(update={"actions": sorted(relabelling.actions)})
     changes_nothing = all(order == sorted(order) for _, order in relabelling)
     num_games = runner.num_games * len(batches)
     structure = Structure(
@@ -83,7 +102,8 @@ def study_game(env: Enviroment) -> Study:
         board=board,
         stones=stones,
         relabelling=None if changes_nothing else relabelling,
-        action_cells=find_action_cells(relabelled),
+        action_cells=action_cells,
+        named_moves=named,
         lines=lines,
         connection=connection,
         symmetries=symmetries,
@@ -97,7 +117,7 @@ def study_game(env: Enviroment) -> Study:
         most_legal_actions=int(moves.legal.sum(1).max()),
         **_beyond_a_classic_game(game, batches),
     )
-    met = _few_met_actions(structure, moves)
+    met = None if named else _few_met_actions(structure, moves)
     forecast = _what_to_forecast(env, structure, moves, turn) if game.is_classic else None
     by_colour = bool(lines and structure.action_cells.drops)
     structure = structure.model_copy(

@@ -11,7 +11,7 @@ def summarise(study: Study) -> str:
     structure = study.structure
     found = [
         _board(structure),
-        _actions(structure.action_cells) if structure.board.grid else None,
+        _named_moves(structure) or (structure.board.grid and _actions(structure.action_cells)),
         _unused_actions(structure),
         _wins(structure),
         _relabelling(structure),
@@ -34,7 +34,20 @@ def _board(structure: Structure) -> str:
         return f"The observation is no grid, but a list with {held}. Each gets its own scale."
     shape = "x".join(map(str, board.grid)) if len(board.grid) > 1 else f"row of {board.grid[0]}"
     planes = f" in {len(board.planes)} planes" * (len(board.planes) > 1)
-    return f"The board is a {shape}{' grid' * (len(board.grid) > 1)}, with {held}{planes}."
+    others = f" {len(board.others)} more numbers stand beside it." * bool(board.others)
+    return f"The board is a {shape}{' grid' * (len(board.grid) > 1)}, with {held}{planes}.{others}"
+
+
+def _named_moves(structure: Structure) -> str | None:
+    if not (named := structure.named_moves):
+        return None
+    if not named.tables:
+        return "A move is judged by the cells and words in it."
+    count = sum(min(row[:2]) >= 0 for row in named.tables[0])
+    return (
+        f"Of the {structure.num_actions:,} actions, {count:,} move from cell to cell, and are "
+        "judged by those cells."
+    )
 
 
 def _actions(cells: ActionCells) -> str:

@@ -29,7 +29,8 @@ def find_symmetries(
     """The symmetries, the identity first, and the actions whose images did not come to light."""
     num_actions = batches[0].facts.legal.shape[-1]
     group: list[Tables] = [(np.arange(board.num_cells), np.arange(num_actions))]
-    for cells in _candidates(board.grid):
+    # Where numbers change their meaning with the position, no table can give their images.
+    for cells in () if batches[0].facts.action_parts.size else _candidates(board.grid):
         if not any(np.array_equal(cells, known) for known, _ in group):
             actions = _Replay(board, runner, cells, num_actions).actions_through(batches)
             if actions is not None:
@@ -95,10 +96,10 @@ def _completed(actions: np.ndarray) -> list[int]:
 
 def _entries(board: Board, cells: np.ndarray) -> np.ndarray:
     """The table for a flattened observation."""
-    numbers = np.arange(math.prod(board.observation_shape))
+    numbers, others = np.split(np.arange(math.prod(board.observation_shape)), [board.num_entries])
     if board.planes_first:
-        return numbers.reshape(-1, len(cells))[:, cells].reshape(-1)
-    return numbers.reshape(len(cells), -1)[cells].reshape(-1)
+        return np.append(numbers.reshape(-1, len(cells))[:, cells], others)
+    return np.append(numbers.reshape(len(cells), -1)[cells], others)
 
 
 class _Replay:

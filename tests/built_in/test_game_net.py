@@ -12,14 +12,14 @@ from game_nets import (
     BREAKTHROUGH,
     HEX,
     ROW,
-    TINY,
     answer,
     answer_alone,
     examples_of,
     opinionated,
     some_positions,
+    with_board,
 )
-from helpers import play_out
+from helpers import ROOT, play_out
 from paxzero import kit
 from paxzero.backend.compiler import jit
 from paxzero.game.networks import Context
@@ -79,7 +79,7 @@ def test_a_uniform_plane_is_read_once_and_a_count_gives_the_tower_no_marks():
     ]
     board = Board(observation_shape=(3, 3, 3), grid=(3, 3), planes_first=True, planes=planes)
     values = np.stack([np.eye(3).ravel(), np.full(9, 4), np.full(9, 19)])[..., None]
-    flat, for_the_tower = _of_the_board(board, board.to_marks(values), values)
+    flat, for_the_tower = _of_the_board(with_board(board), board.to_marks(values), values)
     wanted = [*np.eye(3).ravel(), *np.eye(6)[3], *np.eye(19)[18], 4, 19]
     assert np.concatenate([part.ravel() for part in flat]).tolist() == wanted
     assert sum(map(len, for_the_tower)) == 1 + 6 + 3
@@ -128,10 +128,14 @@ def test_every_part_of_the_context_reaches_the_network(field):
 
 
 def test_with_shared_outputs_for_unmet_actions_the_others_get_the_same_answers():
-    _, env, whole = opinionated(BREAKTHROUGH)
+    """Releases before 0.3.0 scored a step by an output of its own."""
+    model = paxzero.open_model(ROOT / "tests/fixtures/game_net_breakthrough_v1.safetensors")
+    env, whole = model.env, model.agent.eval()
     structure = parse_structure(whole.structure_json)
     met = [action for action in range(108) if 0 <= action // 3 % 6 + action % 3 - 1 < 6]
-    few = GameNet((6, 6), 108, structure.model_copy(update={"met_actions": met}), **TINY).eval()
+    few = GameNet(
+        (6, 6), 108, structure.model_copy(update={"met_actions": met}), **model.blueprint.agent_args
+    ).eval()
     outputs = np.concatenate([[0, 1], 2 + np.array(met), 2 + np.arange(61)])
     head = whole.head.replace(weight=whole.head.weight[:, outputs], bias=whole.head.bias[outputs])
     layers = ("tower", "of_inputs", "of_colours", "of_tower", "layers")

@@ -6,7 +6,7 @@ import pytest
 from agents._other_board import tower_for_board
 from agents._structured_inputs import _of_the_board
 from agents._tower import Tower
-from game_nets import ROW, answer, examples_of, opinionated, some_positions
+from game_nets import ROW, answer, examples_of, opinionated, some_positions, with_board
 from helpers import assert_same_arrays
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
@@ -83,11 +83,11 @@ def test_a_tower_makes_the_same_of_a_plane_in_which_the_study_met_other_values(o
     def inputs(board):
         values = np.array([np.resize(new, 4), [0, 0, 1, 1]], "f")[..., None]
         amounts = [(v - p.blank) / p.scale for v, p in zip(values, board.planes, strict=True)]
-        planes = _of_the_board(board, board.to_marks(values), np.array(amounts))[1]
+        planes = _of_the_board(with_board(board), board.to_marks(values), np.array(amounts))[1]
         return np.concatenate([*planes, np.ones((1, 4, 1))], dtype="f")
 
     tower = Tower((2, 2), len(inputs(board(old))), 2, 4, 0)
-    moved = tower_for_board(tower, board(old), board(new))
+    moved = tower_for_board(tower, with_board(board(old)), with_board(board(new)))
     wanted = tower.stem(inputs(board(old)))
     np.testing.assert_allclose(moved.stem(inputs(board(new))), wanted, atol=1e-5)
 

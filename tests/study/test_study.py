@@ -163,9 +163,9 @@ def test_a_plane_that_random_play_leaves_empty_is_not_taken_for_one_number():
 
 
 def test_a_step_s_cells_are_found_on_a_board_that_turns_by_a_third_after_it():
-    cells = structure_of(chinese_checkers.ChineseCheckersGame).action_cells
+    (table,) = structure_of(chinese_checkers.ChineseCheckersGame).named_moves.tables
     steps = np.flatnonzero(~chinese_checkers._IS_HOP)
-    found = np.array([(cells.empties[a] + cells.fills[a] + [-1, -1])[:2] for a in steps])
+    found = np.array(table)[steps, :2]
     wanted = np.stack([chinese_checkers._FROM, chinese_checkers._TO], 1)[steps]
     assert (found == wanted).all(1).mean() > 0.8
 
@@ -191,9 +191,9 @@ def test_a_pawn_s_cells_are_the_same_for_both_players_once_the_board_is_turned()
     for cell, way in np.ndindex(30, 3):
         if 0 <= cell % 6 + way - 1 < 6:
             action = 3 * cell + way
-            assert found.action_cells.empties[action] == [cell]
-            assert found.action_cells.fills[action] == [cell + 5 + way]
-            assert found.relabelling.actions[action] == 3 * found.relabelling.cells[cell] + way
+            first, second = found.named_moves.tables
+            assert first[action][:2] == [cell, cell + 5 + way]
+            assert second[3 * found.relabelling.cells[cell] + way] == first[action]
     assert not found.lines and not found.connection
 
 
@@ -212,8 +212,21 @@ def test_a_game_is_won_by_counting_stones_only_if_the_rules_say_so():
     assert not any(structure_of(game).forecast for game in others)
 
 
+def test_a_capture_s_cells_are_found_where_most_actions_are_never_legal():
+    table = structure_of(Clobber).named_moves.tables[0]
+    actions = np.flatnonzero(ADJACENT)
+    assert np.array(table)[actions, :2].tolist() == np.argwhere(ADJACENT).tolist()
+
+
 def test_the_actions_that_can_be_legal_are_listed_where_most_cannot():
-    assert structure_of(Clobber).met_actions == np.flatnonzero(ADJACENT).tolist()
+    class Flat(Clobber):
+        def canonical_observation(self):
+            return super().canonical_observation().ravel()
+
+        def board_shape(self):
+            return 0, 0, 0
+
+    assert structure_of(Flat).met_actions == np.flatnonzero(ADJACENT).tolist()
     assert structure_of(Breakthrough).met_actions is None
 
 

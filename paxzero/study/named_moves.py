@@ -1,0 +1,86 @@
+"""Finds what each move names, in a game where pieces move or whose rules say so themselves."""
+
+from collections import Counter
+
+import numpy as np
+
+from paxzero.base.errors import UserError
+from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.study.moves import Moves, uniform_marks
+from paxzero.study.structure import NUM_ROLES, ActionCells, NamedMoves, Relabelling
+
+_MOST_MOVERS = 8
+_MOST_WORDS = 256  # for actions that their cells do not tell apart; further ones share them
+_SHARE_WITH_TWO_CELLS = 0.25  # of the legal moves, from which a game's pieces count as moving
+
+
+def find_named_moves(
+    env: Enviroment, moves: Moves, found: ActionCells, relabelling: Relabelling, width: int
+) -> NamedMoves | None:
+    """None where a move only puts a stone on a cell, or has nothing to do with the board.
+
+    `moves` and `found` hold after the `relabelling`. `width` is that of `action_parts`, or 0.
+    """
+    movers = _find_movers(moves)
+    if width:
+        return NamedMoves(tables=[], width=width, num_words=env.num_words(), movers=movers)
+    if has_hook(env, "action_cells"):
+        first = _declared_cells(env, num_cells=moves.before.shape[2])
+        second = np.where(first < 0, -1, np.argsort(relabelling.cells)[first])
+    else:
+        first = _found_cells(found)
+        second = first[np.argsort(relabelling.actions)]
+    has_two = (first >= 0).sum(1) > 1
+    if found.drops or np.average(has_two, weights=moves.legal.sum(0)) < _SHARE_WITH_TWO_CELLS:
+        return None
+    words = _words_for(first)
+    of_second = words if has_hook(env, "action_cells") else words[np.argsort(relabelling.actions)]
+    tables = [np.column_stack(both).tolist() for both in ((first, words), (second, of_second))]
+    return NamedMoves(
+        tables=tables[: 1 + (tables[0] != tables[1])],
+        width=NUM_ROLES + 1,
+        num_words=int(words.max()) + 1,
+        movers=movers,
+    )
+
+
+def _declared_cells(env: Enviroment, num_cells: int) -> np.ndarray:
+    cells = np.asarray(env.action_cells())
+    is_a_table = cells.ndim == 2 and len(cells) == env.num_actions() and cells.dtype.kind in "iu"
+    if (
+        not is_a_table
+        or cells.shape[1] > NUM_ROLES
+        or not np.isin(cells, range(-1, num_cells)).all()
+    ):
+        raise UserError(
+            f"{type(env).__name__}.action_cells must give a row for each of the "
+            f"{env.num_actions()} actions, with up to {NUM_ROLES} ints: a cell from 0 to "
+            f"{num_cells - 1}, or -1 for none."
+        )
+    return np.pad(cells.astype(int), ((0, 0), (0, NUM_ROLES - cells.shape[1])), constant_values=-1)
+
+
+def _found_cells(found: ActionCells) -> np.ndarray:
+    """int[A, 3]: the cell that an action empties, the one that it fills, and one more."""
+    rows = []
+    for empties, fills in zip(found.empties, found.fills, strict=True):
+        rows.append([(cells or [-1])[0] for cells in (empties, fills, fills[1:] + empties[1:])])
+    return np.array(rows)
+
+
+def _words_for(cells: np.ndarray) -> np.ndarray:
+    """int[A]: numbers the actions that have the same cells, as promotions to various pieces do."""
+    seen: Counter[tuple[int, ...]] = Counter()
+    words = []
+    for row in map(tuple, cells.tolist()):
+        words.append(seen[row] % _MOST_WORDS)
+        seen[row] += 1
+    return np.array(words)
+
+
+def _find_movers(moves: Moves) -> list[int]:
+    """The marks that one move takes from one cell and puts on another, the commonest first."""
+    arrives, leaves = (moves.after & ~moves.before).any(2), (moves.before & ~moves.after).any(2)
+    counts = (arrives & leaves).sum(1) * ~uniform_marks(moves.before[:, ::8])
+    order = np.argsort(-counts, kind="stable")[:_MOST_MOVERS]
+    return sorted(order[counts[order] > counts.max() / 50].tolist())
