@@ -8,6 +8,7 @@ import numpy as np
 
 from paxzero.backend.assumptions import relying_on
 from paxzero.backend.jax_internals import ClosedJaxpr, Jaxpr, JaxprEqn, Literal, ShapedArray, Tracer
+from paxzero.backend.keys import is_key
 
 Convert = Callable[[JaxprEqn, list[Any]], Sequence[Any]]
 """From an operation and its operands, which are NumPy arrays where they are constant: results."""
@@ -79,16 +80,12 @@ def apply(operation: JaxprEqn, operands: Sequence[Any], **changed: Any) -> list[
 
 def is_constant(value: object) -> bool:
     """Is it known before the program runs?"""
-    return isinstance(value, np.ndarray) or (_is_key(value) and not isinstance(value, Tracer))
+    return isinstance(value, np.ndarray) or (is_key(value) and not isinstance(value, Tracer))
 
 
 def _constant(value: Any) -> Any:
-    return value if _is_key(value) else np.array(value)
-
-
-def _is_key(value: Any) -> bool:
-    """NumPy cannot hold a random key. A fixed one may make a table for hashing."""
-    return isinstance(value, jax.Array) and jax.dtypes.issubdtype(value.dtype, jax.dtypes.prng_key)
+    """A fixed random key, which NumPy cannot hold, may make a table for hashing."""
+    return value if is_key(value) else np.array(value)
 
 
 def needed(program: Jaxpr) -> list[JaxprEqn]:

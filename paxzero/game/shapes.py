@@ -9,6 +9,7 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
 from paxzero.game.functional import batched_policy, env_step
+from paxzero.game.wrapped_networks import class_of
 
 
 def check_game(env: Enviroment) -> None:
@@ -79,6 +80,7 @@ def check_agent(agent: pax.Module, observation: jax.ShapeDtypeStruct, env: Envir
     logits, values = jax.eval_shape(lambda *both: batched_policy(*both)[1], agent, batch)
     if logits.shape != (2, num_actions) or (values.size != 2 and values.shape != for_each):
         raise UserError(
-            f"{type(agent).__name__} does not fit this game: for 2 positions it must give logits "
-            f"{(2, num_actions)} and values (2,), but gives {logits.shape} and {values.shape}."
+            f"{class_of(agent).__name__.lstrip('_')} does not fit this game: for 2 positions it "
+            f"must give logits {(2, num_actions)} and values (2,), but gives {logits.shape} and "
+            f"{values.shape}."
         )

@@ -18,6 +18,7 @@ from paxzero.game.kinds import game_class, make_game
 from paxzero.game.networks import StructuredNetwork
 from paxzero.game.plain import open_spiel
 from paxzero.game.shapes import check_agent, check_game
+from paxzero.game.wrapped_networks import as_agent, wrapper_for
 from paxzero.study.results import with_results_judged
 from paxzero.study.structure import Structure
 from paxzero.study.study import study_game
@@ -75,14 +76,16 @@ def build(
     if agent == default_agent and not is_recorded:
         agent_args = {**defaults.agent_args, **agent_args}
     agent_class = _agent_class(agent)
-    reserved = _AGENT_SHAPE_ARGUMENTS + ("structure",) * issubclass(agent_class, StructuredNetwork)
-    completed = _complete_arguments(agent_class, agent_args, "--agent-args", reserved)
+    reserved = ("structure",) * issubclass(agent_class, StructuredNetwork)
     given = {"input_dims": observation.shape, "num_actions": env.num_actions()}
+    if (wrapper := wrapper_for(agent_class)) and wrapper.SEED_ARGUMENT in _parameters(agent_class):
+        given[wrapper.SEED_ARGUMENT] = wrapper.randomness(seed)
+    completed = _complete_arguments(agent_class, agent_args, "--agent-args", (*given, *reserved))
     if issubclass(agent_class, StructuredNetwork):
         given["structure"] = structure_of(env) if structure_of else study_game(env).structure
         completed |= agent_class.sizes_for(given["structure"]) | dict(agent_args)
     pax.seed_rng_key(seed)
-    network = agent_class(**given, **completed)
+    network = as_agent(agent_class(**given, **completed))
     check_agent(network, observation, env)
     return Blueprint(**rules.model_dump(), agent=agent, agent_args=completed), env, network
 
@@ -123,13 +126,13 @@ def game_defaults(env: Enviroment) -> TrainSettings:
 
 def _agent_class(path: str) -> type:
     found = import_class(path)
-    if issubclass(found, pax.Module) and not issubclass(found, Enviroment):
+    if (issubclass(found, pax.Module) or wrapper_for(found)) and not issubclass(found, Enviroment):
         parameters = _parameters(found)
         if _takes_any_keyword(parameters) or set(_AGENT_SHAPE_ARGUMENTS) <= set(parameters):
             return found
     raise UserError(
-        f"{path} is not an agent: an agent is a pax.Module that is built with input_dims and "
-        "num_actions, such as agents.mlp.ResidualMLP."
+        f"{path} is not an agent: an agent is a pax, Flax NNX or Equinox module that is built with "
+        "input_dims and num_actions, such as agents.mlp.ResidualMLP."
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
+from paxzero.game.wrapped_networks import class_of
 from paxzero.storage.trees import Leaves, find_misfit, named_leaves, stored_dtype, with_leaves
 
 MAX_BYTES = 4 * 2**30
@@ -28,8 +29,8 @@ def load_weights(agent: pax.Module, stored: Leaves, source: Path) -> pax.Module:
     wanted = named_leaves(agent)
     if misfit := find_misfit(wanted, stored, describe_weight):
         raise UserError(
-            f"{source} does not hold weights for this {type(agent).__name__}: {misfit}. Check the "
-            "game, the agent and their arguments."
+            f"{source} does not hold weights for this {class_of(agent).__name__}: {misfit}. Check "
+            "the game, the agent and their arguments."
         )
     for name in wanted:
         if np.isnan(stored[name]).any():
