@@ -56,8 +56,6 @@ def _sum_and_difference(left: jax.Array, right: jax.Array) -> Pair:
 class ConnectFourNet(BuiltInNetwork):
     """`depth` residual layers with `width` units for each of the two views."""
 
-    _LEARNS_IN_PARTS = True
-
     def __init__(
         self, input_dims: Sequence[int], num_actions: int, width: int = 128, depth: int = 4
     ) -> None:

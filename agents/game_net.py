@@ -43,8 +43,6 @@ class GameNet(StructuredNetwork):
     outputs, which suits a board with many planes.
     """
 
-    _LEARNS_IN_PARTS = True
-
     def __init__(
         self,
         input_dims: Sequence[int],

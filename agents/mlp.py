@@ -17,8 +17,6 @@ _ECHO = 0.25
 class ResidualMLP(BuiltInNetwork):
     """An input layer, `depth` residual layers of `width` units, and one layer for both heads."""
 
-    _LEARNS_IN_PARTS = True
-
     def __init__(
         self, input_dims: Sequence[int], num_actions: int, width: int = 128, depth: int = 3
     ) -> None:

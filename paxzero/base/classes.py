@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from paxzero.base.errors import UserError, did_you_mean
 from paxzero.base.reloading import import_as_it_is_now
@@ -35,8 +35,17 @@ class BuiltInFinder:
 def import_class(path: str) -> type:
     """The class at a dotted path such as `games.connect_two.Connect2Game`."""
     module_name, _, class_name = path.rpartition(".")
+    found = getattr(import_module_of(path, "class"), class_name, None)
+    if not isinstance(found, type):
+        raise UserError(f"{module_name} has no class {class_name}.{_advice(path)}")
+    return found
+
+
+def import_module_of(path: str, kind: Literal["class", "function"]) -> ModuleType:
+    """The module that a dotted path leads into."""
+    module_name, advice = path.rpartition(".")[0], _advice if kind == "class" else _function_advice
     if not module_name or not all(part.isidentifier() for part in path.split(".")):
-        raise UserError(f"{path!r} is not a class's dotted path.{_advice(path)}")
+        raise UserError(f"{path!r} is not a {kind}'s dotted path.{advice(path)}")
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     importlib.invalidate_caches()
@@ -45,15 +54,11 @@ def import_class(path: str) -> type:
         if package in _BUILT_IN_PACKAGES:
             # A user's games.py or agents.py is no package until it has a path.
             vars(importlib.import_module(package)).setdefault("__path__", [])
-        module = import_as_it_is_now(module_name)
+        return import_as_it_is_now(module_name)
     except ModuleNotFoundError as error:
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise  # the module is there, and one of its own imports failed
-        raise UserError(f"There is no module {module_name}.{_advice(path)}") from None
-    found = getattr(module, class_name, None)
-    if not isinstance(found, type):
-        raise UserError(f"{module_name} has no class {class_name}.{_advice(path)}")
-    return found
+        raise UserError(f"There is no module {module_name}.{advice(path)}") from None
 
 
 def class_path(value: Any) -> Any:
@@ -83,6 +88,10 @@ def is_built_in_or_local(path: str) -> bool:
     folders = [Path.cwd() / parts[0], *_BUILT_IN_PACKAGES.get(parts[0], ())]
     modules = [folder.joinpath(*parts[1:]) for folder in folders]
     return any(m.with_suffix(".py").is_file() or (m / "__init__.py").is_file() for m in modules)
+
+
+def _function_advice(_path: str) -> str:
+    return " Write the module and then the function, as in optax.adam."
 
 
 def _advice(path: str) -> str:

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -14,10 +14,12 @@ from pydantic import (
     Field,
     JsonValue,
     ValidationError,
+    WrapValidator,
 )
 from pydantic.fields import FieldInfo
 
 from paxzero.base.errors import UserError, did_you_mean
+from paxzero.base.functions import Given
 
 MAX_SIMULATIONS = 1_000_000
 PAST = "past"  # as an opponent: the run's own earlier iterations
@@ -78,8 +80,22 @@ def _check_address(text: str) -> str:
     return text
 
 
+def _read_function(value: object, read_text: Callable[[object], str]) -> str:
+    if isinstance(value, Given):
+        return value
+    return Given(value) if callable(value) or hasattr(value, "init") else read_text(value)
+
+
+def _read_list(value: object) -> object:
+    """Reads `a,b`, and takes one function for a list of one."""
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip() not in ("", "none")]
+    return [value] if callable(value) else value
+
+
 Whole = Annotated[int, BeforeValidator(_read_whole_number)]
 Text = Annotated[str, Field(min_length=1)]
+Function = Annotated[Text, WrapValidator(_read_function)]
 Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_read_arguments)]
 
 
@@ -223,8 +239,14 @@ class TrainSettings(ModelOptions):
     """The highest step size. It falls to nearly zero as the iterations or minutes run out."""
     weight_decay: float = Field(default=0.1, ge=0, le=10)
     """Shrinks the weight matrices by this share of the learning rate at each step."""
+    optimizer: Function | None = None
+    """An optax optimiser in the place of SOAP, such as optax.contrib.muon, or none."""
+    optimizer_args: Arguments = {}
+    """Arguments for that optimiser, such as b1=0.8."""
+    extra_losses: Annotated[list[Function], BeforeValidator(_read_list)] = []
+    """Functions whose results are added to the loss, as dotted paths with commas between."""
     precision: Literal["float32", "bfloat16"] | None = None
-    """Number type for training the built-in networks. By default the faster one."""
+    """Number type for the products of training. By default the faster one."""
 
     opponent: Text | None = None
     """An opponent for some self-play games: past (earlier iterations), a MODEL, or none."""

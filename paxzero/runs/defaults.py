@@ -8,7 +8,8 @@ import jax
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
-from paxzero.base.settings import PER_COMMAND, TrainSettings
+from paxzero.base.functions import check_stored_name
+from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.evaluation import may_show_legal_moves
 from paxzero.game.plain.hosted_game import HostedGame
@@ -20,6 +21,7 @@ from paxzero.training.replay import position_bytes
 _USUAL_STEP_SECONDS = 50e-6
 _LISTS_PAY_FROM = 3  # actions for each entry
 _LONG_OVER_MEAN = 3
+_MAY_BE_NONE = ("opponent", "wandb", "optimizer")
 # What a run did before these settings existed
 _IN_EARLIER_RUNS = {
     "replay_candidates": 1,
@@ -74,6 +76,9 @@ def resolve_settings(
     method = flags.get("method", method_before)
     # One method's settings do not suit the other.
     dropped = {*PER_COMMAND, *(_TEXTBOOK if method != method_before else ())}
+    if flags.get("optimizer", inherited.get("optimizer")) != inherited.get("optimizer"):
+        dropped.add("optimizer_args")
+    _check_stored_functions(inherited, flags)
     values = _merged(
         values,
         _TEXTBOOK if method == "textbook" else {},
@@ -81,10 +86,12 @@ def resolve_settings(
         flags,
         blueprint.model_dump(),
     )
-    values |= {name: None for name in ("opponent", "wandb") if values.get(name) == "none"}
+    values |= {name: None for name in _MAY_BE_NONE if values.get(name) == "none"}
     settings, count = TrainSettings.parse(values), jax.device_count()
     if settings.keep_every and not settings.save_interval:
         raise UserError("--keep-every needs checkpoints, but --save-interval 0 saves none.")
+    if settings.optimizer_args and not settings.optimizer:
+        raise UserError("--optimizer-args need an --optimizer.")
     if settings.opponent and game_type(env).num_players == 1:
         raise UserError(f"{blueprint.game} has one player, so there is no side for --opponent.")
     if settings.sparring and not game_type(env).is_classic:
@@ -96,6 +103,15 @@ def resolve_settings(
     shared = ("num_games", "batch_size")
     even = {name: count * math.ceil(getattr(settings, name) / count) for name in shared}
     return settings.model_copy(update=even)
+
+
+def _check_stored_functions(inherited: Mapping[str, Any], flags: Mapping[str, Any]) -> None:
+    """Somebody else's run must not decide what is imported."""
+    for setting in ("optimizer", "extra_losses"):
+        if setting not in flags and inherited.get(setting):
+            stored = getattr(TrainSettings.parse({setting: inherited[setting]}), setting)
+            for name in jax.tree.leaves(stored):
+                check_stored_name(name, flag(setting))
 
 
 def _room_for_moves(shape: GameShape, env: Enviroment) -> dict[str, int | None]:

@@ -53,7 +53,7 @@ class IterationLog:
                 f"The loss became non-finite in iteration {counters.iteration}. {kept}. "
                 "Lower --learning-rate, or look for NaN in the game's observations and rewards."
             )
-        policy_loss, value_loss, cell_loss = np.mean(self._losses, axis=0).tolist()
+        policy_loss, value_loss, cell_loss, extra_loss = np.mean(self._losses, axis=0).tolist()
         tally = Tally._make(np.sum(self._tallies, axis=0, dtype=float).tolist())
         self._tallies, self._losses = [], []
 
@@ -75,6 +75,7 @@ class IterationLog:
             second_player_wins=per_game(tally.second_player_wins),
             game_length=per_game(tally.num_moves),
             cell_loss=cell_loss or None,
+            extra_loss=extra_loss or None,
         )
         return (
             _with_mean_score(metrics, tally, self._game) if self._game.num_players == 1 else metrics

@@ -52,6 +52,7 @@ class Metrics(NamedTuple):
     best_iteration: int | None = None
     mean_score: float | None = None
     score_margin: float | None = None
+    extra_loss: float | None = None
 
 
 class Saved(NamedTuple):

@@ -106,7 +106,7 @@ def _facts(start: Start) -> dict[str, Any]:
         "the iteration that they find in the run folder": start.counters.iteration,
         "whether they find its training state": start.state is not None,
         **{flag(name): value for name, value in settings.items()},
-        "whether they use bfloat16 (give --precision)": uses_bfloat16(start.settings, start.agent),
+        "whether they use bfloat16 (give --precision)": uses_bfloat16(start.settings),
         "their first weights": fingerprint(named_leaves(start.agent))[:16],
     }
 
@@ -129,7 +129,7 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
     for warning in warnings:
         report(Note(warning))
     num_weights = sum(leaf.size for leaf in jax.tree.leaves(agent.parameters()))
-    devices = describe_devices() + " in bfloat16" * uses_bfloat16(settings, agent)
+    devices = describe_devices() + " in bfloat16" * uses_bfloat16(settings)
     report(Started(settings, folder.path, devices, num_weights))
     for note in start.notes:
         report(Note(note))

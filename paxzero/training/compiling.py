@@ -16,7 +16,7 @@ from paxzero.backend.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
 from paxzero.training import programs
-from paxzero.training.optimizer import OptimizerState, with_new_bases
+from paxzero.training.soap import OptimizerState, with_new_bases
 from paxzero.training.state import State
 
 _CORES_TO_COMPILE_AT_ONCE = 8
@@ -49,7 +49,9 @@ class CompiledPrograms:
         learn = programs.learning(devices, settings, env, agent)
         steps = programs.Steps.of(key[None], [0])
         self.learn = self._compile(learn, agent, state.optimizer, state.replay, steps)
-        self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
+        self._new_bases = self.learn  # nothing more to wait for, unless the optimiser is SOAP
+        if not settings.optimizer:
+            self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
         _, moves, tally = play.eval_shape(agent, opponent, state.games, key)
         self.shapes_of_a_round = moves, tally

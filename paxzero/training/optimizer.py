@@ -1,138 +1,96 @@
-"""SOAP: Adam in the eigenbases of each weight matrix's recent gradients.
+"""From gradients to new weights: by SOAP, or by any optimiser of optax's kind."""
 
-It follows "SOAP: Improving and Stabilizing Shampoo using Adam" (Vyas et al., 2024). A weight with
-more than two axes counts as a matrix [all but the last axis, last axis]; a vector gets plain Adam.
-"""
-
-import functools
-import math
-from typing import Any, NamedTuple
+import inspect
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from paxzero.backend.products import product, transposed
+from paxzero.backend.compiler import jit
+from paxzero.backend.keys import with_keys, without_keys
+from paxzero.backend.pax_bridge import pax
+from paxzero.base.errors import UserError
+from paxzero.base.functions import load_function
+from paxzero.base.settings import TrainSettings
+from paxzero.storage.trees import named_leaves
+from paxzero.training.precision import optimizer_dtype
+from paxzero.training.soap import OptimizerState as OptimizerState
+from paxzero.training.soap import scale_by_soap
 
-_MOMENTUM = 0.9
-_MEMORY = 0.99  # of the squared gradients and the covariances
-_STEPS_BETWEEN_BASES = 64
-_LONGEST_ROTATED_AXIS = 512  # finding a basis takes time with the cube of its length
-
-Axes = tuple[Any, Any]
-"""float32[n, n] for a matrix's rows and for its columns, or None for an axis left as it is."""
-
-
-class Moments(NamedTuple):
-    """For one weight. The two means are in the coordinates of the bases."""
-
-    mean: jax.Array
-    mean_square: jax.Array
-    covariances: Axes
-    bases: Axes  # the covariances' eigenvectors as columns, when they were last computed
+Weights = list[jax.Array]
+"""The leaves of an agent's parameters."""
 
 
-class OptimizerState(NamedTuple):
-    """The steps taken, and the moments of each weight."""
+def init_optimizer(settings: TrainSettings, agent: pax.Module) -> OptimizerState:
+    """The state before any step. A user's optimiser keeps its own in the place of the moments."""
+    weights = jax.tree.leaves(agent.parameters())
+    if not settings.optimizer:
+        return scale_by_soap().init(weights)
 
-    num_steps: jax.Array
-    moments: list[Moments]
+    def init(weights: Weights) -> OptimizerState:
+        own = _user_s(settings, jnp.float32(0)).init(_by_name(agent, weights))
+        return OptimizerState(jnp.zeros((), jnp.int32), without_keys(own))
 
-
-def scale_by_soap(dtype: Any = jnp.float32) -> optax.GradientTransformation:
-    """For a list of weights. The caller also renews the bases, as `needs_new_bases` says.
-
-    A step rounds the factors of its products to `dtype`. The state is always float32.
-    """
-    return optax.GradientTransformation(_init, functools.partial(_update, dtype))
+    return jit(init)(weights)
 
 
-def _init(weights: list[jax.Array]) -> OptimizerState:
-    def moments(shape: tuple[int, ...]) -> Moments:
-        shape = (math.prod(shape[:-1]), shape[-1]) if len(shape) > 1 else shape
-        rows, columns = (
-            np.eye(length, dtype=np.float32) if 1 < length <= _LONGEST_ROTATED_AXIS else None
-            for length in (shape if len(shape) == 2 else (1, 1))
+def update_weights(
+    settings: TrainSettings,
+    agent: pax.Module,
+    state: OptimizerState,
+    gradients: Weights,
+    rate: jax.Array,
+    loss: jax.Array,
+) -> tuple[Weights, OptimizerState]:
+    """The agent's weights and the state after one step."""
+    weights = jax.tree.leaves(agent.parameters())
+    if not settings.optimizer:
+        directions, state = scale_by_soap(optimizer_dtype(settings)).update(gradients, state)
+        steps = optax.tree.add(directions, [settings.weight_decay * w for w in _matrices(weights)])
+        return optax.apply_updates(weights, optax.tree.scale(-rate, steps)), state
+    optimizer, named = _user_s(settings, rate), _by_name(agent, weights)
+    own = with_keys(state.moments, jax.eval_shape(optimizer.init, named))
+    steps, own = optimizer.update(_by_name(agent, gradients), own, named, value=loss)
+    weights = optax.apply_updates(weights, [steps[name] for name in named])
+    return weights, OptimizerState(state.num_steps + 1, without_keys(own))
+
+
+def _user_s(settings: TrainSettings, rate: jax.Array) -> optax.GradientTransformationExtraArgs:
+    """A whole optimiser as it is. A function that makes one gets the run's rate and decay."""
+    found = load_function(settings.optimizer or "")
+    if isinstance(found, optax.GradientTransformation):
+        if settings.optimizer_args:
+            raise UserError("--optimizer-args are for a function, and not for a whole optimiser.")
+        return optax.with_extra_args_support(found)
+    try:
+        call = inspect.signature(found).bind(learning_rate=rate, **settings.optimizer_args)
+        made = found(*call.args, **call.kwargs)
+        if not isinstance(made, optax.GradientTransformation):
+            raise TypeError(f"it gives a {type(made).__name__}")
+    except TypeError as error:
+        raise UserError(
+            f"--optimizer {settings.optimizer} must be an optax optimiser, or a function that "
+            f"makes one from learning_rate and --optimizer-args, like optax.adam ({error!s:.200})."
+        ) from None
+    if "weight_decay" in settings.optimizer_args:
+        return optax.with_extra_args_support(made)
+    decay = optax.stateless(
+        lambda steps, weights: optax.tree.add_scale(
+            steps, -rate * settings.weight_decay, _matrices(weights)
         )
-        zeros: Any = np.zeros(shape, np.float32)
-        return Moments(zeros, zeros, jax.tree.map(np.zeros_like, (rows, columns)), (rows, columns))
-
-    # NumPy makes the arrays, because JAX would compile a program for each shape.
-    num_steps: Any = np.int32(0)
-    return jax.device_put(OptimizerState(num_steps, [moments(w.shape) for w in weights]))
-
-
-def _update(
-    dtype: Any, gradients: list[jax.Array], state: OptimizerState, _weights: object = None
-) -> tuple[list[jax.Array], OptimizerState]:
-    step = state.num_steps + 1
-    unbias = jnp.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step)
-    directions, all_moments = [], []
-    for old, gradient in zip(state.moments, gradients, strict=True):
-        matrix = gradient.reshape(old.mean.shape).astype(jnp.float32)
-        covariances = _with_gradient(old.covariances, matrix.astype(dtype))
-        rows, columns = jax.tree.map(lambda basis: basis.astype(dtype), old.bases)
-        rows_back, columns_back = jax.tree.map(transposed, (rows, columns))
-        matrix = _between(rows_back, matrix, columns)
-        mean = _MOMENTUM * old.mean + (1 - _MOMENTUM) * matrix
-        mean_square = _MEMORY * old.mean_square + (1 - _MEMORY) * matrix**2
-        all_moments.append(Moments(mean, mean_square, covariances, old.bases))
-        direction = unbias * mean / (jnp.sqrt(mean_square) + 1e-10)
-        directions.append(_between(rows, direction, columns_back).reshape(gradient.shape))
-    return directions, OptimizerState(step, all_moments)
-
-
-def _with_gradient(covariances: Axes, matrix: jax.Array) -> Axes:
-    if matrix.ndim < 2:
-        return covariances
-    sides = (matrix, transposed(matrix))
-    rows, columns = (
-        None if old is None else _MEMORY * old + product(left, right, matrix.dtype)
-        for old, left, right in zip(covariances, sides, sides[::-1], strict=True)
     )
-    return rows, columns
+    return optax.chain(made, decay)
 
 
-def needs_new_bases(num_steps: int) -> bool:
-    """After this many steps. They come closer together at first, when gradients change fast."""
-    return num_steps % _STEPS_BETWEEN_BASES == 0 or num_steps.bit_count() == 1
+def _matrices(weights: Any) -> Any:
+    """With zeros for the vectors, which do not decay. Those may have further axes of length 1."""
+    return jax.tree.map(lambda weight: (weight.squeeze().ndim > 1) * weight, weights)
 
 
-def with_new_bases(state: OptimizerState) -> OptimizerState:
-    """The state in the eigenbases of its present covariances."""
-    covariances, structure = jax.tree.flatten([moments.covariances for moments in state.moments])
-    bases = jax.tree.unflatten(structure, _eigenvectors(covariances))
-    return state._replace(moments=list(map(_rebase, state.moments, bases)))
-
-
-def _eigenvectors(matrices: list[jax.Array]) -> list[jax.Array]:
-    """A GPU finds those of one size together, in little more time than one.
-
-    On a CPU, JAX hands such a batch to threads that may all be waiting for it, and then hangs.
-    """
-    if jax.default_backend() == "cpu":
-        return [jnp.linalg.eigh(matrix, symmetrize_input=False)[1] for matrix in matrices]
-    found = {}
-    for size in sorted({len(matrix) for matrix in matrices}):
-        alike = jnp.stack([matrix for matrix in matrices if len(matrix) == size])
-        found[size] = iter(jnp.linalg.eigh(alike, symmetrize_input=False)[1])
-    return [next(found[len(matrix)]) for matrix in matrices]
-
-
-def _rebase(old: Moments, bases: Axes) -> Moments:
-    change = jax.tree.map(lambda before, after: before.T @ after, old.bases, bases)
-    # A variance along a new axis is a weighted mean of those along the old ones.
-    mean_square = _rotate(old.mean_square, jax.tree.map(jnp.square, change))
-    return Moments(_rotate(old.mean, change), mean_square, old.covariances, bases)
-
-
-def _rotate(matrix: jax.Array, axes: Axes) -> jax.Array:
-    rows, columns = axes
-    return _between(jax.tree.map(jnp.transpose, rows), matrix, columns)
-
-
-def _between(left: jax.Array | None, matrix: jax.Array, right: jax.Array | None) -> jax.Array:
-    """float32 `left @ matrix @ right`, without the factors that are None."""
-    matrix = matrix if left is None else product(left, matrix, left.dtype)
-    return matrix if right is None else product(matrix, right, right.dtype)
+def _by_name(agent: pax.Module, leaves: Weights) -> dict[str, jax.Array]:
+    """In their order, under the names that a model's file has, so that a mask can pick them."""
+    structure = jax.tree.structure(agent.parameters())
+    places = named_leaves(jax.tree.unflatten(structure, map(np.array, range(len(leaves)))))
+    return dict(zip(sorted(places, key=places.__getitem__), leaves, strict=True))

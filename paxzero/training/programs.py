@@ -74,7 +74,7 @@ def steps_per_call() -> int:
 
 
 def learning(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
-    """(agent, optimizer, replay, steps) to the agent, the optimiser and losses float32[S, 3].
+    """(agent, optimizer, replay, steps) to the agent, the optimiser and losses float32[S, 4].
 
     Each device draws its share of the batch from its own games.
     """

@@ -12,9 +12,8 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
-from paxzero.training.learner import init_optimizer
 from paxzero.training.old_states import migrated
-from paxzero.training.optimizer import OptimizerState
+from paxzero.training.optimizer import OptimizerState, init_optimizer
 from paxzero.training.replay import Replay, empty_replay
 from paxzero.training.self_play import Games, new_games
 
@@ -42,7 +41,7 @@ def new_state(settings: TrainSettings, env: Enviroment, agent: pax.Module) -> St
     """That of a run that has not begun, on the host."""
     games = jit(lambda: new_games(env, settings.num_games))()
     best = agent if settings.gate else None
-    return State(init_optimizer(agent), games, empty_replay(settings, env, agent), best)
+    return State(init_optimizer(settings, agent), games, empty_replay(settings, env, agent), best)
 
 
 def to_arrays(state: State) -> dict[str, np.ndarray]:

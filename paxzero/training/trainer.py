@@ -19,9 +19,9 @@ from paxzero.storage.weights import fingerprint
 from paxzero.study.structure import Structure
 from paxzero.training import learner
 from paxzero.training.compiling import CompiledPrograms
-from paxzero.training.optimizer import needs_new_bases
 from paxzero.training.programs import Steps, steps_per_call
 from paxzero.training.self_play import Games
+from paxzero.training.soap import needs_new_bases
 from paxzero.training.state import LAYOUT, State, from_arrays, new_state, to_arrays
 from paxzero.training.tally import Tally
 from paxzero.training.targets import Moves
@@ -121,12 +121,12 @@ class Trainer:
     ) -> list[learner.Losses]:
         """Take a step at each of the `rates`, after the run's `steps_before`.
 
-        A call to the devices ends where the optimiser's bases are due to be renewed.
+        A call to the devices ends where SOAP's bases are due to be renewed.
         """
         keys = generator.integers(2**32, size=(len(rates), 2), dtype=np.uint32)
         first, calls = 0, []
         for end in range(1, len(rates) + 1):
-            renews = needs_new_bases(steps_before + end)
+            renews = not self._settings.optimizer and needs_new_bases(steps_before + end)
             if renews or end == len(rates) or end - first == steps_per_call():
                 steps = Steps.of(keys[first:end], rates[first:end])
                 self.agent, optimizer, losses = self.programs.learn.result()(

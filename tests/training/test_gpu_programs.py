@@ -46,7 +46,7 @@ def learn_in_calls_of(monkeypatch, steps):
 def test_steps_in_one_call_learn_what_single_steps_do(monkeypatch):
     (single, losses), (looped, looped_losses) = (learn_in_calls_of(monkeypatch, n) for n in (1, 5))
     assert looped.agent.mean.shape == (4,)
-    assert losses.shape == (14, 3) and looped.state.optimizer.num_steps == 14
+    assert losses.shape == (14, 4) and looped.state.optimizer.num_steps == 14
     np.testing.assert_allclose(looped_losses, losses, atol=1e-4)
     for ours, theirs in zip(*(jax.tree.leaves(run.agent) for run in (looped, single)), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)

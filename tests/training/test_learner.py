@@ -12,6 +12,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.game.game_type import GameType
 from paxzero.storage.blueprint import build
 from paxzero.training import learner
+from paxzero.training.optimizer import init_optimizer
 from paxzero.training.precision import optimizer_dtype
 from paxzero.training.replay import Examples
 
@@ -22,14 +23,14 @@ def examples(count):
     generator = np.random.default_rng(0)
     boards, legal = generator.integers(-1, 2, (count, 6, 7), np.int8), np.ones((count, 7), bool)
     policy = generator.dirichlet(np.ones(7), count).astype("f")
-    return Examples(boards, legal, policy, np.linspace(-0.2, 1, count, dtype="f") ** 3)
+    return Examples(boards, legal, policy, np.linspace([-0.2], 1, count, dtype="f") ** 3)
 
 
 def step(agent, batch, **options):
     def run(agent, optimizer, batch):
         return learner.learn_step(SETTINGS, agent, optimizer, batch, 0.01, **options)
 
-    return jit(run)(agent, learner.init_optimizer(agent), batch)
+    return jit(run)(agent, init_optimizer(SETTINGS, agent), batch)
 
 
 @pytest.mark.parametrize(
@@ -63,19 +64,16 @@ def test_a_step_has_the_whole_batch_s_losses_and_gradient(name, size, game, is_s
 
 
 @pytest.mark.parametrize(
-    ("backend", "precision", "agent", "expected"),
+    ("backend", "precision", "expected"),
     [
-        ("cpu", "bfloat16", ResidualMLP, "bfloat16"),
-        ("cpu", "float32", ResidualMLP, "float32"),
-        ("gpu", "bfloat16", ResidualMLP, "float32"),
-        ("cpu", "bfloat16", pax.Linear, "float32"),
+        ("cpu", "bfloat16", "bfloat16"),
+        ("cpu", "float32", "float32"),
+        ("gpu", "bfloat16", "float32"),
     ],
 )
-def test_the_optimiser_rounds_only_for_a_built_in_network_on_a_cpu(
-    monkeypatch, backend, precision, agent, expected
-):
+def test_the_optimiser_rounds_only_on_a_cpu(monkeypatch, backend, precision, expected):
     monkeypatch.setattr(jax, "default_backend", lambda: backend)
-    assert optimizer_dtype(TrainSettings(precision=precision), agent) == expected
+    assert optimizer_dtype(TrainSettings(precision=precision)) == expected
 
 
 class WithBatchNorm(ResidualMLP):

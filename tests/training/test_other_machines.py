@@ -19,7 +19,7 @@ from paxzero.runs.default_rule import measure_shape
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.workers import tells_of_lost_contact
 from paxzero.storage.blueprint import build
-from paxzero.training.learner import init_optimizer
+from paxzero.training.optimizer import init_optimizer
 from paxzero.training.replay import position_bytes
 
 SLURM = {"SLURM_NTASKS": "4", "SLURM_PROCID": "3", "SLURM_LOCALID": "1", "SLURM_JOB_ID": "7"}
@@ -65,7 +65,11 @@ def test_go_s_network_for_a_gpu_has_every_matrix_rotated_by_the_optimiser(monkey
     blueprint, env, agent = build("games.go.Go9x9", {}, None, {})
     settings = resolve_settings(TrainSettings(), {}, blueprint, env, agent)
     assert (settings.agent, settings.value_loss) == ("agents.resnet.ResNet", "cross_entropy")
-    large = [moments for moments in init_optimizer(agent).moments if moments.mean.size > 10_000]
+    large = [
+        moments
+        for moments in init_optimizer(TrainSettings(), agent).moments
+        if moments.mean.size > 10_000
+    ]
     assert len(large) == 16 and all(basis is not None for each in large for basis in each.bases)
 
 

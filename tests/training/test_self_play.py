@@ -220,7 +220,9 @@ def test_cross_entropy_gives_its_gradient_and_logs_the_squared_error():
 
     def loss(raw, kind):
         agent = TableAgent().replace(values=jnp.tanh(raw) * jnp.ones(128))
-        return learner.measure_losses(agent, examples, value_loss=kind)[1].value
+        return learner.measure_losses(agent, examples, settings=TrainSettings(value_loss=kind))[
+            1
+        ].value
 
     (squared, flat), (logged, steep) = (
         jit(jax.value_and_grad(functools.partial(loss, kind=kind)))(1.0)

@@ -2,7 +2,7 @@ import jax
 import numpy as np
 import optax
 
-from paxzero.training.optimizer import needs_new_bases, scale_by_soap, with_new_bases
+from paxzero.training.soap import needs_new_bases, scale_by_soap, with_new_bases
 
 SHAPES = [(), (5,), (6, 1), (4, 3), (3, 3, 2, 4), (600, 2)]
 
