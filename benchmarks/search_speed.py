@@ -1,4 +1,4 @@
-"""How fast is the search beside mctx on pgx, with the same network and Gumbel settings?
+"""How fast is `engine.search` beside mctx on pgx, with the same network and Gumbel settings?
 
 Both search the same positions in float32, taking turns; the best of a few repeats counts.
 The ratio is to the faster of mctx as JAX compiles it and mctx with our compiler options.
@@ -16,14 +16,11 @@ import pgx
 
 from agents.mlp import ResidualMLP
 from benchmarks import Rows
-from benchmarks.shared.timing import race
+from benchmarks.shared.timing import best_times, race
 from games.connect_four import Connect4Game
 from games.go import Go9x9
-from paxzero.backend.compiler import jit
-from paxzero.backend.lanes import Lanes
-from paxzero.backend.pax_bridge import pax
-from paxzero.game.positions import Positions, advance, start_positions
-from paxzero.search.gumbel import GumbelSettings, gumbel_search
+from paxzero import engine
+from paxzero.search.gumbel import GumbelSettings
 
 GAMES: dict[str, Connect4Game | Go9x9] = {"connect_four": Connect4Game(), "go_9x9": Go9x9()}
 CASES = (
@@ -35,19 +32,16 @@ CASES = (
 _OPENING_MOVES = 4
 
 
-class OnStones(pax.Module):
+def on_stones(agent: Any, observation: jax.Array) -> Any:
     """Gives a network only the stones, which are all that both sides' observations share."""
-
-    def __init__(self, network: pax.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def __call__(self, observation: jax.Array, batched: bool) -> Any:
-        return self.network(observation[..., 0] if observation.ndim > 3 else observation, batched)
+    return agent(observation[..., 0] if observation.ndim > 3 else observation, batched=True)
 
 
-def ours(settings: GumbelSettings, agent: Any, batch: tuple[Positions, jax.Array]) -> jax.Array:
-    return gumbel_search(OnStones(agent), *batch, settings).policy
+def ours(settings: GumbelSettings, agent: Any, positions: engine.Positions, key: jax.Array) -> Any:
+    evaluator, value_scale = jax.tree_util.Partial(on_stones, agent), settings.value_scale
+    return engine.search(
+        evaluator, positions, key, settings.num_simulations, value_scale=value_scale
+    ).policy
 
 
 def theirs(settings: GumbelSettings, rules: Any, agent: Any, states: Any, key: jax.Array) -> Any:
@@ -89,24 +83,28 @@ def compare(game: str, batch: int, simulations: int, width: int, repeats: int) -
     settings = GumbelSettings(simulations, num_considered_actions=16, value_scale=6, prior_weight=1)
     env, rules, key = GAMES[game], pgx.make(game), jax.random.key(0)
     agent = ResidualMLP(env.shape, env.num_actions(), width=width)
-    positions = start_positions(env, batch)
+    positions = engine.start(env, batch)
     states = jax.jit(jax.vmap(rules.init))(jax.random.split(key, batch))
-    our_step, their_step = jit(advance), jax.jit(jax.vmap(rules.step))
+    their_step = jax.jit(jax.vmap(rules.step))
     generator, shape = np.random.default_rng(0), (batch, env.num_actions())
     for _ in range(_OPENING_MOVES):
         actions = np.argmax(states.legal_action_mask * generator.random(shape), 1).astype("i4")
-        positions, states = our_step(positions, actions).positions, their_step(states, actions)
+        positions, states = engine.step(positions, actions)[0], their_step(states, actions)
 
-    our_search = Lanes(functools.partial(ours, settings), batch)
+    our_search = functools.partial(ours, settings)
     their_search = functools.partial(theirs, settings, rules)
     searches: dict[str, Any] = {
-        "paxzero": lambda: our_search(
-            agent, (positions, generator.gumbel(size=shape).astype("f4"))
-        ),
+        "paxzero": functools.partial(our_search, agent, positions, key),
         "mctx": functools.partial(jax.jit(their_search), agent, states, key),
-        "mctx_with_our_compiler_options": functools.partial(jit(their_search), agent, states, key),
+        "mctx_with_our_compiler_options": functools.partial(
+            engine.jit(their_search), agent, states, key
+        ),
     }
     speeds = race(searches, batch * simulations, repeats)
+    # As a part of a larger program, the search has only one core.
+    for name, compiler in (("inside_engine_jit", engine.jit), ("inside_jax_jit", jax.jit)):
+        inside = functools.partial(compiler(our_search), agent, positions, key)
+        speeds[name] = round(batch * simulations / best_times({name: inside}, repeats)[name])
     return {"game": game, "batch": batch, "simulations": simulations, **speeds}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import jax
 
 
-def _best_times(work: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, float]:
+def best_times(work: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, float]:
     """The least seconds that each piece of work took. They take turns, to share the noise."""
     best = dict.fromkeys(work, float("inf"))
     for _ in range(repeats + 1):  # the first compiles, and so is never the best
@@ -20,6 +20,6 @@ def _best_times(work: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str
 
 def race(work: Mapping[str, Callable[[], Any]], count: int, repeats: int) -> dict[str, float]:
     """How many of `count` items each does a second, and the ratio of the first to the next best."""
-    speed = {name: round(count / seconds) for name, seconds in _best_times(work, repeats).items()}
+    speed = {name: round(count / seconds) for name, seconds in best_times(work, repeats).items()}
     ours, *others = speed.values()
     return {**speed, "ratio": round(ours / max(others), 2)}

@@ -11,6 +11,7 @@ import jax
 
 from paxzero.backend.assumptions import relying_on
 from paxzero.backend.callbacks import CheckedProgram
+from paxzero.backend.jax_internals import Tracer
 
 # LLVM's higher levels double the time to compile a search and make it no faster.
 _ANY_CPU: dict[str, Any] = {"xla_backend_optimization_level": 1}
@@ -49,6 +50,12 @@ def jit(function: Callable[..., Any], with_ynnpack: bool = False, **options: Any
     """
     compiler_options = _options(_is_for_a_cpu(), with_ynnpack)
     return CheckedProgram(jax.jit(function, compiler_options=compiler_options, **options))
+
+
+def is_being_traced(*arguments: Any) -> bool:
+    """Is the caller inside `jax.jit` or the like, where `jit` must not be used?"""
+    leaves = [jax.lax.iota("int32", 1), *jax.tree.leaves(arguments)]  # the first is, under jit
+    return any(isinstance(leaf, Tracer) for leaf in leaves)
 
 
 def on_the_cpu() -> AbstractContextManager[Any]:
