@@ -11,6 +11,7 @@ from paxzero.base.classes import BuiltInFinder
 __version__ = "0.3.0"
 _IN_API = (
     "analyze",
+    "analyze_many",
     "load",
     "load_policy",
     "load_position",
@@ -19,6 +20,7 @@ _IN_API = (
     "save",
     "save_position",
     "train",
+    "write_self_play",
 )
 _IN_NOTEBOOK = (
     "check_game",

@@ -2,35 +2,34 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jax
 import numpy as np
 from tqdm.auto import tqdm
 
+from paxzero import data_set
 from paxzero.analysis.analyst import Analysis, Analyst, search_boards
-from paxzero.backend.compiler import jit
+from paxzero.analysis.live_objects import ObjectReader, model_of
 from paxzero.base.classes import class_path
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.game.compiled_game import Enviroment, even_result
-from paxzero.game.kinds import game_class
 from paxzero.game.plain.hosted_game import HostedGame
-from paxzero.game.positions import has_extra_turns, legal_actions
 from paxzero.notation import position_files
 from paxzero.notation.history import Ending
 from paxzero.notation.records import read_records
-from paxzero.notation.referee import Referee, stack
+from paxzero.notation.referee import Referee
 from paxzero.notation.replay import history_of, set_up
-from paxzero.notation.seat_reader import seat_reader
 from paxzero.notation.written_game import warn_of_skipping
 from paxzero.notation.written_moves import WrittenPosition, typed_position, write_moves
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
 from paxzero.storage import models
 from paxzero.storage.blueprint import checked_game
+from paxzero.storage.data_files import write_data_set
 from paxzero.storage.model_files import ModelPath
 from paxzero.storage.models import Model
 from paxzero.storage.orbax_trees import load as load
@@ -42,6 +41,10 @@ Moves = str | Sequence[str | int]
 
 GameClass = str | type
 """A class, or its dotted path."""
+
+
+AnyModel = ModelPath | Model | Any
+"""A MODEL, what `open_model` gives, or a live pax, Flax NNX or Equinox network."""
 
 
 class Position(NamedTuple):
@@ -94,64 +97,122 @@ def train(
     return outcome.folder
 
 
-def open_model(model: ModelPath | Model, **named: Any) -> Model:
+def open_model(model: AnyModel, **named: Any) -> Model:
     """A MODEL's `env`, `agent` (in evaluation mode) and `iteration`.
 
-    `named` may hold `game`, `agent`, `game_args` and `agent_args`, as the flags do.
+    `named` may hold `game`, `agent`, `game_args` and `agent_args`, as the flags do. A live network
+    needs its `game`, which may then be an object too.
     """
-    if not isinstance(model, Model):
-        named = {name: class_path(value) for name, value in named.items()}
-        model = models.open_model(model, ModelOptions.parse(named, as_flags=False))
-        model = model._replace(agent=model.agent.eval())
-    return model
+    if isinstance(model, Model):
+        return model
+    if _is_live(model):
+        return model_of(model, named.pop("game", None), model_options(named))
+    opened = models.open_model(model, model_options(named))
+    return opened._replace(agent=opened.agent.eval())
 
 
-def analyze(model: ModelPath | Model, moves: Moves = "", num_simulations: int = 800) -> Analysis:
-    """The model's opinion of the position after `moves`, with the fields of `analyze --json`."""
+def model_options(named: Mapping[str, Any]) -> ModelOptions:
+    """From what the functions here take as `named`."""
+    return ModelOptions.parse({name: class_path(v) for name, v in named.items()}, as_flags=False)
+
+
+def _is_live(model: AnyModel) -> bool:
+    return not isinstance(model, str | os.PathLike | Model)
+
+
+def analyze(
+    model: AnyModel, moves: Moves | Any = "", num_simulations: int = 800, **named: Any
+) -> Analysis:
+    """The model's opinion of a position, with the fields of `analyze --json`.
+
+    The position is that after `moves`, or an object of the game's class in their place.
+    """
+    return analyze_many(model, [moves], num_simulations, **named)[0]
+
+
+def analyze_many(
+    model: AnyModel, positions: Iterable[Moves | Any], num_simulations: int = 800, **named: Any
+) -> list[Analysis]:
+    """What `analyze` gives for each position. They are searched in batches."""
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
-    analyst = Analyst(open_model(model), num_simulations)
-    return next(analyst.analyze(set_up(analyst.referee, [written_moves(moves)])))
+    if isinstance(positions, str) or not isinstance(positions, Iterable):
+        raise UserError("analyze_many takes a list of positions. For one, use analyze.")
+    given = list(positions)
+    objects = {n: each for n, each in enumerate(given) if not _is_a_line(each)}
+    if _is_live(model) and objects:
+        named.setdefault("game", next(iter(objects.values())))
+    opened = open_model(model, **named)
+    # Lists of similar lengths share a compiled program.
+    analyst = Analyst(opened, num_simulations, 1 << max(len(given) - 1, 0).bit_length())
+    lines = {
+        n: written_moves(each, f"positions[{n}]" if len(given) > 1 else "moves")
+        for n, each in enumerate(given)
+        if n not in objects
+    }
+    boards = dict(zip(lines, set_up(analyst.referee, list(lines.values())), strict=True))
+    if objects:
+        reader = ObjectReader(opened)
+        boards |= {n: reader.board(each) for n, each in objects.items()}
+        if not isinstance(opened.env, HostedGame) and any(boards[n].is_over for n in objects):
+            raise UserError("A finished Enviroment does not say who won. Give the game's moves.")
+    return list(analyst.analyze([boards[n] for n in range(len(given))]))
+
+
+def _is_a_line(position: Any) -> bool:
+    return isinstance(position, Sequence | np.ndarray | jax.Array) and not hasattr(position, "play")
 
 
 def load_policy(
-    model: ModelPath | Model, num_simulations: int = 0, **named: Any
-) -> Callable[[Any, Any, Any], int]:
+    model: AnyModel, num_simulations: int = 0, **named: Any
+) -> Callable[[Any, Any, Any], Any]:
     """A function `(observation, env, rng)` that gives the model's move, which is always legal.
 
     It reads the position from `env`, and draws nothing from `rng`. For plain rules,
     `env` may be an object of the user's own class.
     """
     check_range("num_simulations", num_simulations, 0, MAX_SIMULATIONS)
-    opened = open_model(model, **named)
-    referee, legal_in = Referee(opened.env, 1), jit(legal_actions)
-    start, seat_of = referee.start, seat_reader(referee, opened.agent)
-    templates, structure = jax.tree.flatten(start.env)
+    known: list[tuple[Model, ObjectReader]] = []
 
-    if len(start.totals) > 2 and not has_extra_turns(start.env):
-        raise UserError("For three or more players, load_policy needs the game's current_player.")
-    own_class = game_class(opened.blueprint.game)
+    def open_once(**inferred: Any) -> tuple[Model, ObjectReader]:
+        if not known:
+            opened = open_model(model, **inferred | named)
+            known.append((opened, ObjectReader(opened)))
+        return known[0]
 
-    def policy(observation: Any, env: Any, rng: Any = None) -> int:
-        is_this_game = isinstance(env, own_class | type(start.env))
-        if is_this_game and isinstance(start.env, HostedGame) and not isinstance(env, HostedGame):
-            env = type(start.env)(env)
-        leaves = jax.tree.leaves(env)
-        if not is_this_game or list(map(np.shape, leaves)) != list(map(np.shape, templates)):
-            raise UserError(f"The env is not one game of {opened.blueprint.describe_game()}.")
-        arrays = (
-            np.asarray(leaf, like.dtype) for leaf, like in zip(leaves, templates, strict=True)
-        )
-        env = jax.tree.unflatten(structure, arrays)
-        board = start._replace(env=env, num_moves=seat_of(env))
-        turn = env.current_player() if has_extra_turns(env) else board.num_moves
-        board = board._replace(past=start.past._replace(turn=np.int8(turn)))
-        board = board._replace(legal=np.asarray(legal_in(stack([board], 1)))[0])
+    if "game" in named or not _is_live(model):  # else the first position will say which game
+        open_once()
+
+    def policy(observation: Any, env: Any, rng: Any = None) -> Any:
+        opened, reader = open_once(game=env)
+        board = reader.board(env)
         if board.is_over or board.is_chance:
             why = "The game is over" if board.is_over else "Chance moves next"
             raise UserError(f"{why}, so there is no move to choose.")
         return int(next(search_boards(opened.agent, [board], num_simulations, 1)).action)
 
     return policy
+
+
+def write_self_play(
+    model: AnyModel,
+    out: ModelPath,
+    num_games: int = 1000,
+    num_simulations: int = 32,
+    *,
+    seed: int = 0,
+    format: Literal["parquet", "npz"] = "parquet",
+    force: bool = False,
+    **named: Any,
+) -> Path:
+    """Write the model's games against itself as a data set, and return its folder."""
+    check_range("num_games", num_games, 1, 2**40)
+    check_range("num_simulations", num_simulations, 1, MAX_SIMULATIONS)
+    opened, folder = open_model(model, **named), Path(out).expanduser()
+    about = opened.blueprint.model_dump() | {"iteration": opened.iteration}
+    about |= {"num_games": num_games, "num_simulations": num_simulations, "seed": seed}
+    games = data_set.play_games(opened.env, opened.agent, num_games, num_simulations, seed)
+    write_data_set(folder, games, about, format, force)
+    return folder
 
 
 def save_position(
@@ -193,8 +254,8 @@ def read_games(
     return games
 
 
-def written_moves(moves: Moves) -> WrittenPosition:
+def written_moves(moves: Moves, origin: str = "moves") -> WrittenPosition:
     """As the functions here take them."""
     if isinstance(moves, str):
-        return typed_position(moves, "moves")
-    return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], "moves")
+        return typed_position(moves, origin)
+    return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], origin)

@@ -2,11 +2,13 @@
 
 import html
 import os
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from paxzero.api import GameClass, Moves, open_model, written_moves
+from paxzero.api import AnyModel, GameClass, Moves, model_options, open_model, written_moves
 from paxzero.arena.matches import play_games
 from paxzero.arena.roster import open_roster
 from paxzero.arena.standings import sum_up
@@ -24,9 +26,9 @@ from paxzero.notation.replay import history_of
 from paxzero.play.findings.page import insights_page
 from paxzero.play.web.standalone import game_page
 from paxzero.publish import formats
+from paxzero.storage import pickles
 from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath
-from paxzero.storage.models import Model
 
 _MOST_GAMES = 100_000
 _ENGINE_TIMEOUT = 60
@@ -57,22 +59,28 @@ def check_game(
 
 
 def run_arena(
-    *players: ModelPath,
+    *players: AnyModel,
     num_games: int = 100,
     num_simulations: int = 64,
     seed: int = 0,
     **named: Any,
 ) -> dict[str, Any]:
     """What `paxzero arena --json` prints."""
-    matches, words = _matches(num_games, num_simulations, seed), [os.fspath(p) for p in players]
-    with open_roster(words, _options(named), num_simulations, False, _ENGINE_TIMEOUT) as roster:
+    matches = _matches(num_games, num_simulations, seed)
+    words = [
+        os.fspath(p) if isinstance(p, str | os.PathLike) else open_model(p, **named)
+        for p in players
+    ]
+    with open_roster(
+        words, model_options(named), num_simulations, False, _ENGINE_TIMEOUT
+    ) as roster:
         games = play_games(roster.env, roster.players, matches.num_games, seed)
         standings = sum_up(roster.players, games)
     return standings.as_dict([p.name for p in roster.players], game_type(roster.env).num_players)
 
 
 def insights(
-    model: ModelPath | Model,
+    model: AnyModel,
     num_games: int = 128,
     num_simulations: int = 64,
     seed: int = 0,
@@ -84,7 +92,7 @@ def insights(
 
 
 def export(
-    model: ModelPath,
+    model: AnyModel,
     out: ModelPath,
     *,
     format: str | None = None,
@@ -97,17 +105,17 @@ def export(
 ) -> Path:
     """As `paxzero export` does. Returns `out`."""
     path = Path(out).expanduser()
-    formats.export(
-        model,
-        _options(named),
-        path,
-        form=format,
-        all_iterations=all_iterations,
-        with_state=with_state,
-        force=force,
-        hide_source=hide_source,
-        pyodide=pyodide,
-    )
+    with _as_a_file(model, named) as stored:
+        formats.export(
+            *stored,
+            path,
+            form=format,
+            all_iterations=all_iterations,
+            with_state=with_state,
+            force=force,
+            hide_source=hide_source,
+            pyodide=pyodide,
+        )
     return path
 
 
@@ -132,8 +140,17 @@ def show_game(
     return Page(game_page(history_of(referee, written_moves(moves))))
 
 
-def _options(named: Mapping[str, Any]) -> ModelOptions:
-    return ModelOptions.parse({name: class_path(v) for name, v in named.items()}, as_flags=False)
+@contextmanager
+def _as_a_file(model: AnyModel, named: Mapping[str, Any]) -> Iterator[tuple[Any, ModelOptions]]:
+    """An export must load again, so a live network is built anew from its class and arguments."""
+    if isinstance(model, str | os.PathLike):
+        yield model, model_options(named)
+        return
+    opened = open_model(model, **named)
+    with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
+        path = Path(scratch) / "network.pkl"
+        path.write_bytes(pickles.dump(opened.agent))
+        yield path, model_options(opened.blueprint.model_dump())
 
 
 def _matches(num_games: int, num_simulations: int, seed: int) -> Matches:

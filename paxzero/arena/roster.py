@@ -35,7 +35,7 @@ class Roster(NamedTuple):
 
 @contextmanager
 def open_roster(
-    words: Sequence[str],
+    words: Sequence[str | Model],
     named: ModelOptions,
     num_simulations: int,
     all_iterations: bool,
@@ -45,7 +45,10 @@ def open_roster(
     entries: list[Player | str] = []
     models: list[Model] = []
     for word in words:
-        if word.lower() == RandomPlayer.name:
+        if isinstance(word, Model):
+            entries.append(SearchPlayer(str(word.source), word.agent, num_simulations))
+            models.append(word)
+        elif word.lower() == RandomPlayer.name:
             entries.append(RandomPlayer())
         elif word.lower().partition(":")[0] == "rollout":
             entries.append(SearchPlayer(word, None, _count(word.partition(":")[2], word, least=1)))

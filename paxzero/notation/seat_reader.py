@@ -15,16 +15,12 @@ _NUM_POSITIONS = 64
 
 
 def seat_reader(referee: Referee, agent: pax.Module) -> Callable[[Enviroment], int]:
-    """A function that gives the number of moves played, modulo 2, where the agent needs that.
+    """A function that gives the number of moves played, modulo 2.
 
     It reads a scalar of the game's state that tells the turn in random games. If there is none,
-    the network guesses from the observation.
+    a network that can guesses from the observation.
     """
-    if (
-        not isinstance(agent, StructuredNetwork)
-        or has_extra_turns(referee.start.env)
-        or len(referee.start.totals) != 2
-    ):
+    if has_extra_turns(referee.start.env) or len(referee.start.totals) != 2:
         return lambda env: 0
     generator, boards = np.random.default_rng(0), [referee.start]
     while len(boards) < _NUM_POSITIONS:
@@ -39,6 +35,8 @@ def seat_reader(referee: Referee, agent: pax.Module) -> Callable[[Enviroment], i
 
             if all(seat(board.env) == board.player for board in boards):
                 return seat
+    if not isinstance(agent, StructuredNetwork):
+        return lambda env: 0
     guess = jax.jit(lambda env: agent.guess_seat(env.canonical_observation()))
     return lambda env: int(guess(env))
 
