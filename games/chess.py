@@ -24,7 +24,7 @@ from games._chess_translation import (
     squares_of,
 )
 from games._chess_variant import Variant, make_variant, tables_of
-from paxzero.kit import TwoPlayerGame, UserError, View, compiled, mark_cells
+from paxzero.kit import TwoPlayerGame, UserError, View, mark_cells
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
@@ -177,7 +177,7 @@ def _start_of(variant: Variant) -> tuple[Position, np.int8, np.bool_]:
         return set_up(variant, variant.start)
 
 
-@compiled
+@jax.jit
 def _checks_and_mates(game: ChessGame, action: jax.Array) -> tuple[jax.Array, jax.Array]:
     after = rules.after_move(game.variant, game.position, action)
     return after.in_check, rules.is_mate(after)

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
         shift,
     )
     from paxzero.kit.in_a_row_game import InARowGame
-    from paxzero.kit.programs import compiled
     from paxzero.kit.turn_game import TurnGame
     from paxzero.kit.two_player_game import TwoPlayerGame
 
@@ -51,7 +50,6 @@ __all__ = [
     "View",
     "bitboards",
     "check_range",
-    "compiled",
     "did_you_mean",
     "draw_cells",
     "fill_cells",
@@ -72,7 +70,6 @@ __all__ = [
 _MODULES_WITH_JAX = (
     "board_text",
     "grids",
-    "programs",
     "turn_game",
     "two_player_game",
     "grid_game",

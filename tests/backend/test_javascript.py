@@ -1,6 +1,7 @@
 """JAX's operations, compiled to JavaScript and run in V8, beside JAX itself."""
 
 import re
+import types
 
 import jax
 import jax.numpy as jnp
@@ -174,6 +175,15 @@ def test_a_callback_goes_to_the_function_that_was_given_with_its_whole_batch():
         assert v8.call("(x) => modules.test.f([x])", x) == (x / 2 + 1).ravel().tolist()
     with pytest.raises(UserError, match="operation pure_callback"):
         compile_functions({"f": (function, (x,))})
+
+
+def test_recording_finds_a_module_s_jitted_function_unless_another_traces_it():
+    module = types.ModuleType("drawing")
+    module.doubled = doubled = jax.jit(lambda x: 2 * x)
+    with recording(lambda _: False, [module]) as found:
+        jax.jit(lambda x: module.doubled(x) + 1)(np.ones(3, "f"))
+        assert module.doubled(np.ones(2, "f")).tolist() == [2, 2]
+    assert [each.arguments[0].shape for each in found] == [(2,)] and module.doubled is doubled
 
 
 def test_recording_finds_each_program_once_without_its_static_and_built_in_arguments():

@@ -1,7 +1,8 @@
 """Finds the compiled programs that some Python code runs, so that a page can have them too."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -10,6 +11,9 @@ import numpy as np
 from jax.extend.core import jaxpr_as_fun
 
 from paxzero.backend.callbacks import CheckedProgram
+from paxzero.backend.jax_internals import Tracer
+
+_JITTED: Any = type(jax.jit(lambda: None))
 
 
 class Recorded(NamedTuple):
@@ -27,15 +31,20 @@ def function_of(program: CheckedProgram) -> Callable[..., Any]:
 
 
 @contextlib.contextmanager
-def recording(is_built_in: Callable[[Any], bool]) -> Iterator[list[Recorded]]:
+def recording(
+    is_built_in: Callable[[Any], bool], modules: Iterable[ModuleType] = ()
+) -> Iterator[list[Recorded]]:
     """Gives a list that grows as programs from `compiler.jit` are called in the block.
 
+    The functions from `jax.jit` at the top level of these `modules` count too.
     An argument that `is_built_in`, such as a network, becomes a constant of the program.
     """
     found: list[Recorded] = []
     call = CheckedProgram.__call__
 
-    def note_and_call(program: CheckedProgram, *arguments: Any) -> Any:
+    def note_and_call(program: CheckedProgram, *arguments: Any, **named: Any) -> Any:
+        if named or any(isinstance(leaf, Tracer) for leaf in jax.tree.leaves(arguments)):
+            return call(program, *arguments, **named)
         traced = program.trace(*arguments)
         constants = iter(jax.tree.leaves(list(filter(is_built_in, arguments))))
         inputs = [
@@ -50,7 +59,12 @@ def recording(is_built_in: Callable[[Any], bool]) -> Iterator[list[Recorded]]:
             found.append(Recorded(function, _with_constants(traced, inputs), free, results))
         return call(program, *arguments)
 
-    with mock.patch.object(CheckedProgram, "__call__", note_and_call):
+    with contextlib.ExitStack() as patches:
+        patches.enter_context(mock.patch.object(CheckedProgram, "__call__", note_and_call))
+        for module in modules:
+            for name, value in list(vars(module).items()):
+                if type(value) is _JITTED and isinstance(value.__wrapped__, FunctionType):
+                    patches.enter_context(mock.patch.object(module, name, CheckedProgram(value)))
         yield found
 
 

@@ -112,7 +112,7 @@ def _axes_taken(part: Any) -> int:
 
 
 def _returning_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
-    def wrapped(*arguments: Any, **named: Any) -> Any:
+    def wrapped(*arguments: Any, precision: Any = None, **named: Any) -> Any:
         result = function(*arguments, **named)
         if isinstance(result, tuple | list):
             return type(result)(as_array(x) if isinstance(x, np.ndarray) else x for x in result)

@@ -1,5 +1,6 @@
 """paxzero's compiled programs, which a page has in JavaScript, and their calls back into Python."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,13 +23,14 @@ class Compiled(NamedTuple):
 
 def name_of(function: Callable[..., Any]) -> str:
     """The same in the export and in the page."""
-    return f"{function.__module__}.{function.__qualname__}"
+    line = getattr(inspect.unwrap(function), "__code__", function.__code__).co_firstlineno
+    return f"{function.__module__}.{function.__qualname__}:{line}"  # which tells lambdas apart
 
 
 class Program:
     """What `paxzero.backend.compiler.jit` gives in a page."""
 
-    compiled: ClassVar[Compiled]
+    compiled: ClassVar[Compiled] = Compiled({}, [])
     run_in_javascript: ClassVar[Any]  # takes a function's name and a list of flat arrays
 
     def __init__(self, name: str, function: Any = None, static: Sequence[int] = ()) -> None:

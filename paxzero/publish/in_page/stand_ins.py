@@ -4,21 +4,34 @@ They have what drawing code and paxzero's server use. The rules, the network and
 run on them: those are compiled to JavaScript. The export checks a game's answers against JAX's.
 """
 
+import contextlib
+import functools
 import sys
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from paxzero.publish.in_page import trees
+from paxzero.publish.in_page import programs, trees
 from paxzero.publish.in_page.absent import PartialModule
 from paxzero.publish.in_page.arrays import Array, JaxNumpy, as_array
 from paxzero.publish.in_page.trees import leaves, map_leaves
 
 
-def _jit(function: Any = None, **_options: Any) -> Any:
-    return function or _jit
+def _jit(function: Any = None, **options: Any) -> Any:
+    """It runs as JavaScript, if the export saw it called with arrays of the same shapes."""
+    if function is None:
+        return functools.partial(_jit, **options)
+    if options or not isinstance(function, FunctionType):  # a static argument may change
+        return function
+    program = programs.jit(function)
+
+    @functools.wraps(function)
+    def run(*arguments: Any, **named: Any) -> Any:
+        return function(*arguments, **named) if named else program(*arguments)
+
+    return run
 
 
 def _vmap(function: Callable[..., Any], in_axes: Any = 0, out_axes: int = 0) -> Callable[..., Any]:
@@ -83,6 +96,26 @@ def _window(array: Any, starts: Sequence[Any], sizes: Sequence[int]) -> tuple[sl
     return tuple(slice(first, first + size) for first, size in zip(firsts, sizes, strict=True))
 
 
+def _pad(array: Any, value: Any, edges: Sequence[Sequence[int]]) -> Array:
+    """For each axis: how many to add before, after and between its entries. Fewer than 0 crop."""
+    array = np.asarray(array)
+    for axis, (before, after, between) in enumerate(edges):
+        places = before + np.arange(array.shape[axis]) * (between + 1)
+        rows, length = np.moveaxis(array, axis, 0), places[-1] + 1 + after
+        padded = np.full((length, *rows.shape[1:]), value, array.dtype)
+        is_kept = (places >= 0) & (places < length)
+        padded[places[is_kept]] = rows[is_kept]
+        array = np.moveaxis(padded, 0, axis)
+    return as_array(array)
+
+
+def _on_bits(function: Callable[[np.ndarray], Any], numbers: Any) -> Array:
+    """The function gets them without a sign, and its results take their type."""
+    numbers = np.asarray(as_array(numbers))
+    unsigned = numbers.view(f"u{numbers.itemsize}")
+    return as_array(np.asarray(function(unsigned)).astype(numbers.dtype))
+
+
 def _device_put(tree: Any, *_: Any) -> Any:
     return map_leaves(as_array, tree)
 
@@ -98,6 +131,12 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
+_JNP = JaxNumpy("jax.numpy")
+_AS_IN_NUMPY = {
+    **{f"bitwise_{name}": f"bitwise_{name}" for name in ("and", "or", "xor", "not")},
+    **{"add": "add", "sub": "subtract", "mul": "multiply", "max": "maximum", "min": "minimum"},
+    **{"shift_left": "left_shift", "shift_right_arithmetic": "right_shift"},
+}
 _MODULES: dict[str, dict[str, Any]] = {
     "pax": {"Module": trees.Module, "pure": trees.pure},
     "jax": {
@@ -109,11 +148,14 @@ _MODULES: dict[str, dict[str, Any]] = {
         "default_device": SimpleNamespace(value=None),
         "device_get": lambda tree: map_leaves(np.asarray, tree),
         "device_put": _device_put,
+        "ensure_compile_time_eval": contextlib.nullcontext,
         "eval_shape": _eval_shape,
         "jit": _jit,
         "vmap": _vmap,
     },
     "jax.lax": {
+        **{name: getattr(_JNP, in_numpy) for name, in_numpy in _AS_IN_NUMPY.items()},
+        "clz": lambda x: _on_bits(lambda bits: 8 * bits.itemsize - np.frexp(bits)[1], x),
         "cond": lambda flag, if_so, if_not, *operands: (if_so if flag else if_not)(*operands),
         "dynamic_slice": lambda x, starts, sizes: as_array(x)[_window(x, starts, sizes)],
         "dynamic_update_slice": lambda x, new, starts: (
@@ -122,11 +164,12 @@ _MODULES: dict[str, dict[str, Any]] = {
         "fori_loop": _fori_loop,
         "map": lambda function, xs: _vmap(function)(xs),
         "optimization_barrier": _unchanged,
-        "population_count": lambda x: as_array(
-            np.bitwise_count(np.asarray(x).view(f"u{x.itemsize}")).astype(x.dtype)
-        ),
+        "pad": _pad,
+        "population_count": lambda x: _on_bits(np.bitwise_count, x),
+        "reduce_or": lambda x, axes: as_array(np.bitwise_or.reduce(x, tuple(axes))),
         "scan": _scan,
         "select": lambda *operands: as_array(np.where(*operands)),
+        "shift_right_logical": lambda x, n: _on_bits(lambda bits: bits >> np.asarray(n), x),
         "stop_gradient": _unchanged,
         "switch": _switch,
         "while_loop": _while_loop,
@@ -156,7 +199,7 @@ _MODULES: dict[str, dict[str, Any]] = {
 
 def make_modules() -> dict[str, PartialModule]:
     """By their dotted names."""
-    modules: dict[str, PartialModule] = {"jax.numpy": JaxNumpy("jax.numpy")}
+    modules: dict[str, PartialModule] = {"jax.numpy": _JNP}
     for name, members in _MODULES.items():
         vars(modules.setdefault(name, PartialModule(name))).update(members)
     for name, module in modules.items():

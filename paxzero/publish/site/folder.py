@@ -76,7 +76,7 @@ def _make(model: Model, runtime: Runtime, hide_source: bool) -> tuple[dict[str, 
     searcher = _small_searcher(model)
     first, games = searcher.referee.start, check.random_games(searcher.referee)
     grid_picture.view_of([first])  # what a picture learns is sent as it is, and not compiled
-    with recording(is_built_in=snapshot.is_a_network) as recorded:
+    with recording(snapshot.is_a_network, sources.modules()) as recorded:
         expected = Server(searcher).tour(games)
         if isinstance(first.env, Bare):
             read_arrays(first.env)

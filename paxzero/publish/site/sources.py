@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
 from pathlib import Path, PurePosixPath
+from types import ModuleType
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -62,6 +63,12 @@ class Sources:
             return False
         self.own[name] = found.read_bytes()
         return True
+
+    def modules(self) -> list[ModuleType]:
+        """Those of these files that this process has imported."""
+        paths = (*self.own, *self.installed)
+        names = (re.sub(r"(/__init__)?\.py$", "", path).replace("/", ".") for path in paths)
+        return [sys.modules[name] for name in names if name in sys.modules]
 
     def disclosure(self) -> str:
         """What the user must know before they publish these files. Empty if none is theirs."""
