@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.ndimage
 
 
 class Count(NamedTuple):
@@ -47,7 +46,15 @@ class Count(NamedTuple):
 
 def count(stones: np.ndarray, komi: float) -> Count:
     """Of a board with 1 for Black's stones, and -1 for White's."""
-    black, white = (
-        scipy.ndimage.binary_propagation(stones == side, mask=stones == 0) for side in (1, -1)
-    )
+    black, white = (_reach(stones == side, stones == 0) for side in (1, -1))
     return Count(stones, (stones == 0) * (black.astype(int) - white), komi)
+
+
+def _reach(points: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """These points, and the empty ones that connect to them. Without SciPy, which a page lacks."""
+    while True:
+        wide = np.pad(points, 1)
+        beside = wide[:-2, 1:-1] | wide[2:, 1:-1] | wide[1:-1, :-2] | wide[1:-1, 2:]
+        if not (new := beside & empty & ~points).any():
+            return points
+        points = points | new
