@@ -77,7 +77,7 @@ def _column(point: int, owner: int) -> tuple[float, int]:
 def _stack(x: float, edge: int, owner: int, count: int) -> list[dict[str, Any]]:
     """Where not all the checkers fit, the last one has their number."""
     heights = (_EDGE - 0.47 - 0.78 * i for i in range(min(count, _MOST_DRAWN)))
-    checkers = [{"x": x, "y": edge * height, "piece": owner} for height in heights]
+    checkers: list[dict[str, Any]] = [{"x": x, "y": edge * y, "piece": owner} for y in heights]
     if count > _MOST_DRAWN:
         checkers[-1]["text"] = str(count)
     return checkers

@@ -32,8 +32,9 @@ from paxzero.game.functional import reset_env
 from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.notation.explanations import commentary, own_view, remarks
+from paxzero.notation.pictures import draw_board
 from paxzero.notation.referee import Board, Referee
-from paxzero.notation.written_moves import draw_board, format_move, read_action
+from paxzero.notation.written_moves import format_move, read_action
 from paxzero.study.playouts import GameRunner, Playouts
 
 _MOST_BATCHES = 64

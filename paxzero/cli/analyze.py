@@ -11,13 +11,14 @@ from paxzero.base.errors import UserError
 from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import AnalyzeOptions
 from paxzero.notation.history import Ending
+from paxzero.notation.pictures import draw_board
 from paxzero.notation.position_files import read_for_model, write_game
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.replay import history_of, set_up
 from paxzero.notation.standard_rules import is_go
 from paxzero.notation.written_boards import board_position, with_board_apart
 from paxzero.notation.written_game import WrittenGame
-from paxzero.notation.written_moves import WrittenPosition, draw_board, typed_position
+from paxzero.notation.written_moves import WrittenPosition, typed_position
 from paxzero.play.review import has_winner
 from paxzero.play.text import describe_outlook, describe_policy, describe_totals
 

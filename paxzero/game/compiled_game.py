@@ -32,6 +32,7 @@ class Enviroment(pax.Module):
     """
 
     RULES_RUN_ON_THE_HOST = False  # true only of the class that stands in for a plain game
+    SHOWS_ITS_ARRAYS = True  # in the panels of a picture that the game does not draw itself
 
     def reset(self) -> None:
         """Go back to the start, in place. Callers use `utils.reset_env`."""

@@ -77,6 +77,8 @@ def grid_view(
         "lines": [],
         "labels": labels,
     }
+    if all(map(len, names)) and all(str(name).isalpha() for name in names[1]):
+        view = fill_cells(view, name=[f"{names[1][c]}{names[0][r]}" for r, c in indexes])
     is_dark = [(len(grid) - row + column) % 2 == 1 for row, column in indexes]
     return fill_cells(view, is_dark=is_dark) if style == "squares" else view
 
@@ -101,12 +103,17 @@ def mark_lines(view: View, stones: Grid, length: int) -> View:
     """The view of a grid, with the cells marked on which `length` like `stones` are in a row."""
     grid = _as_lists(stones)
     held = {(r, c): stone for r, row in enumerate(grid) for c, stone in enumerate(row) if stone}
+    lines = whole_lines(held, length)
+    return mark_cells(view, [row * len(grid[0]) + column for line in lines for row, column in line])
+
+
+def whole_lines(held: dict[tuple[int, int], Any], length: int) -> list[list[tuple[int, int]]]:
+    """The straight runs of cells that hold the same, from what is `held` by row and column."""
     runs = (
         [(row + i * down, column + i * right) for i in range(length)]
         for (row, column), (down, right) in itertools.product(held, _LINE_DIRECTIONS)
     )
-    whole = (run for run in runs if all(held.get(cell) == held[run[0]] for cell in run))
-    return mark_cells(view, [row * len(grid[0]) + column for run in whole for row, column in run])
+    return [run for run in runs if all(held.get(cell) == held[run[0]] for cell in run)]
 
 
 def mark_cells(view: View, cells: Iterable[Any]) -> View:

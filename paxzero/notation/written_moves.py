@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import io
 import itertools
 import math
 import re
@@ -12,11 +11,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from paxzero.base.classes import call_with_those_it_takes
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.notation.explanations import remarks
-from paxzero.notation.grid_picture import GridPicture
 from paxzero.notation.history import History
 from paxzero.notation.numbering import Numbering
 from paxzero.notation.referee import Board
@@ -129,19 +126,6 @@ def list_legal_moves(board: Board) -> str:
     names = " ".join(format_move(board, action) for action in actions[:_MOST_MOVES_LISTED])
     what = "Chance moves next. Its outcomes" if board.is_chance else "Legal moves"
     return f"{what}: {names}{' ...' if len(actions) > _MOST_MOVES_LISTED else ''}"
-
-
-def draw_board(board: Board, before: Board | None = None, *, seat: int = 0) -> str:
-    """The game's own picture, whether its `render` returns it or prints it, or else its grid.
-
-    The board `before` the last move lets that be marked on the grid. `seat` is the viewer's.
-    """
-    if not has_hook(board.env, "render") and (picture := GridPicture.of(board, before)):
-        return picture.as_text()
-    render = jax.device_put(board.env).render
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
-        returned = call_with_those_it_takes(render, last_action=board.last_choice, seat=seat)
-    return (printed.getvalue() if returned is None else str(returned)).rstrip("\n")
 
 
 def call_hook(env: Enviroment, name: str, *arguments: Any) -> Any:

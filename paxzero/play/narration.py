@@ -9,8 +9,8 @@ import numpy as np
 
 from paxzero.base.plurals import counted
 from paxzero.notation import explanations
-from paxzero.notation.grid_picture import view_of
 from paxzero.notation.history import History
+from paxzero.notation.pictures import cell_names, view_of
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import format_move
 from paxzero.play.game_in_progress import EVERYONE
@@ -32,7 +32,7 @@ class Cast(NamedTuple):
     @classmethod
     def of(cls, start: Board, human: int) -> Self:
         """The sides have the names that the game's picture gives them, or else their places."""
-        own_names = list(map(str, (view_of([start]) or {}).get("sides", ())))
+        own_names = list(map(str, view_of([start], has_targets=False).get("sides", ())))
         places = [f"the {ordinal(seat)} player" for seat in range(len(start.totals))]
         return cls(own_names if len(own_names) == len(places) else places, human)
 
@@ -88,6 +88,8 @@ def _describe_run(steps: Sequence[tuple[Board, Board]], cast: Cast) -> str:
     who = cast.side(board.player) if len(board.chances) and not is_own else cast.name(board.player)
     if [name.lower() for name in names] == ["pass"]:
         return f"{who} {'pass' if is_own else 'passes'}."
+    places = (cell_names(before).get(after.last_action or 0) for before, after in steps)
+    names = [f"{name} ({at})" if at else name for name, at in zip(names, places, strict=True)]
     effects = itertools.starmap(_effect, steps)
     moves = (", ".join(filter(None, parts)) for parts in zip(names, effects, strict=True))
     return f"{who} {'play' if is_own else 'plays'} {', then '.join(moves)}."

@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 
 from paxzero.base.errors import UserError
-from paxzero.game.compiled_game import has_hook
 from paxzero.notation.explanations import commentary, effect, remarks
-from paxzero.notation.grid_picture import GridPicture
+from paxzero.notation.pictures import cell_names, draw_board, has_only_numbers
 from paxzero.notation.referee import Board
 from paxzero.notation.typed_moves import steps_of_a_turn
-from paxzero.notation.written_moves import draw_board, format_move, list_legal_moves, parse_move
+from paxzero.notation.written_moves import format_move, list_legal_moves, parse_move
 from paxzero.play.colour import paint, paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, describe_level
@@ -50,7 +49,7 @@ def play_on(game: GameInProgress) -> bool:
         is_best = action == report.analysis.action
         remark = f" ({describe_outlook(board, report.analysis)})" * is_best
         sentence = describe_moves(game.history[-2:], cast).removesuffix(".")
-        print(f"{sentence}{_cells(game)}{remark}.")
+        print(f"{sentence}{remark}.")
         return True
     seat = game.human if game.human in range(len(board.totals)) else board.player
     print(f"\n{paint_board(draw_board(board, _before(game), seat=seat))}")
@@ -71,23 +70,6 @@ def _before(game: GameInProgress) -> Board | None:
     return game.history[-2] if len(game.history) > 1 else None
 
 
-def _cell_names(board: Board) -> dict[int, str]:
-    """Of the legal actions, in a grid game with no notation or picture of its own."""
-    picture = _stand_in_picture(board)
-    return {a: picture.name(g) for a, g in picture.gestures.items()} if picture else {}
-
-
-def _stand_in_picture(board: Board) -> GridPicture | None:
-    has_its_own = any(has_hook(board.env, h) for h in ("render", "format_action", "parse_action"))
-    return None if has_its_own else GridPicture.of(board)
-
-
-def _cells(game: GameInProgress) -> str:
-    """Where the last move was made, if its name is only a number."""
-    name = _cell_names(game.history[-2]).get(game.board.last_action or 0)
-    return f", at {name}" if name else ""
-
-
 def _play_typed(game: GameInProgress, text: str) -> bool:
     """One move, or several of one turn. If any of them is not played, none is."""
     steps, length = steps_of_a_turn(text), len(game.history)
@@ -103,10 +85,10 @@ def _play_typed(game: GameInProgress, text: str) -> bool:
 
 
 def _typed_action(board: Board, text: str) -> int:
-    by_name = {name: action for action, name in _cell_names(board).items()}
+    by_name = {name: action for action, name in cell_names(board).items()}
     if text.lower() in by_name:
         return by_name[text.lower()]
-    if not by_name and re.fullmatch(r"([a-z]\d+)+", text.lower()) and _stand_in_picture(board):
+    if not by_name and re.fullmatch(r"([a-z]\d+)+", text.lower()) and has_only_numbers(board):
         raise UserError(
             "These moves have only numbers. To name them by their cells, give the game a "
             f"format_action method. {list_legal_moves(board)}"
@@ -161,7 +143,7 @@ def _obey(game: GameInProgress, text: str) -> bool:
     word, argument = (*text.split(maxsplit=1), "", "")[:2]
     match word.lower(), argument:
         case "", _:
-            names = " ".join(_cell_names(game.board).values())
+            names = " ".join(cell_names(game.board).values())
             print(list_legal_moves(game.board) + f"\nOr by their cells: {names}" * bool(names))
         case "help" | "?", _:
             print(f"{_HELP}\n{list_legal_moves(game.board)}")

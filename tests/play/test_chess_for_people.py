@@ -16,10 +16,11 @@ from games.open_spiel_adapter import OpenSpielGame
 from games.pgx_adapter import PgxGame
 from helpers import save_stand_in
 from paxzero.notation.explanations import commentary, own_view
+from paxzero.notation.pictures import draw_board
 from paxzero.notation.referee import Referee
 from paxzero.notation.uci import format_uci
 from paxzero.notation.written_boards import text_of_board
-from paxzero.notation.written_moves import draw_board, parse_move
+from paxzero.notation.written_moves import parse_move
 from paxzero.storage.blueprint import new_game
 
 CHESS = "games.chess.ChessGame"

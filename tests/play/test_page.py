@@ -118,7 +118,7 @@ def test_a_user_s_game_is_played_from_cell_to_cell(site):
     assert len(site.all(".piece")) == 24 and "format_action" in site.one("#advice").text
     site.one(".source").click()
     site.one(".target:not(.source, .chosen)").click()
-    assert len(site.moves()) == 2 and "You are Black" in site.one("#status").text
+    assert len(site.moves()) == 2 and "You are White" in site.one("#status").text
 
 
 def test_buttons_keep_their_places_and_dice_are_shown(site):

@@ -19,8 +19,9 @@ from paxzero.base.errors import UserError
 from paxzero.notation import sgf
 from paxzero.notation.hand_over import hand_over
 from paxzero.notation.history import Move
+from paxzero.notation.pictures import draw_board
 from paxzero.notation.standard_rules import standard_rules
-from paxzero.notation.written_moves import draw_board, format_move, read_action
+from paxzero.notation.written_moves import format_move, read_action
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.gtp.clock import Clock
 from paxzero.play.gtp.dead_stones import dead_chains, without_pointless_moves

@@ -7,9 +7,9 @@ from html import escape
 from typing import Any
 
 from paxzero.notation.explanations import title
-from paxzero.notation.grid_picture import view_of
 from paxzero.notation.history import History
-from paxzero.notation.written_moves import draw_board, write_moves
+from paxzero.notation.pictures import draw_board, is_blank, view_of
+from paxzero.notation.written_moves import write_moves
 from paxzero.play.text import describe_totals
 from paxzero.play.web.static_files import PICTURE_SCRIPTS, STATIC, STYLES
 
@@ -53,8 +53,12 @@ def replay_of(name: str, history: History, turning_point: int | None) -> dict[st
         caption = f"Move {ply}: {moves[ply]}." if ply else "The start."
         caption += " Here the game turned, in the agent's opinion." * (ply == turning_point)
         caption += f" It is over, {describe_totals(history[ply])}." if history[ply].is_over else ""
-        view = view_of(history[max(ply - 1, 0) : ply + 1])
+        view = view_of(history[max(ply - 1, 0) : ply + 1], has_targets=False)
         boards.append(
-            {"view": view, "text": None if view else draw_board(history[ply]), "caption": caption}
+            {
+                "view": view,
+                "text": draw_board(history[ply]) if is_blank(view) else None,
+                "caption": caption,
+            }
         )
     return {"name": name, "boards": boards, "first": plies.index(turning_point or last)}

@@ -8,10 +8,10 @@ from paxzero.analysis.searcher import Branch, Searcher
 from paxzero.game.compiled_game import has_hook
 from paxzero.kit.views import View, fill_cells
 from paxzero.notation import explanations
-from paxzero.notation.grid_picture import view_of
 from paxzero.notation.history import History
+from paxzero.notation.pictures import draw_board, has_only_numbers, is_blank, view_of
 from paxzero.notation.referee import Board, Referee
-from paxzero.notation.written_moves import draw_board, format_move
+from paxzero.notation.written_moves import format_move
 from paxzero.play import narration, text
 from paxzero.play.game_in_progress import EVERYONE, GameInProgress
 from paxzero.play.narration import Cast
@@ -34,7 +34,7 @@ def describe_model(key: str, name: str, searcher: Searcher) -> dict[str, Any]:
         "sides": Cast.of(start, 0).sides,
         "measure": "win chance" if has_winner(start) else f"expected {text.result_word(start)}",
         "num_actions": start.env.num_actions(),
-        "advice": _advice(start, view_of([start])),
+        "advice": _advice(start, view_of([start], has_targets=False)),
     }
 
 
@@ -49,8 +49,8 @@ def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any
         "human": game.human,
         "can_undo": bool(game.human_s_turns()),
         "ply": len(history) - 1,
-        "view": view and _with_new_cells(view, history),
-        "text": None if view else draw_board(board),
+        "view": _with_new_cells(view, history),
+        "text": draw_board(board) if is_blank(view) else None,
         "legal": [
             {
                 "action": action,
@@ -63,7 +63,7 @@ def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any
         "illegal": [
             {"action": a, "reason": why} for a, why in remarks.items() if not board.legal[a]
         ],
-        "just_played": _just_played(view, history, cast) if view else [],
+        "just_played": _just_played(view, history, cast),
         "player": board.player,
         "is_chance": board.is_chance,
         "is_over": board.is_over,
@@ -102,14 +102,11 @@ def describe_analysis(game: GameInProgress, ply: int) -> dict[str, Any]:
     }
 
 
-def _advice(start: Board, view: View | None) -> str:
+def _advice(start: Board, view: View) -> str:
     """For the game's author: which optional methods would improve the page."""
-    can_be_clicked = view is not None and (view.get("targets") or has_hook(start.env, "board_view"))
-    wanted = ["board_view draws a board to click on"] * (not can_be_clicked)
-    wanted += ["render draws one as text"] * (view is None and not has_hook(start.env, "render"))
-    wanted += ["format_action names the moves"] * (
-        not has_hook(start.env, "format_action") and not has_hook(start.env, "board_view")
-    )
+    has_own_view = has_hook(start.env, "board_view")
+    wanted = ["board_view draws a board to click on"] * (is_blank(view) and not has_own_view)
+    wanted += ["format_action names the moves"] * (has_only_numbers(start) and not has_own_view)
     wanted += ["aim says how to win"] * (not explanations.aim(start))
     return f"In the game's class, {', and '.join(wanted)}." if wanted else ""
 
@@ -124,7 +121,7 @@ def _with_new_cells(view: View, history: History) -> View:
     cells = view.get("cells", [])
     if len(history) < 2 or not history[-2].is_chance or not cells:
         return view
-    before = (view_of(history[:-1]) or view).get("cells", [])
+    before = view_of(history[:-1], has_targets=False).get("cells", [])
     if [(c["x"], c["y"]) for c in before] != [(c["x"], c["y"]) for c in cells]:
         return view
     changes = [old != new for old, new in zip(before, cells, strict=True)]
@@ -133,11 +130,12 @@ def _with_new_cells(view: View, history: History) -> View:
 
 def _just_played(view: View, history: History, cast: Cast) -> list[dict[str, Any]]:
     """The targets of the latest moves, on a board that marks no last move itself."""
-    if any("is_last" in shape for key in ("cells", "edges") for shape in view.get(key, ())):
+    shapes = [*view.get("cells", ()), *view.get("edges", ())]
+    if not shapes or any("is_last" in shape for shape in shapes):
         return []
     found = []
     for i in narration.latest_moves(history, cast) or range(len(history) - 1)[-1:]:
-        targets = [] if history[i].is_chance else (view_of(history[: i + 1]) or {}).get("targets")
+        targets = [] if history[i].is_chance else view_of(history[: i + 1]).get("targets")
         played = [t for t in targets or () if t["action"] == history[i + 1].last_action]
         found += [target | {"player": history[i].player} for target in played[:1]]
     return found

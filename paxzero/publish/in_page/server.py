@@ -11,7 +11,7 @@ import numpy as np
 
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
-from paxzero.notation import grid_picture
+from paxzero.notation import pictures
 from paxzero.notation.referee import Board
 from paxzero.play.levels import DEFAULT_LEVEL, LEVELS
 from paxzero.play.web.lobby import SERVED, Lobby
@@ -63,7 +63,7 @@ class Server:
     def load(cls, pickled: bytes) -> Self:
         """From the `Snapshot` that the export wrote beside this code."""
         searcher, picture, Program.compiled = pickle.loads(pickled)
-        grid_picture._known[jax.tree.structure(searcher.referee.start.env)] = picture
+        pictures.known[jax.tree.structure(searcher.referee.start.env)] = picture
         return cls(searcher)
 
     def respond(self, method: str, address: str, body: dict[str, Any]) -> tuple[int, Any]:

@@ -24,7 +24,7 @@ class Bare:
 def without_drawing_code(env: Enviroment) -> Enviroment:
     """The same rules and state, in a subclass."""
     members = {name: getattr(Enviroment, name, None) for name in _LEFT_BEHIND}
-    members["original"] = staticmethod(lambda: env)
+    members |= {"original": staticmethod(lambda: env), "SHOWS_ITS_ARRAYS": False}
     kind: Any = type(env)
     bare = object.__new__(type(kind)(kind.__name__, (Bare, kind), members))
     vars(bare).update(vars(env))

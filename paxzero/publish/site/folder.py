@@ -13,7 +13,7 @@ from paxzero.backend.javascript.recording import Recorded, recording
 from paxzero.backend.javascript.script import Callback
 from paxzero.base.errors import Notice, UserError
 from paxzero.game.networks import StructuredNetwork
-from paxzero.notation import grid_picture
+from paxzero.notation import pictures
 from paxzero.play.web.static_files import STATIC
 from paxzero.publish.engine import Module
 from paxzero.publish.in_page import start
@@ -75,13 +75,15 @@ def _make(model: Model, runtime: Runtime, hide_source: bool) -> tuple[dict[str, 
         sources.add_game(model.blueprint.game.rpartition(".")[0])
     searcher = _small_searcher(model)
     first, games = searcher.referee.start, check.random_games(searcher.referee)
-    grid_picture.view_of([first])  # what a picture learns is sent as it is, and not compiled
+    pictures.view_of([first])  # what a picture learns is sent as it is, and not compiled
+    picture = pictures.known.get(jax.tree.structure(first.env))
     with recording(snapshot.is_a_network, sources.modules()) as recorded:
+        if picture:  # it may need its referee only for some rare move
+            picture[1].play([first], [int(first.legal.argmax())])
         expected = Server(searcher).tour(games)
         if isinstance(first.env, Bare):
             read_arrays(first.env)
     (script, data), programs = _compiled(recorded)
-    picture = grid_picture._known.get(jax.tree.structure(first.env))
     sources.installed |= {
         _place(start.SNAPSHOT): snapshot.dumps(Snapshot(searcher, picture, programs)),
         _place(start.OPTIONAL_IMPORTS): json.dumps(sorted(sources.optional)).encode(),

@@ -20,7 +20,7 @@ function panelItem(item, colours) {
   const { card, text, piece, colour, symbol, die, count, name, label } = item;
   const isDrawn = [piece, colour, symbol, die].some((value) => (value ?? "") !== "");
   const description = [colour ?? colours[piece], symbol, die, text].filter((part) => part ?? false).join(" ");
-  const face = card !== undefined ? [html("b", {}, String(card)), text ? html("pre", {}, String(text)) : ""]
+  const face = card !== undefined ? [card === "" ? "" : html("b", {}, String(card)), text ? html("pre", {}, String(text)) : ""]
     : isDrawn ? [svg("svg", { viewBox: "-.5 -.5 1 1", role: "img", "aria-label": description }, ...content("", item))]
     : [String(text ?? "")];
   const look = `item ${card !== undefined ? "card" : isDrawn ? "token" : "words"} ${item.is_dim ? "dim" : ""}`;

@@ -1,0 +1,115 @@
+"""How a game is drawn, as learned once from random games, and the view of any of its positions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+from paxzero.kit.views import View
+from paxzero.picture.board import BoardLook, Reading
+from paxzero.picture.clicks import Place, find_gesture
+from paxzero.picture.panels import Panel, Panels
+from paxzero.picture.position import Game, Move, Position
+from paxzero.picture.sides import Sides
+from paxzero.picture.turning import changed_cells
+
+Player = Callable[[Sequence[Move]], Sequence[Position]]
+"""Gives the position after each of some legal moves."""
+
+_MOST_BUTTONS = 12  # with more moves than this, each is put together from its parts
+_MOST_MARKED = 3  # cells, as those of the last move
+_COLOURS = {"rack": ("red", "yellow"), "discs": ("black", "white"), "squares": ("white", "black")}
+
+
+class Look(NamedTuple):
+    """It can be pickled."""
+
+    board: BoardLook | None
+    panels: Panels
+    sides: list[str]
+
+    @classmethod
+    def find(cls, games: Sequence[Game], num_players: int) -> Self:
+        board, sides = BoardLook.find(games, num_players), Sides.find(games, num_players)
+        start = games[0].positions[0]
+        shown = [
+            n for n, value in start.attributes.items() if board and board.source.covers(n, value)
+        ]
+        words = {
+            k: v
+            for p in (board.pieces.values() if board else ())
+            for k, v in p.side_names().items()
+        }
+        colours = _COLOURS.get(board.style, ()) if board and board.has_owners else None
+        names = sides.names(words, colours)
+        return cls(board, Panels.find(games, sides, shown), names)
+
+    def view(
+        self, position: Position, before: Position | None, moves: Sequence[Move], play: Player
+    ) -> View:
+        """With targets for the `moves`. It has no cells if no board can be shown truly.
+
+        In that case a game that prints itself gets no panels either, since its text is shown.
+        """
+        view: View = {"sides": self.sides, "cells": [], "panels": [], "targets": []}
+        earlier = self.board.read(before) if self.board and before else None
+        reading = self.board.read(position, earlier) if self.board else None
+        if reading or not position.text:
+            view["panels"] = self.panels.draw(position, self.sides)
+        names = {item["name"] for p in view["panels"] for item in p["items"] if "name" in item}
+        ways: dict[int, tuple[list[dict[str, float]], list[str]]] = {}
+        if self.board and reading:
+            last = _last_cells(earlier, reading, before.player) if before and earlier else []
+            view |= self.board.draw(reading, last, position.winner is not None)
+            view["style"] = (
+                "marks" if self.sides == ["X", "O"] and view["style"] == "discs" else view["style"]
+            )
+            view["panels"] += _notes(self.board.source.notes(position))
+            ways = _ways_on_the_board(self.board, reading, position.player, moves, play, names)
+        is_crowded = len(moves) - len(ways) > _MOST_BUTTONS
+        for move in moves:
+            places, words = ways.get(move.action, ([], list(map(str, move.parts))))
+            if places or names & set(words) or (is_crowded and len(words) > 1):
+                view["targets"] += _targets(move.action, places, words, names)
+        return view
+
+
+def _ways_on_the_board(
+    board: BoardLook,
+    reading: Reading,
+    player: int,
+    moves: Sequence[Move],
+    play: Player,
+    names: set[str],
+) -> dict[int, tuple[list[dict[str, float]], list[str]]]:
+    """By action: the places that are clicked, and the words that are chosen."""
+    found: dict[int, tuple[Sequence[Place], list[str]]] = {
+        move.action: way for move in moves if (way := board.notation.read(move.parts))
+    }
+    others = [move for move in moves if move.action not in found and board.has_gestures]
+    for move, position in zip(others, play(others), strict=True):
+        if after := board.read(position, reading):
+            changed = changed_cells(reading.layers, after.layers)
+            gesture = find_gesture(reading.owners, after.owners, player)
+            if cells := gesture or tuple(changed) * (len(changed) == 1):
+                found[move.action] = cells, [str(part) for part in move.parts if part in names]
+    places = {cell: board.place(cell) for cells, _ in found.values() for cell in cells}
+    return {action: ([places[c] for c in cells], words) for action, (cells, words) in found.items()}
+
+
+def _targets(
+    action: int, places: list[Any], words: list[str], names: set[str]
+) -> list[dict[str, Any]]:
+    """What is on the table comes before other choices, and a card before or after the board."""
+    items, choices = [w for w in words if w in names], [w for w in words if w not in names]
+    orders = [[*places, *items, *choices]] + [[*items, *places, *choices]] * bool(places and items)
+    return [{"action": action, "clicks": clicks} for clicks in orders]
+
+
+def _last_cells(before: Reading, after: Reading, player: int) -> Sequence[Any]:
+    changed = sorted(changed_cells(before.layers, after.layers))
+    return find_gesture(before.owners, after.owners, player) or changed * (
+        len(changed) <= _MOST_MARKED
+    )
+
+
+def _notes(lines: list[str]) -> list[Panel]:
+    return [{"items": [{"card": "", "text": "\n".join(lines)}]}] if lines else []
