@@ -2,8 +2,15 @@
 
 from selenium.webdriver import ActionChains, Keys
 
+from games.pig import PigGame
+
 BACKGAMMON = "games.backgammon.BackgammonGame"
 CHINESE_CHECKERS = "games.chinese_checkers.ChineseCheckersGame"
+
+
+class ShortPig(PigGame):
+    def max_num_steps(self):
+        return 6
 
 
 def test_2048_goes_by_arrow_keys_and_swipes_and_marks_the_new_tile(site):
@@ -34,20 +41,20 @@ def test_backgammon_has_dice_hits_and_points_that_a_finger_can_touch(site):
 
 def test_chinese_checkers_shows_goals_and_last_moves_and_goes_on_with_a_hop(site):
     site.serve(CHINESE_CHECKERS)
-    site.take_up("d2-d3 f4-e4 b7-b6")
-    assert site.one("#news").text.startswith("Blue plays f4-e4. Green plays b7-b6. Round 2 of 20.")
+    site.take_up("d2-d3 f4-e4 b6-b5")
+    assert site.one("#news").text.startswith("Blue plays f4-e4. Green plays b6-b5. Round 2 of 20.")
     assert (len(site.all(".territory")), len(site.all(".played"))) == (12, 2)
-    site.take_up("d2-d3 f4-e4 b7-b6 e1-d2 g3-f4 b6-b5 d3-d4 g4-g3 b5-b6 d1-d3")
+    site.take_up("d2-d3 f4-e4 b6-b5 d3-d4 e4-f4 b5-b6 e1-d2 f4-e4 b6-b5 d1-d3")
     site.target("d3-d5").click()
     assert "d3-d5" in site.moves()
 
 
 def test_a_game_that_ends_by_its_limit_says_so_beforehand(site):
-    site.serve("games.pig.PigGame", goal=2)
-    site.take_up("roll 1 " * 119)
+    site.serve(f"{__name__}.ShortPig")
+    site.take_up("roll 1 roll 1")
     assert "cut off in 2 moves" in site.one("#news").text
-    site.take_up("roll 1 " * 120)
-    assert "cut off at its limit of 240 moves" in site.one("#status").text
+    site.take_up("roll 1 roll 1 roll 1")
+    assert "cut off at its limit of 6 moves" in site.one("#status").text
 
 
 def test_hex_rings_the_whole_winning_chain(site):
