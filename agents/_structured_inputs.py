@@ -39,7 +39,7 @@ class Inputs(NamedTuple):
     landing: jax.Array | None  # bool[N, B]: where stones drop, the cells that they would land on
     action_features: jax.Array | None  # float32[features, A, B]
     seat: jax.Array  # bool[B]: is the second player to move?
-    others: jax.Array | None  # float32[G, B]: what stands beside the board
+    others: jax.Array | None  # float32[G, B]: what stands beside the board, and counts
     parts: Parts | None  # where moves are named. `action_features` then go by the list's entries.
 
 
@@ -89,6 +89,9 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
     stacked = in_memory_order(stacked) if parts else stacked
     if board.grid and not cells.drops:
         flat.append(_squashed(sum_over_cells(stacked)))
+    others = [_beside_the_board(board, observations)] if board.others else []
+    if parts and board.grid:
+        others.append(sum_over_cells(stacked) * _scales_of_counts(structure, len(stacked)))
     leads = [side, *(side * (1.0 * own - other) for own, other in patterns.pairs)]
     return Inputs(
         planes=stacked,
@@ -97,9 +100,18 @@ def network_inputs(structure: Structure, observations: jax.Array, context: Conte
         landing=None if landing is None else landing[0],
         action_features=action_features,
         seat=seat,
-        others=_beside_the_board(board, observations) if board.others else None,
+        others=jnp.concatenate(others) if others else None,
         parts=parts,
     )
+
+
+def _scales_of_counts(structure: Structure, num_planes: int) -> np.ndarray:
+    """[F, 1]. One piece more or less is a large change, and one legal move a small one."""
+    board = structure.board
+    is_piece = ~np.array([plane.is_uniform for plane in board.planes])[board.mark_ranges()[0]]
+    is_piece = is_piece[marks_for_the_tower(board)]
+    is_piece = np.pad(is_piece, (0, num_planes - len(is_piece)))
+    return np.where(is_piece, 4 / board.num_cells**0.5, 4 / board.num_cells)[:, None].astype("f")
 
 
 def _beside_the_board(board: Board, observations: jax.Array) -> jax.Array:
