@@ -24,7 +24,8 @@ class Minimax:
 
     def step(self, rewards: jax.Array, mover: jax.Array, next_mover: jax.Array) -> Step:
         """The mover's reward, and -1 if the turn has passed, else 1."""
-        return for_player(rewards, mover), jnp.where(mover == next_mover, 1.0, -1.0)
+        sign = jnp.where(mover == next_mover, 1, -1).astype(jnp.float32)
+        return for_player(rewards, mover), sign
 
     def through_step(self, step: Step, below: Summary) -> Summary:
         reward, sign = step
