@@ -77,6 +77,11 @@ class Searcher:
         self._size = max(most_simulations + 1, min(_USUAL_NODES, TREE_BUDGET_BYTES // each))
         self._compiled: set[tuple[int, bool]] = set()
 
+    @property
+    def capacity(self) -> int:
+        """The simulations that fill its tree."""
+        return self._size - 1
+
     @functools.cached_property
     def simulations_for_advice(self) -> int:
         """For a hint or a review. Finding the count traces the network, so games share it."""

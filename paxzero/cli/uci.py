@@ -5,6 +5,7 @@ import functools
 import sys
 
 from paxzero.analysis.searcher import Searcher
+from paxzero.backend.allocator import reusing_freed_memory
 from paxzero.cli.opponent import open_chosen_model
 from paxzero.cli.options import UciOptions
 from paxzero.notation.uci import check_speaks_uci
@@ -26,4 +27,5 @@ def main(options: UciOptions) -> None:
         searcher = Searcher(model, options.num_simulations or 0)
         # Python aborts at its exit if a thread is still reading from `sys.stdin` itself.
         source = open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False)  # noqa: SIM115
-        UciCommands(searcher, options.num_simulations, Inbox(source), say).run()
+        with reusing_freed_memory():  # or a new tree would take a tenth of a second from each move
+            UciCommands(searcher, options.num_simulations, Inbox(source), say).run()

@@ -56,6 +56,16 @@ def test_nodes_are_simulations_and_multipv_gives_different_legal_lines(engine):
         assert chess.Board().variation_san(line["pv"])
 
 
+@pytest.mark.slow
+def test_more_nodes_than_the_usual_tree_holds(monkeypatch):
+    monkeypatch.setattr("paxzero.analysis.searcher._USUAL_NODES", 64)
+    lines = ["go depth 9", "go nodes 100", "setoption name Hash value 4", "go depth 7"]
+    said = []
+    UciCommands(Searcher(stand_in(GARDNER)), None, Inbox(lines), said.append).run()
+    last_infos = [said[i - 1] for i, line in enumerate(said) if line.startswith("bestmove")]
+    assert [info.partition(" nodes ")[2].split()[0] for info in last_infos] == ["63", "100", "128"]
+
+
 def test_mates_are_counted_in_moves_for_either_side(engine):
     found = engine.analyse(chess.Board(MATE_IN_ONE), Limit(nodes=500))
     assert found["score"].relative == Mate(1) and found["pv"] == [chess.Move.from_uci("a1a8")]

@@ -9,18 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 import paxzero
+from paxzero.analysis.analyst import TREE_BUDGET_BYTES
 from paxzero.analysis.searcher import Branch, Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
+from paxzero.base.settings import MAX_SIMULATIONS
 from paxzero.notation.referee import Board
 from paxzero.notation.uci import ORTHODOX, uci_variant
-from paxzero.notation.written_moves import parse_move
+from paxzero.notation.written_moves import format_move, parse_move
 from paxzero.play.uci.inbox import END_OF_INPUT, Command, Inbox
 from paxzero.play.uci.info import best_branches, best_move, info_lines
 from paxzero.play.uci.limits import Limits, read_limits
 from paxzero.play.uci.table import Table
+from paxzero.search.layout import node_bytes
 
 _NO_MOVE = "bestmove 0000"
 _SECONDS_BETWEEN_INFOS = 0.5
+_MEGABYTE = 2**20
 
 
 class _Spin(NamedTuple):
@@ -29,7 +33,11 @@ class _Spin(NamedTuple):
     most: int
 
 
-_SPINS = {"MultiPV": _Spin(1, 1, 256), "Move Overhead": _Spin(50, 0, 10_000)}
+_SPINS = {
+    "Hash": _Spin(TREE_BUDGET_BYTES // _MEGABYTE, 1, 2**16),
+    "MultiPV": _Spin(1, 1, 256),
+    "Move Overhead": _Spin(50, 0, 10_000),
+}
 
 
 class UciCommands:
@@ -61,9 +69,10 @@ class UciCommands:
     def _obey(self, command: Command) -> None:
         match command.name:
             case "uci":
+                self._compile_the_rules()
                 self._introduce()
             case "isready":
-                self._compile()
+                self._compile_the_search()
                 self._say("readyok")
             case "setoption":
                 self._set_option(command.words)
@@ -81,12 +90,18 @@ class UciCommands:
             self._say(f"option name UCI_Variant type combo default {variant} var {variant}")
         self._say("uciok")
 
-    def _compile(self) -> None:
-        """What a move under a clock needs, before any clock runs."""
+    def _compile_the_rules(self) -> None:
+        """Apart from the search, so that a GUI's patience with one command is enough for each."""
+        referee = self._searcher.referee
+        board = referee.board_of(referee.start.env)
+        first = int(np.argmax(board.legal))
+        referee.play([board], [parse_move(board, format_move(board, first))])
+
+    def _compile_the_search(self) -> None:
+        """The one that runs under a clock."""
         if not self._is_compiled:
-            self._is_compiled, referee = True, self._searcher.referee
-            report = self._searcher.search(referee.start, SearchLimit(self._most_simulations, 0))
-            referee.play([referee.board_of(referee.start.env)], [report.analysis.action or 0])
+            self._is_compiled, start = True, self._searcher.referee.start
+            self._searcher.search(start, SearchLimit(self._most_simulations, 0))
 
     def _set_option(self, words: Sequence[str]) -> None:
         name, _, value = " ".join(words[1:]).lower().partition(" value ")
@@ -94,11 +109,29 @@ class UciCommands:
             _, least, most = _SPINS[known]
             if not (re.fullmatch("[0-9]{1,9}", value) and least <= int(value) <= most):
                 raise UserError(f"{known} takes a whole number from {least} to {most}.")
+            if known == "Hash" and int(value) != self._settings[known]:
+                self._make_room(int(value) * _MEGABYTE)
             self._settings[known] = int(value)
         elif name not in ("ponder", "uci_variant"):
             raise UserError(f"There is no option {name[:40]!r}.")
         elif name == "uci_variant" and value != self._variant:
             raise UserError(f"This model plays only {self._variant}.")
+
+    def _make_room(self, tree_bytes: int) -> None:
+        """A searcher's tree is never smaller than usual."""
+        model = self._searcher.model
+        nodes = min(tree_bytes // node_bytes(model.env, MAX_SIMULATIONS), MAX_SIMULATIONS)
+        nodes = nodes if self._most_simulations == math.inf else int(self._most_simulations)
+        self._searcher, self._is_compiled = Searcher(model, nodes), False
+
+    def _searcher_for(self, num_simulations: int) -> Searcher:
+        """The usual one if its tree holds so many, or if memory holds no larger."""
+        try:
+            if num_simulations > self._searcher.capacity:
+                return Searcher(self._searcher.model, num_simulations)
+        except UserError as error:
+            self._say(f"info string {error}")
+        return self._searcher
 
     def _go(self, command: Command) -> None:
         if (board := self._table.board) is None:
@@ -131,7 +164,8 @@ class UciCommands:
         most = min(limits.num_simulations, self._most_simulations)
         seconds = math.inf if limits.is_pondering else watch.seconds_left()
         due = began + _SECONDS_BETWEEN_INFOS
-        for report in self._searcher.in_slices(board, SearchLimit(most, seconds)):
+        searcher = self._searcher_for(int(min(limits.room, most, MAX_SIMULATIONS)))
+        for report in searcher.in_slices(board, SearchLimit(most, seconds)):
             watch.listen(wait=False)
             if watch.is_stopped or watch.seconds_left() <= 0:
                 break

@@ -29,6 +29,7 @@ class Limits(NamedTuple):
 
     num_simulations: float
     seconds: float
+    room: int  # the simulations that were asked for exactly, which the tree must hold; or 0
     is_infinite: bool  # must the move wait for `stop`?
     is_pondering: bool  # must the move and the clock wait for `ponderhit`?
     moves: list[str]  # to choose among, or none for all
@@ -54,6 +55,7 @@ def read_limits(words: Sequence[str], player: int, overhead: float) -> Limits:
     return Limits(
         num_simulations=min(numbers.get("nodes", math.inf), by_depth),
         seconds=max(seconds, 0),
+        room=numbers.get("nodes", 0) if seconds == by_depth == math.inf else 0,
         is_infinite="infinite" in given,
         is_pondering="ponder" in given,
         moves=given.get("searchmoves", []),
