@@ -1,7 +1,8 @@
 """How fast are the built-in rules beside pgx's?
 
 A step includes its mask of legal moves and its observation. Both step the same batch of positions,
-drawn from all stages of random games, taking turns; the best of a few repeats counts.
+drawn from all stages of random games, taking turns; the best of a few repeats counts. In chess they
+number the moves differently, so each has random games of its own.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import pgx
 
 from benchmarks import Rows
 from benchmarks.shared.timing import race
+from games.chess import ChessGame
 from games.connect_four import Connect4Game
 from games.env import Enviroment
 from games.go import Go9x9
@@ -29,6 +31,7 @@ GAMES: dict[str, tuple[Enviroment, int]] = {
     "othello": (OthelloGame(), 58),
     "hex": (HexGame(size=11), 100),
     "go_9x9": (Go9x9(), 100),
+    "chess": (ChessGame(), 80),
 }
 
 
@@ -47,20 +50,24 @@ def compare(name: str, batch: int, repeats: int) -> dict[str, Any]:
 
     keep = jax.jit(jax.vmap(select_tree))
 
-    def random_actions() -> np.ndarray:
+    def any_of(legal: np.ndarray) -> np.ndarray:
         return np.argmax(legal * generator.random(legal.shape), axis=1).astype(np.int32)
 
+    def random_actions() -> tuple[np.ndarray, np.ndarray]:
+        own = any_of(legal)
+        return own, any_of(np.asarray(states.legal_action_mask)) if name == "chess" else own
+
     for ply in range(most_moves):
-        actions = random_actions()
-        new = (*ours(positions, actions)[:2], theirs(states, actions))
+        actions, pgx_actions = random_actions()
+        new = (*ours(positions, actions)[:2], theirs(states, pgx_actions))
         # A move that would end the game is not made, so that every timed step has work to do.
         going = (ply < lengths) & new[1].any(-1) & ~new[2].terminated
         positions, legal, states = keep(going, new, (positions, legal, states))
 
-    actions = jax.device_put(random_actions())
+    actions, pgx_actions = jax.device_put(random_actions())
     steps = {
         "paxzero": functools.partial(ours, positions, actions),
-        "pgx": functools.partial(theirs, states, actions),
+        "pgx": functools.partial(theirs, states, pgx_actions),
     }
     return {"game": name, "batch": batch, **race(steps, batch, repeats)}
 

@@ -10,10 +10,11 @@ import numpy as np
 import pyspiel
 import pytest
 
-from benchmarks import against_release, time_ratio
+from benchmarks import against_release, chess_strength, time_ratio
 from benchmarks.__main__ import SOURCES, main
 from benchmarks.connect_four import mistakes
 from benchmarks.judges.brute_force import SMALL_GAMES, solve
+from benchmarks.judges.chess_puzzles import read_puzzles, solve_puzzles
 from benchmarks.judges.solved_positions import SolvedPosition, read_positions, write_positions
 from benchmarks.shared import training
 from benchmarks.shared.matches import match
@@ -104,6 +105,29 @@ def test_open_spiel_beats_an_untrained_network_where_turns_and_actions_differ(tm
     assert main(["outside_engines", "kalah", "--models", str(model), *flags.split()]) == 0
     result = json.loads(capsys.readouterr().out)
     assert (result["wins"], result["losses"], result["distinct_games"]) == (0, 6, 6)
+
+
+def test_a_ladder_s_elo_is_that_of_the_player_whose_games_it_sees():
+    levels = np.array([1350, 1600, 1850])
+    chances = 1 / (1 + 10 ** ((levels - 1700) / 400))
+    points = np.random.default_rng(0).random((3, 500, 2)) < chances[:, None, None]
+    found = chess_strength.elo(levels, points)
+    assert 1660 < found["elo_low"] < 1700 < found["elo_high"] < 1740
+    assert chess_strength.elo([1350], np.zeros((1, 50, 2)))["elo"] is None
+
+
+@pytest.mark.slow
+def test_a_puzzle_is_solved_by_all_of_its_moves_or_by_any_mate(tmp_path):
+    rows = [
+        "Rating,FEN,Moves",
+        "400,6k1/p4ppp/8/8/8/8/8/1R1R2K1 b - - 0 1,a7a6 b1b8",
+        "400,6k1/p4ppp/8/8/8/8/8/1R1R2K1 b - - 0 1,a7a6 d1d8",
+        "900,k7/8/8/8/8/2r5/6PP/R6K b - - 0 1,c3a3 a1a3 a8b7 h2h3 b7b6 a3a8",
+    ]
+    (tmp_path / "puzzles.csv").write_text("\n".join(rows))
+    puzzles = read_puzzles(tmp_path / "puzzles.csv")
+    solved = solve_puzzles(stand_in("games.chess.ChessGame"), puzzles, 100)
+    assert solved.tolist() == [True, True, False]
 
 
 def test_the_time_ratio_is_where_the_scores_cross_a_half():
