@@ -4,7 +4,7 @@ from paxzero.backend.callbacks import CheckedProgram
 from paxzero.base.classes import import_class
 from paxzero.game import functional
 from paxzero.game.functional import batched_policy, replicate, reset_env, select_tree
-from paxzero.storage.models import load_model, make_directories, save_model
+from paxzero.models.loading import load_model, make_directories, save_model
 
 env_step = CheckedProgram(functional.env_step)
 

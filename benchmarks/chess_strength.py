@@ -26,9 +26,9 @@ from paxzero.arena.openings import random_openings
 from paxzero.arena.players import Player, RandomPlayer, SearchPlayer
 from paxzero.base.errors import UserError
 from paxzero.cli.arena import with_progress
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
 from paxzero.notation.referee import Referee
-from paxzero.storage.models import Model
 from paxzero.study.playouts import GameRunner
 
 _ELO_LEVELS = (1350, 1600, 1850, 2100, 2350, 2600, 2850)

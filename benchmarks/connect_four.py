@@ -18,9 +18,9 @@ from benchmarks.judges.solved_positions import (
 from benchmarks.shared.training import CONNECT_FOUR, add_training_options, trained
 from paxzero.analysis.analyst import Analyst
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model
 from paxzero.notation.replay import set_up
 from paxzero.notation.written_moves import WrittenPosition, typed_position
-from paxzero.storage.models import Model
 
 
 def mistakes(

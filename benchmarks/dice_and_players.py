@@ -18,8 +18,8 @@ from paxzero.arena.standings import Standings, sum_up
 from paxzero.backend.lanes import Lanes
 from paxzero.cli.arena import with_progress
 from paxzero.game.positions import start_positions
+from paxzero.models.loading import Model
 from paxzero.search.puct import puct_search
-from paxzero.storage.models import Model
 
 # The game, its minutes of training, and the games to judge it by
 GAMES = {

@@ -9,8 +9,8 @@ from benchmarks import Rows
 from benchmarks.shared.training import CONNECT_FOUR, temporary_run
 from paxzero.backend.memory_limit import BASE_BYTES
 from paxzero.base.settings import TrainSettings, flag
+from paxzero.models.building import build
 from paxzero.runs.memory import estimate_memory
-from paxzero.storage.blueprint import build
 
 _BASE = {"num_simulations": 64, "num_games": 512, "replay_size": 1_000_000}
 _SHORT = {"moves_per_round": 1, "rounds_per_iteration": 2, "num_iterations": 2, "eval_interval": 0}

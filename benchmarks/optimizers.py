@@ -22,7 +22,7 @@ from benchmarks import Rows
 from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
 from paxzero.game.networks import Context, quickest_form
-from paxzero.storage.blueprint import build
+from paxzero.models.building import build
 from paxzero.training import learner, soap
 from paxzero.training.optimizer import init_optimizer
 from paxzero.training.replay import Examples

@@ -21,7 +21,7 @@ from paxzero.arena.players import Concession, Player, SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.errors import UserError
 from paxzero.cli.arena import with_progress
-from paxzero.storage.models import Model
+from paxzero.models.loading import Model
 from paxzero.study.playouts import GameRunner
 
 

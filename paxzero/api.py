@@ -18,6 +18,9 @@ from paxzero.base.errors import UserError, check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.game.compiled_game import Enviroment, even_result
 from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.models import loading
+from paxzero.models.building import checked_game
+from paxzero.models.loading import Model
 from paxzero.notation import position_files
 from paxzero.notation.history import Ending
 from paxzero.notation.records import read_records
@@ -27,11 +30,8 @@ from paxzero.notation.written_game import warn_of_skipping
 from paxzero.notation.written_moves import WrittenPosition, typed_position, write_moves
 from paxzero.runs import run
 from paxzero.runs.reports import Metrics, Note, Progress, Report
-from paxzero.storage import models
-from paxzero.storage.blueprint import checked_game
 from paxzero.storage.data_files import write_data_set
 from paxzero.storage.model_files import ModelPath
-from paxzero.storage.models import Model
 from paxzero.storage.orbax_trees import load as load
 from paxzero.storage.orbax_trees import save as save
 
@@ -107,7 +107,7 @@ def open_model(model: AnyModel, **named: Any) -> Model:
         return model
     if _is_live(model):
         return model_of(model, named.pop("game", None), model_options(named))
-    opened = models.open_model(model, model_options(named))
+    opened = loading.open_model(model, model_options(named))
     return opened._replace(agent=opened.agent.eval())
 
 
@@ -233,7 +233,7 @@ def load_position(path: ModelPath, game: GameClass | None = None) -> Position:
     source = Path(path).expanduser()
     record = position_files.read_record(source)
     _, env = checked_game(
-        models.agreed_class("game", record.game, class_path(game), source), record.game_args
+        loading.agreed_class("game", record.game, class_path(game), source), record.game_args
     )
     history = history_of(Referee(env, 1), record.position(source))
     return Position(jax.device_put(history[-1].env), write_moves(history))

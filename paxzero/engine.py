@@ -25,9 +25,9 @@ from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.positions import Positions as Positions
 from paxzero.game.shapes import check_agent
 from paxzero.game.wrapped_networks import as_agent
+from paxzero.models.building import checked_game
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
 from paxzero.search.puct import puct_search
-from paxzero.storage.blueprint import checked_game
 
 Evaluator = Callable[[jax.Array], tuple[jax.Array, jax.Array]] | Any
 """A network, or a function from observations [B, ...] to logits [B, A] and values [B]."""

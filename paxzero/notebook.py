@@ -21,13 +21,13 @@ from paxzero.experiments.ranking import Matches
 from paxzero.experiments.report_page import render_page
 from paxzero.experiments.run_summary import add_ratings, read_runs
 from paxzero.game.compiled_game import game_type
+from paxzero.models.building import checked_game, new_game
 from paxzero.notation.referee import Referee
 from paxzero.notation.replay import history_of
 from paxzero.play.findings.page import insights_page
 from paxzero.play.web.standalone import game_page
 from paxzero.publish import formats
 from paxzero.storage import pickles
-from paxzero.storage.blueprint import checked_game, new_game
 from paxzero.storage.model_files import ModelPath
 
 _MOST_GAMES = 100_000

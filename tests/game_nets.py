@@ -11,7 +11,7 @@ from paxzero.game.evaluation import context_for
 from paxzero.game.move_lists import list_moves
 from paxzero.game.networks import call_network
 from paxzero.game.positions import advance, legal_actions, observe, start_positions
-from paxzero.storage.blueprint import build
+from paxzero.models.building import build
 from paxzero.study.structure import Structure
 from paxzero.training.replay import Examples
 

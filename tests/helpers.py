@@ -13,9 +13,9 @@ from pathlib import Path
 import jax
 import numpy as np
 
+from paxzero.models.building import build
+from paxzero.models.loading import Model
 from paxzero.storage import pickles
-from paxzero.storage.blueprint import build
-from paxzero.storage.models import Model
 from paxzero.storage.records import ExportRecord
 from utils import env_step
 

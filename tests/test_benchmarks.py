@@ -23,7 +23,7 @@ from games.connect_four import Connect4Game
 from helpers import CONNECT_TWO, ROOT, TIC_TAC_TOE, save_stand_in, stand_in
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
-from paxzero.storage.models import open_model
+from paxzero.models.loading import open_model
 from paxzero.study.playouts import GameRunner
 from utils import import_class
 

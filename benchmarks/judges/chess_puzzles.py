@@ -9,9 +9,9 @@ import numpy as np
 
 from paxzero.analysis.analyst import Analyst
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model
 from paxzero.notation.replay import set_up
 from paxzero.notation.written_moves import WrittenPosition, parse_move
-from paxzero.storage.models import Model
 
 
 class Puzzle(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
-from paxzero.storage.models import Model
 
 
 def add_match_options(parser: argparse.ArgumentParser, num_games: int) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import paxzero
 from paxzero.base.errors import UserError
-from paxzero.storage.models import Model
+from paxzero.models.loading import Model
 from paxzero.storage.run_folder import RunFolder
 
 # A benchmark and its training process share a GPU, so neither may claim it whole.

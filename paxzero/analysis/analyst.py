@@ -13,13 +13,13 @@ from paxzero.backend.memory_limit import BASE_BYTES, memory_limit
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, even_result, game_type
+from paxzero.models.loading import Model
 from paxzero.notation.referee import Board, Referee, stack
 from paxzero.notation.written_moves import format_move
 from paxzero.search.bounds import moves_to_end
 from paxzero.search.layout import node_bytes
 from paxzero.search.puct import puct_search
 from paxzero.search.result import SearchResult
-from paxzero.storage.models import Model
 
 _LARGEST_BATCH = 256
 _LONG_SEARCH = 256  # simulations, with which padding costs more than compiling a second program

@@ -9,7 +9,7 @@ from paxzero.game.compiled_game import Enviroment
 from paxzero.game.evaluation import predict
 from paxzero.game.move_lists import list_moves
 from paxzero.game.positions import start_positions
-from paxzero.storage.models import Model
+from paxzero.models.loading import Model
 
 _PRODUCTS_A_POSITION = 2**30
 _FEWEST, _MOST, _MOST_FOR_PLAIN_RULES = 64, 4096, 512

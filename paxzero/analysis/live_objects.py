@@ -19,10 +19,11 @@ from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.game.positions import has_extra_turns
 from paxzero.game.shapes import check_agent, check_game
 from paxzero.game.wrapped_networks import as_agent, class_of
+from paxzero.models.building import checked_game
+from paxzero.models.loading import Model
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.seat_reader import seat_reader
-from paxzero.storage.blueprint import Blueprint, checked_game
-from paxzero.storage.models import Model
+from paxzero.storage.blueprint import Blueprint
 
 
 def model_of(network: Any, game: Any, named: ModelOptions) -> Model:

@@ -17,6 +17,7 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.game.compiled_game import even_result
 from paxzero.game.networks import StructuredNetwork
 from paxzero.game.positions import risky_actions
+from paxzero.models.loading import Model
 from paxzero.notation.referee import Board, Referee, stack
 from paxzero.search.bounds import may_exceed, moves_to_end
 from paxzero.search.layout import Tree, blank_origin, node_bytes, unpack
@@ -24,7 +25,6 @@ from paxzero.search.node import FOR_PLAY
 from paxzero.search.puct import choose_by_puct, conclude
 from paxzero.search.result import SearchResult
 from paxzero.search.tree import Growth, add_nodes, plant
-from paxzero.storage.models import Model
 
 _USUAL_NODES = 2**18
 _FEW_NODES = 2**14  # clearing a tree of the usual size takes longer than a short search

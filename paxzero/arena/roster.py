@@ -16,10 +16,11 @@ from paxzero.arena.uci_player import UciPlayer, split_settings
 from paxzero.base.errors import UserError
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.models.building import checked_game
+from paxzero.models.loading import Model, build_models, trust_if_named, with_game_args
 from paxzero.notation.uci import speaks_uci
-from paxzero.storage.blueprint import GameBlueprint, checked_game
+from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.model_files import MissingModelError, read_iterations, read_model
-from paxzero.storage.models import Model, build_models, trust_if_named, with_game_args
 
 _GTP, _UCI = "gtp:", "uci:"
 _MOST_PLAYERS = 1000

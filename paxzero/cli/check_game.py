@@ -5,7 +5,7 @@ import textwrap
 from paxzero.base.errors import UserError
 from paxzero.checker.checker import check_rules
 from paxzero.cli.options import CheckGameOptions
-from paxzero.storage.blueprint import checked_game, new_game
+from paxzero.models.building import checked_game, new_game
 
 
 def main(options: CheckGameOptions) -> None:

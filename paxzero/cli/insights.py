@@ -14,6 +14,7 @@ from paxzero.cli.signals import Stopped, StopRequests, stop_requests
 from paxzero.experiments.insights import Insights, Interrupted, gather_insights
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.recorded_games import RecordedGames, sort_records
+from paxzero.models.loading import Model, open_model
 from paxzero.notation.records import read_records
 from paxzero.play.findings.comparison import side_by_side
 from paxzero.play.findings.page import insights_page
@@ -21,7 +22,6 @@ from paxzero.play.findings.sections import sections
 from paxzero.play.findings.wording import Section
 from paxzero.play.tables import draw_table
 from paxzero.storage import files
-from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import RunFolder
 
 

@@ -7,9 +7,9 @@ from paxzero.cli.command_lines import command_line
 from paxzero.cli.options import OpponentOptions
 from paxzero.game.compiled_game import has_hook
 from paxzero.game.kinds import game_class
+from paxzero.models.building import new_game
+from paxzero.models.loading import Model, open_model
 from paxzero.play.levels import Level, choose_level
-from paxzero.storage.blueprint import new_game
-from paxzero.storage.models import Model, open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT, RunFolder, default_run_path
 
 _GAME_IF_NONE_IS_NAMED = "games.connect_four.Connect4Game"

@@ -5,6 +5,7 @@ from pathlib import Path
 from paxzero.base.errors import UserError
 from paxzero.cli.opponent import open_opponent
 from paxzero.cli.options import PlayOptions
+from paxzero.models.loading import agreed_class
 from paxzero.notation import position_files
 from paxzero.notation.explanations import aim, title
 from paxzero.notation.written_boards import board_position
@@ -12,7 +13,6 @@ from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import describe_level
 from paxzero.play.terminal import load_game, play_on
 from paxzero.play.text import ordinal
-from paxzero.storage.models import agreed_class
 
 
 def main(options: PlayOptions) -> None:

@@ -18,8 +18,8 @@ from paxzero.cli.signals import Stopped, stop_requests
 from paxzero.experiments import sweeps
 from paxzero.experiments.ranking import NOBODY, Matches, TrialResult, rank_trials
 from paxzero.experiments.specs import read_spec
+from paxzero.models.loading import open_model
 from paxzero.play.tables import draw_table, number
-from paxzero.storage.models import open_model
 from paxzero.storage.run_folder import DEFAULT_PARENT
 
 

@@ -14,8 +14,8 @@ from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.experiments.progress import Progress
 from paxzero.game.compiled_game import Enviroment, even_result, game_type
 from paxzero.game.networks import StructuredNetwork
+from paxzero.models.loading import Model
 from paxzero.notation.written_moves import format_move
-from paxzero.storage.models import Model
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.forms import tables_of
 from paxzero.study.structure import parse_structure

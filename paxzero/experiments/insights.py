@@ -19,8 +19,8 @@ from paxzero.experiments.recorded_games import RecordedGames
 from paxzero.experiments.skill import doubt_about_the_agent, gain_per_doubling
 from paxzero.experiments.unused_actions import unplayed_actions, unused_actions
 from paxzero.experiments.varied_games import StudiedGames, add_opinions, add_varied_games
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
-from paxzero.storage.models import Model
 
 _TURN = 0.1  # of the spread of all the search's opinions: a smaller change is no turning point
 _STEP = 4  # between the depths of search that are compared

@@ -20,8 +20,8 @@ from paxzero.experiments.move_kinds import WORD, Kind, Trait, find_kinds, traits
 from paxzero.experiments.ranking import Matches
 from paxzero.experiments.replays import Replay, Replayer
 from paxzero.game.compiled_game import game_type
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
-from paxzero.storage.models import Model
 
 _RAREST = 1 / 16  # a kind must be possible in this share of the games
 _MOST_KINDS = 200

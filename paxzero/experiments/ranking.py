@@ -15,8 +15,8 @@ from paxzero.arena.ratings import Rating
 from paxzero.arena.standings import sum_up
 from paxzero.experiments.progress import Progress
 from paxzero.game.compiled_game import game_type
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
-from paxzero.storage.models import Model
 
 NOBODY = "nobody"
 

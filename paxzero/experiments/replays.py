@@ -10,10 +10,10 @@ from paxzero.experiments.choices import Choice, legal_moves
 from paxzero.experiments.move_kinds import Kind
 from paxzero.experiments.progress import Progress
 from paxzero.experiments.varied_games import VariedPlayer
+from paxzero.models.loading import Model
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import format_move
-from paxzero.storage.models import Model
 
 BATCH_SIZE = 256  # as in a match, whose compiled rules are then used again
 _MOST_CANDIDATES = 4  # of the allowed moves, each of which gets a search of its own

@@ -11,10 +11,10 @@ from paxzero.arena.ratings import Rating
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.experiments.ranking import Matches, rate_models
+from paxzero.models.loading import Model, build_models, trust_if_named
 from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.storage.blueprint import GameBlueprint
 from paxzero.storage.model_files import read_model
-from paxzero.storage.models import Model, build_models, trust_if_named
 from paxzero.storage.run_folder import RunFolder
 
 _MOST_RUNS = 64

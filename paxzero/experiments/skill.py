@@ -11,7 +11,7 @@ from paxzero.base.plurals import counted
 from paxzero.experiments.balance import Balance
 from paxzero.experiments.ranking import Matches
 from paxzero.game.compiled_game import game_type
-from paxzero.storage.models import Model
+from paxzero.models.loading import Model
 
 _WEAK = 0.7  # a score against random moves
 

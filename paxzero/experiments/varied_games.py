@@ -12,10 +12,10 @@ from paxzero.base.plurals import counted
 from paxzero.experiments.progress import Progress
 from paxzero.experiments.ranking import Matches
 from paxzero.game.compiled_game import game_type
+from paxzero.models.loading import Model
 from paxzero.notation.history import History, moves_of
 from paxzero.notation.referee import Board
 from paxzero.search.result import SearchResult
-from paxzero.storage.models import Model
 
 _RANDOM_MOVES = 10  # in each game, whether drawn by a player or by chance
 _NEARLY_AS_GOOD = 0.3  # of the visits of the best move

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue, StrictInt
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
+from paxzero.models.loading import Model, with_game_args
 from paxzero.notation import ggf, pgn, sgf, text_games, wthor
 from paxzero.notation.history import Ending, History
 from paxzero.notation.referee import Board, Referee
@@ -21,7 +22,6 @@ from paxzero.notation.written_game import WrittenGame, first_game, warn_of_skipp
 from paxzero.notation.written_moves import WrittenPosition, state_of, write_moves
 from paxzero.storage import files
 from paxzero.storage.blueprint import GameBlueprint
-from paxzero.storage.models import Model, with_game_args
 
 _JSON = ".json"
 _COLLECTIONS = (pgn.SUFFIX, *sgf.SUFFIXES, ggf.SUFFIX, wthor.SUFFIX)

@@ -12,6 +12,7 @@ import numpy as np
 from paxzero.analysis.analyst import Analysis
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model
 from paxzero.notation import position_files
 from paxzero.notation.hand_over import hand_over
 from paxzero.notation.history import Ending
@@ -21,7 +22,6 @@ from paxzero.notation.written_game import WrittenGame
 from paxzero.notation.written_moves import WrittenPosition, write_moves
 from paxzero.play.levels import LEVELS, Level
 from paxzero.play.review import Review, review_game
-from paxzero.storage.models import Model
 
 EVERYONE = -1  # in the place of the person's seat: people play every side
 _SLIP_SHARPNESS = 0.15  # a slip is drawn from the network's policy raised to this power

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, ModelOptions
+from paxzero.models.loading import build_models, open_model
 from paxzero.publish import onnx_file
 from paxzero.publish.site import folder as site
 from paxzero.storage import archives, files, orbax_export, orbax_trees, pickles, safetensors_file
 from paxzero.storage.model_files import ModelPath, read_iterations, read_model
-from paxzero.storage.models import build_models, open_model
 from paxzero.storage.orbax_export import Export
 from paxzero.storage.records import ExportRecord
 

@@ -15,7 +15,7 @@ from paxzero.base.errors import UserError
 from paxzero.base.extras import import_extra
 from paxzero.game.compiled_game import game_type, has_hook
 from paxzero.game.networks import Context, StructuredNetwork, call_network
-from paxzero.storage.models import Model
+from paxzero.models.loading import Model
 from paxzero.study.playouts import GameRunner
 
 FORMAT_VERSION = 1

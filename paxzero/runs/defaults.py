@@ -13,9 +13,10 @@ from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.evaluation import may_show_legal_moves
 from paxzero.game.plain.hosted_game import HostedGame
+from paxzero.models.building import game_defaults
 from paxzero.runs.default_rule import GameShape, measure_shape, settings_for
 from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
-from paxzero.storage.blueprint import Blueprint, game_defaults
+from paxzero.storage.blueprint import Blueprint
 from paxzero.training.replay import position_bytes
 
 _USUAL_STEP_SECONDS = 50e-6

@@ -12,10 +12,10 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.game.networks import StructuredNetwork
+from paxzero.models.loading import build_model, trust_if_named
 from paxzero.runs.reports import Metrics
 from paxzero.storage import pickles
 from paxzero.storage.model_files import read_model
-from paxzero.storage.models import build_model, trust_if_named
 from paxzero.storage.run_folder import RunFolder
 from paxzero.storage.state_file import Counters
 from paxzero.storage.weights import load_weights

@@ -4,11 +4,11 @@ from paxzero.base.errors import UserError, shell_words
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.kinds import game_class
+from paxzero.models.loading import MismatchError, build_model, rules_have_changed
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.recent_games import game_that_has_changed
 from paxzero.runs.start import NO_GAME, Start, new_run
 from paxzero.storage.model_files import StoredModel, read_model
-from paxzero.storage.models import MismatchError, build_model, rules_have_changed
 from paxzero.storage.run_contents import RunContents, read_contents
 from paxzero.storage.run_folder import RunFolder, default_run_path, iteration_of
 from paxzero.storage.state_file import Counters

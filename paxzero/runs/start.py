@@ -7,10 +7,10 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.models.building import build
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.preflight import explained_by_the_checker
 from paxzero.runs.warm_start import warm_start
-from paxzero.storage.blueprint import build
 from paxzero.storage.model_files import read_model
 from paxzero.storage.state_file import Counters, SavedState
 from paxzero.study.structure import Structure

@@ -10,10 +10,11 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
-from paxzero.storage.blueprint import Blueprint, StructureSource, build
+from paxzero.models.building import StructureSource, build
+from paxzero.models.loading import Model, build_model, rules_have_changed, trust_if_named
+from paxzero.models.stored_networks import read_structure
+from paxzero.storage.blueprint import Blueprint
 from paxzero.storage.model_files import StoredModel
-from paxzero.storage.models import Model, build_model, rules_have_changed, trust_if_named
-from paxzero.storage.stored_networks import read_structure
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
 from paxzero.study.structure import WEIGHT_NAME

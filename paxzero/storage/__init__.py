@@ -1,1 +1,1 @@
-"""Run folders, pickles, exports and the model loader."""
+"""Reads and writes run folders, pickles and exports. It builds no game and no network."""

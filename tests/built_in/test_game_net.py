@@ -180,7 +180,7 @@ def test_a_large_grid_is_filtered_along_one_axis_after_another():
 
 def test_load_policy_knows_the_seat_from_the_game_alone():
     blueprint, env, agent = opinionated(BREAKTHROUGH)
-    model = paxzero.storage.models.Model(blueprint, env, agent, "untrained", None)
+    model = paxzero.models.loading.Model(blueprint, env, agent, "untrained", None)
     policy, moves = paxzero.load_policy(model), []
     for _ in range(8):
         moves.append(policy(None, play_out(env, moves)[0], None))

@@ -5,7 +5,7 @@ import pytest
 
 from games.env import PlainGame
 from paxzero.checker.hidden_information import check_hidden_information
-from paxzero.storage.blueprint import checked_game
+from paxzero.models.building import checked_game
 from paxzero.study.playouts import GameRunner
 
 

@@ -12,11 +12,11 @@ import paxzero
 from games.tic_tac_toe import TicTacToeGame
 from helpers import CONNECT_FOUR, ROOT
 from paxzero.base.errors import UserError
+from paxzero.models.building import checked_game
 from paxzero.notation.referee import Referee
 from paxzero.notation.replay import set_up
 from paxzero.notation.written_boards import text_of_board
 from paxzero.notation.written_moves import typed_position
-from paxzero.storage.blueprint import checked_game
 from pile import PileWithBoards
 from reading import OTHELLO, TIC_TAC_TOE, read
 

@@ -6,10 +6,10 @@ import pytest
 
 from helpers import CONNECT_FOUR
 from paxzero.base.errors import UserError
+from paxzero.models.building import checked_game
 from paxzero.notation.referee import Referee
 from paxzero.notation.replay import history_of
 from paxzero.notation.written_moves import typed_position, write_moves
-from paxzero.storage.blueprint import checked_game
 
 OTHELLO = "games.othello.OthelloGame"
 BEFORE_A_PASS = "e6 f6 d3 e7 e8 d8 g6 f8"

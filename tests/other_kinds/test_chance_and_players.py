@@ -19,8 +19,8 @@ from paxzero.backend.compiler import jit
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import even_result, game_type
 from paxzero.game.positions import advance, legal_actions, start_positions
+from paxzero.models.building import build, checked_game
 from paxzero.search.gumbel import GumbelSettings, gumbel_search
-from paxzero.storage.blueprint import build, checked_game
 from paxzero.study.study import study_game
 from paxzero.training import self_play
 from plain_games import Relay

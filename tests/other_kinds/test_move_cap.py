@@ -9,8 +9,8 @@ import paxzero
 from games.env import Enviroment, PlainGame
 from helpers import save_stand_in, stand_in
 from paxzero.backend.pax_bridge import pax
+from paxzero.models.building import checked_game
 from paxzero.notation.referee import Referee
-from paxzero.storage.blueprint import checked_game
 from paxzero.study.fingerprint import fingerprint_rules
 
 CHORE, TOLL = f"{__name__}.Chore", f"{__name__}.TollRoad"

@@ -14,13 +14,13 @@ from games.chinese_checkers import ChineseCheckersGame
 from games.game_2048 import Game2048
 from helpers import run_python, stand_in
 from paxzero.analysis.searcher import Searcher
+from paxzero.models.building import checked_game
 from paxzero.notation.pictures import draw_board
 from paxzero.notation.referee import Referee
 from paxzero.notation.written_moves import WrittenPosition, format_move
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS
 from paxzero.play.terminal import play_on
-from paxzero.storage.blueprint import checked_game
 
 OPEN_SPIEL, PGX = "games.open_spiel_adapter.OpenSpielGame", "games.pgx_adapter.PgxGame"
 

@@ -9,8 +9,8 @@ from helpers import stand_in
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import game_type
+from paxzero.models.building import checked_game
 from paxzero.runs.start import new_run
-from paxzero.storage.blueprint import checked_game
 from plain_games import Heap, Relay
 
 

@@ -19,7 +19,7 @@ from helpers import MLP, NIM, SMALL, play_out, run_python
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import has_hook
 from paxzero.game.plain.alpha_zero_general import adapt
-from paxzero.storage.blueprint import checked_game
+from paxzero.models.building import checked_game
 from paxzero.storage.state_file import read_state, write_state
 from paxzero.study.study import study_game
 

@@ -18,8 +18,8 @@ from paxzero.game.plain import copying, positions, watchdog
 from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.host import Host
 from paxzero.game.plain.rules import Rules
+from paxzero.models.building import checked_game
 from paxzero.runs.default_rule import GameShape, settings_for
-from paxzero.storage.blueprint import checked_game
 from plain_games import Heap, Trap
 
 HEAP = "plain_games.Heap"

@@ -17,7 +17,7 @@ from paxzero.base.errors import UserError
 from paxzero.game.plain import copying, watchdog
 from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.host import Host
-from paxzero.storage.blueprint import checked_game
+from paxzero.models.building import checked_game
 
 BASE = '''
 from games.env import PlainGame

@@ -15,13 +15,13 @@ from games.chess import ChessGame, GardnerChess
 from games.open_spiel_adapter import OpenSpielGame
 from games.pgx_adapter import PgxGame
 from helpers import save_stand_in
+from paxzero.models.building import new_game
 from paxzero.notation.explanations import commentary, own_view
 from paxzero.notation.pictures import draw_board
 from paxzero.notation.referee import Referee
 from paxzero.notation.uci import format_uci
 from paxzero.notation.written_boards import text_of_board
 from paxzero.notation.written_moves import parse_move
-from paxzero.storage.blueprint import new_game
 
 CHESS = "games.chess.ChessGame"
 # En passant, an underpromotion, castling on both sides, and a promotion

@@ -14,14 +14,14 @@ from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE, stand_in
 from paxzero.analysis.analyst import Analyst
 from paxzero.analysis.searcher import Searcher, SearchLimit, _programs
 from paxzero.base.settings import ModelOptions
+from paxzero.models.building import checked_game
+from paxzero.models.loading import open_model
 from paxzero.notation.referee import stack
 from paxzero.notation.replay import set_up
 from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.colour import paint_board
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
-from paxzero.storage.blueprint import checked_game
-from paxzero.storage.models import open_model
 
 
 def play(cli, model, typed, *flags):

@@ -10,11 +10,11 @@ import pytest
 import paxzero
 from helpers import CONNECT_FOUR, CONNECT_TWO, ROOT, TIC_TAC_TOE
 from paxzero.analysis.searcher import Searcher
+from paxzero.models.building import checked_game
 from paxzero.play.levels import Level
 from paxzero.play.web import app as web
 from paxzero.play.web import uploads
 from paxzero.play.web.lobby import Lobby
-from paxzero.storage.blueprint import checked_game
 
 WEAK_MODEL = ROOT / "tests/fixtures/connect_four_v1"
 

@@ -15,7 +15,7 @@ from games.tic_tac_toe import TicTacToeGame
 from helpers import CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
-from paxzero.storage.blueprint import build
+from paxzero.models.building import build
 from paxzero.storage.trees import named_leaves
 from paxzero.training import learner
 from paxzero.training.optimizer import init_optimizer

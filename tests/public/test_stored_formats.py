@@ -13,11 +13,11 @@ from games.tic_tac_toe import TicTacToeGame
 from helpers import ROOT, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import ModelOptions
 from paxzero.game.positions import start_positions
+from paxzero.models.building import DEFAULT_AGENT, build
+from paxzero.models.stored_networks import agent_of_bare_weights
 from paxzero.storage import files
-from paxzero.storage.blueprint import DEFAULT_AGENT, build
 from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
-from paxzero.storage.stored_networks import agent_of_bare_weights
 from paxzero.training.old_states import migrated
 from utils import env_step, import_class, save_model
 

@@ -12,9 +12,9 @@ from games.go import Go9x9
 from helpers import CONNECT_FOUR, ROOT, TIC_TAC_TOE, run_python, stand_in
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
+from paxzero.models.building import build
+from paxzero.models.loading import Model
 from paxzero.publish import onnx_file
-from paxzero.storage.blueprint import build
-from paxzero.storage.models import Model
 
 
 @pytest.mark.parametrize(

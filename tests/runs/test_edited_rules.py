@@ -3,7 +3,7 @@
 import pytest
 
 from helpers import MLP, NIM, SMALL, read_metrics
-from paxzero.storage.blueprint import checked_game
+from paxzero.models.building import checked_game
 from paxzero.study.fingerprint import fingerprint_rules
 
 

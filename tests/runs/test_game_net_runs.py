@@ -10,7 +10,7 @@ import pytest
 import paxzero
 from game_nets import BREAKTHROUGH, HEX, TINY
 from helpers import SMALL, assert_same_arrays, read_metrics
-from paxzero.storage.blueprint import DEFAULT_AGENT
+from paxzero.models.building import DEFAULT_AGENT
 from utils import load_model, save_model
 
 
@@ -52,7 +52,7 @@ def test_a_run_resumes_bit_for_bit_and_its_structure_travels_with_its_weights(
     cli(*train, "--num-iterations", 2, "--save-path", "whole").success()
     shutil.copytree("whole", "parts")
     (tmp_path / "parts/model_iteration_2.pkl").unlink()
-    for module in ("runs.start", "storage.blueprint"):
+    for module in ("runs.start", "models.building"):
         monkeypatch.setattr(f"paxzero.{module}.study_game", None)
     assert (
         "whole training state" in cli("train", "--game", BREAKTHROUGH, "--save-path", "parts").out

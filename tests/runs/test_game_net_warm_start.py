@@ -10,8 +10,8 @@ from game_nets import ROW, answer, examples_of, opinionated, some_positions, wit
 from helpers import assert_same_arrays
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
+from paxzero.models.building import build
 from paxzero.runs.warm_start import warm_start
-from paxzero.storage.blueprint import build
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import named_leaves

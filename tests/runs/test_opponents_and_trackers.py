@@ -15,9 +15,9 @@ import pytest
 import paxzero
 from helpers import QUICK, ROOT, assert_same_arrays, read_metrics
 from paxzero.base.settings import TrainSettings
+from paxzero.models.building import build
 from paxzero.runs import trackers
 from paxzero.runs.reports import Saved
-from paxzero.storage.blueprint import build
 from paxzero.storage.run_folder import RunFolder
 from paxzero.training.trainer import Trainer
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import paxzero
 from helpers import MLP, read_metrics
-from paxzero.storage.blueprint import checked_game
+from paxzero.models.building import checked_game
 from paxzero.study.playouts import GameRunner
 from paxzero.study.structure import parse_structure
 from paxzero.study.study import study_game

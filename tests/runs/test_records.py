@@ -5,8 +5,8 @@ from pathlib import Path
 
 import paxzero
 from helpers import CONNECT_TWO, QUICK
+from paxzero.models.building import checked_game
 from paxzero.notation.records import read_records
-from paxzero.storage.blueprint import checked_game
 from paxzero.training.imitation import lessons_from
 
 

@@ -11,12 +11,12 @@ from benchmarks.judges.brute_force import SMALL_GAMES, solve
 from benchmarks.small_games import count_mistakes
 from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_metrics, run_python
 from paxzero.base.settings import TrainSettings
+from paxzero.models.building import build
 from paxzero.runs import budget, pace
 from paxzero.runs.default_rule import GameShape, settings_for
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
-from paxzero.storage.blueprint import build
 
 
 def test_connect_two_is_learned_perfectly_with_no_flags(cli):

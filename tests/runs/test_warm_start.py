@@ -7,8 +7,8 @@ from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, SMALL, TIC_TAC_TOE
 from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
+from paxzero.models.building import build
 from paxzero.runs.warm_start import warm_start
-from paxzero.storage.blueprint import build
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.records import ExportRecord
 from paxzero.storage.trees import named_leaves

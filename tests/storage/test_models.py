@@ -17,8 +17,8 @@ from agents.mlp import ResidualMLP
 from helpers import CONNECT_TWO, MLP, ROOT, run_python, snapshot
 from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
+from paxzero.models.loading import open_model
 from paxzero.storage import pickles
-from paxzero.storage.models import open_model
 
 reusing_tmp_path = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

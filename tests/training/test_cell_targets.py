@@ -13,7 +13,7 @@ from paxzero.backend.compiler import jit
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.positions import advance, start_positions
-from paxzero.storage.blueprint import build
+from paxzero.models.building import build
 from paxzero.training import cell_targets, replay, self_play
 from paxzero.training.symmetry import make_augment
 from toys import END, NUM_STATES, TableAgent, TableGame

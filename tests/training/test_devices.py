@@ -15,8 +15,8 @@ from helpers import CONNECT_FOUR, QUICK, ROOT, TIC_TAC_TOE, read_metrics, run_py
 from paxzero.backend.compiler import bfloat16_is_faster, jit
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
+from paxzero.models.building import build
 from paxzero.runs.defaults import resolve_settings
-from paxzero.storage.blueprint import build
 from paxzero.storage.run_folder import RunFolder
 
 

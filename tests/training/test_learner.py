@@ -10,7 +10,7 @@ from paxzero.backend.compiler import jit
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.game_type import GameType
-from paxzero.storage.blueprint import build
+from paxzero.models.building import build
 from paxzero.training import learner
 from paxzero.training.optimizer import init_optimizer
 from paxzero.training.precision import optimizer_dtype

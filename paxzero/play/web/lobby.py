@@ -13,12 +13,12 @@ from paxzero.arena.matches import play_games
 from paxzero.arena.players import SearchPlayer
 from paxzero.arena.standings import sum_up
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model, build_model, trust_if_named
 from paxzero.notation.explanations import title
 from paxzero.notation.written_moves import WrittenPosition
 from paxzero.play.game_in_progress import GameInProgress
 from paxzero.play.levels import LEVELS, Level
 from paxzero.storage.model_files import read_model
-from paxzero.storage.models import Model, build_model, trust_if_named
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 

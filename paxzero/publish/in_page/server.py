@@ -11,13 +11,13 @@ import numpy as np
 
 from paxzero.analysis.searcher import Searcher, SearchLimit, SearchReport
 from paxzero.base.errors import UserError
+from paxzero.models.loading import Model
 from paxzero.notation import pictures
 from paxzero.notation.referee import Board
 from paxzero.play.levels import DEFAULT_LEVEL, LEVELS
 from paxzero.play.web.lobby import SERVED, Lobby
 from paxzero.play.web.routes import answer
 from paxzero.publish.in_page.programs import Compiled, Program
-from paxzero.storage.models import Model
 
 _NUM_SHOWN, _NUM_EVALUATED = 48, 24  # positions of a tour
 _SECONDS_FOR_ADVICE = 0.3

@@ -13,6 +13,7 @@ from paxzero.backend.javascript.recording import Recorded, recording
 from paxzero.backend.javascript.script import Callback
 from paxzero.base.errors import Notice, UserError
 from paxzero.game.networks import StructuredNetwork
+from paxzero.models.loading import Model
 from paxzero.notation import pictures
 from paxzero.play.web.static_files import STATIC
 from paxzero.publish.engine import Module
@@ -26,7 +27,6 @@ from paxzero.publish.site.runtime import NUMPY_WHEEL, Runtime, get_runtime
 from paxzero.publish.site.sources import Sources, StaysBehindError, zipped
 from paxzero.search.layout import node_bytes
 from paxzero.storage import files
-from paxzero.storage.models import Model
 
 _HERE = Path(__file__).parent
 # To endings that every host knows

@@ -11,8 +11,8 @@ from paxzero.base.errors import UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.positions import own_features, start_positions
+from paxzero.models.building import DEFAULT_AGENT, build, checked_game, game_defaults
 from paxzero.storage import files
-from paxzero.storage.blueprint import DEFAULT_AGENT, build, checked_game, game_defaults
 from paxzero.storage.migrations import EARLIER_DEFAULT_AGENTS, sizes_in
 from paxzero.storage.trees import Leaves, find_misfit, named_leaves
 from paxzero.storage.weights import describe_weight

@@ -15,11 +15,12 @@ from paxzero.base.classes import import_class, is_built_in, is_built_in_or_local
 from paxzero.base.errors import RulesChangedWarning, UserError
 from paxzero.base.settings import ModelOptions
 from paxzero.game.compiled_game import Enviroment
+from paxzero.models.building import build, checked_game
+from paxzero.models.stored_networks import agent_of_bare_weights, read_structure
 from paxzero.storage import files, pickles
-from paxzero.storage.blueprint import Blueprint, build, checked_game
+from paxzero.storage.blueprint import Blueprint
 from paxzero.storage.model_files import ModelPath, StoredModel, read_model
 from paxzero.storage.run_folder import RunFolder
-from paxzero.storage.stored_networks import agent_of_bare_weights, read_structure
 from paxzero.storage.weights import load_weights
 from paxzero.study.fingerprint import fingerprint_rules
 from paxzero.study.structure import WEIGHT_NAME
