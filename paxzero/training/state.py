@@ -11,8 +11,8 @@ from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, to_host
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.storage.migrations.states import migrated
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
-from paxzero.training.old_states import migrated
 from paxzero.training.optimizer import OptimizerState, init_optimizer
 from paxzero.training.replay import Replay, empty_replay
 from paxzero.training.self_play import Games, new_games
