@@ -23,16 +23,6 @@ _USUAL_STEP_SECONDS = 50e-6
 _LISTS_PAY_FROM = 3  # actions for each entry
 _LONG_OVER_MEAN = 3
 _MAY_BE_NONE = ("opponent", "wandb", "optimizer")
-# What a run did before these settings existed
-_IN_EARLIER_RUNS = {
-    "replay_candidates": 1,
-    "shallow_search": False,
-    "varied_openings": False,
-    "branching": 0,
-    "value_loss": "squared",
-    "hindsight": 0,
-    "sparring": False,
-}
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,
@@ -57,7 +47,6 @@ def resolve_settings(
     agent: pax.Module,
 ) -> TrainSettings:
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
-    inherited = {**_IN_EARLIER_RUNS, **inherited} if inherited else {}
     shape = measure_shape(env, agent)
     values = settings_for(shape, given.minutes, _step_seconds(given, env))
     values |= _room_for_moves(shape, env)

@@ -11,7 +11,8 @@ from paxzero.backend.devices import BY_COLUMN, BY_GAME, COPIED, to_host
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
-from paxzero.storage.migrations.states import migrated
+from paxzero.game.positions import Positions, has_extra_turns
+from paxzero.storage import migrations
 from paxzero.storage.trees import named_leaves, stored_dtype, with_leaves
 from paxzero.training.optimizer import OptimizerState, init_optimizer
 from paxzero.training.replay import Replay, empty_replay
@@ -68,6 +69,21 @@ def from_arrays(new: State, saved: Arrays) -> tuple[State, list[str]]:
         elif wanted and found:
             unfit += parts
     return with_leaves(new, leaves), unfit
+
+
+def migrated(saved: Arrays, start: Positions) -> Arrays:
+    """In today's form, whatever their version. `start` is a batch of new games."""
+
+    def current_players(envs: Arrays) -> np.ndarray:
+        games = with_leaves(start.env, {name: envs[name] for name in named_leaves(start.env)})
+        return np.asarray(jax.vmap(lambda env: env.current_player())(games))
+
+    game = migrations.GameFacts(
+        num_players=start.past.totals.shape[1],
+        first_seat=int(np.asarray(start.past.turn)[0]),
+        current_players=current_players if has_extra_turns(start.env) else None,
+    )
+    return migrations.upgrade("training state", 1, dict(saved), game)
 
 
 def _with_lists_like(new: Arrays, saved: Arrays) -> Arrays:

@@ -16,9 +16,9 @@ from paxzero.game.positions import start_positions
 from paxzero.models.building import DEFAULT_AGENT, build
 from paxzero.models.stored_networks import agent_of_bare_weights
 from paxzero.storage import files
-from paxzero.storage.migrations.states import migrated
 from paxzero.storage.records import SpecRecord
 from paxzero.storage.run_folder import RunFolder
+from paxzero.training.state import migrated
 from utils import env_step, import_class, save_model
 
 FIXTURES = ROOT / "tests/fixtures"

@@ -8,12 +8,13 @@ once it is released, so it uses none of the engine's code or constants.
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from paxzero.storage.migrations import records
+from paxzero.storage.migrations import records, states
 from paxzero.storage.migrations.bare_weights import EARLIER_DEFAULT_AGENTS, sizes_in
+from paxzero.storage.migrations.states import GameFacts
 
-__all__ = ["EARLIER_DEFAULT_AGENTS", "Format", "sizes_in", "upgrade"]
+__all__ = ["EARLIER_DEFAULT_AGENTS", "Format", "GameFacts", "sizes_in", "upgrade"]
 
-Format = Literal["model record", "spec record"]
+Format = Literal["model record", "spec record", "training state"]
 
 
 class Migration(NamedTuple):
@@ -21,21 +22,25 @@ class Migration(NamedTuple):
 
     format: Format
     last_version: int  # files up to this version need it
-    convert: Callable[[dict[str, Any]], dict[str, Any]]
+    convert: Callable[..., dict[str, Any]]  # of the content and, for a state, the `GameFacts`
 
 
-# In the order in which they run. Records have stayed at version 1, so their functions leave alone
-# a record that is up to date.
+# In the order in which they run. Each function leaves alone what is up to date, since records have
+# stayed at version 1.
 MIGRATIONS = (
     Migration("model record", 1, records.with_the_open_spiel_adapter_s_version),
     Migration("model record", 1, records.without_dropped_settings),
+    Migration("model record", 1, records.with_the_settings_that_came_later),
     Migration("spec record", 1, records.without_dropped_settings),
+    Migration("training state", 4, states.with_a_value_for_each_seat),
 )
 
 
-def upgrade(format: Format, version: int, content: dict[str, Any]) -> dict[str, Any]:
+def upgrade(
+    format: Format, version: int, content: dict[str, Any], *facts: GameFacts
+) -> dict[str, Any]:
     """The `content` of a file of that `version`, as this release would have written it."""
     for migration in MIGRATIONS:
         if migration.format == format and version <= migration.last_version:
-            content = migration.convert(content)
+            content = migration.convert(content, *facts)
     return content

@@ -5,6 +5,16 @@ from typing import Any
 Fields = dict[str, Any]
 
 _DROPPED_SETTINGS = ("wandering",)
+# What a run did before these settings existed
+_IN_EARLIER_RUNS = {
+    "replay_candidates": 1,
+    "shallow_search": False,
+    "varied_openings": False,
+    "branching": 0,
+    "value_loss": "squared",
+    "hindsight": 0,
+    "sparring": False,
+}
 
 
 def with_the_open_spiel_adapter_s_version(record: Fields) -> Fields:
@@ -12,6 +22,12 @@ def with_the_open_spiel_adapter_s_version(record: Fields) -> Fields:
     if record["game"] != "games.open_spiel_adapter.OpenSpielGame":
         return record
     return record | {"game_args": {"adapter_version": 1} | record["game_args"]}
+
+
+def with_the_settings_that_came_later(record: Fields) -> Fields:
+    """A run goes on as it began, and not with today's defaults."""
+    settings = record["settings"]
+    return record | {"settings": _IN_EARLIER_RUNS | settings} if settings else record
 
 
 def without_dropped_settings(record: Fields) -> Fields:

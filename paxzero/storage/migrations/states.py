@@ -1,28 +1,34 @@
-"""Brings the arrays of a training state from before version 5 into today's form."""
+"""Changes to the arrays of a training state."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-import jax
 import numpy as np
-
-from paxzero.game.positions import Positions, has_extra_turns
-from paxzero.storage.trees import named_leaves, with_leaves
 
 Arrays = dict[str, np.ndarray]
 
 _MOVES = "replay/moves/"
 
 
-def migrated(saved: Mapping[str, np.ndarray], start: Positions) -> Arrays:
-    """`start` is a batch of new games. Parts that do not fit it stay as they are."""
+class GameFacts(NamedTuple):
+    """What old states leave out, and only the game's rules can tell."""
+
+    num_players: int
+    first_seat: int
+    # Who is to move in each game, from the arrays of their envs by name. None if turns alternate.
+    current_players: Callable[[Mapping[str, np.ndarray]], np.ndarray] | None
+
+
+def with_a_value_for_each_seat(saved: Arrays, game: GameFacts) -> Arrays:
+    """Parts that do not fit the `game` stay as they are."""
     arrays = dict(saved)
     if "games/reward" not in arrays:
         return arrays
     try:
         for games in ("games", "games/fork"):
             if f"{games}/reward" in arrays:
-                _add_the_past(arrays, games, start)
-        _give_each_seat_its_values(arrays, start.past.totals.shape[1])
+                _add_the_past(arrays, games, game)
+        _give_each_seat_its_values(arrays, game.num_players)
         if f"{_MOVES}policy/shares" in arrays:
             _list_packed_policies(arrays)
     except (KeyError, ValueError, TypeError):
@@ -30,19 +36,20 @@ def migrated(saved: Mapping[str, np.ndarray], start: Positions) -> Arrays:
     return arrays
 
 
-def _add_the_past(arrays: Arrays, games: str, start: Positions) -> None:
+def _add_the_past(arrays: Arrays, games: str, game: GameFacts) -> None:
     """Two players without chance had none. The rewards so far were those of the one who began."""
     reward, past = arrays.pop(f"{games}/reward"), f"{games}/positions/past/"
-    first_seat = np.full(len(reward), np.asarray(start.past.turn)[0])
-    arrays[f"{past}totals"] = _by_seat(reward, first_seat, start.past.totals.shape[1])
+    first_seat = np.full(len(reward), game.first_seat)
+    arrays[f"{past}totals"] = _by_seat(reward, first_seat, game.num_players)
     if f"{past}turn" in arrays:
         return
     turn = arrays[f"{games}/positions/num_moves"] % 2
-    if has_extra_turns(start.env):
-        leaves = {name: arrays[f"{games}/positions/env/{name}"] for name in named_leaves(start.env)}
-        turn = np.asarray(
-            jax.vmap(lambda env: env.current_player())(with_leaves(start.env, leaves))
-        )
+    if game.current_players:
+        prefix = f"{games}/positions/env/"
+        envs = {
+            name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)
+        }
+        turn = game.current_players(envs)
     arrays[f"{past}turn"], arrays[f"{past}last_action"] = turn, np.full(len(turn), -1)
 
 
