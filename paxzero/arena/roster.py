@@ -16,6 +16,7 @@ from paxzero.arena.uci_player import UciPlayer, split_settings
 from paxzero.base.errors import UserError
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions
 from paxzero.game.compiled_game import Enviroment, game_type
+from paxzero.game.move_values import encoding_of
 from paxzero.models.building import checked_game
 from paxzero.models.loading import Model, build_models, trust_if_named, with_game_args
 from paxzero.notation.uci import speaks_uci
@@ -134,5 +135,10 @@ def _common_game(models: Sequence[Model], named: ModelOptions) -> tuple[GameBlue
             raise UserError(
                 f"{model.source} plays {model.blueprint.describe_game()}, but the arena's game is "
                 f"{game.describe_game()}."
+            )
+        if encoding_of(model.env) != encoding_of(env):
+            raise UserError(
+                f"{model.source} reads the rules of {game.game} in another way than the arena's "
+                "game does, since the class was edited in between. Train both on the same rules."
             )
     return game, env

@@ -13,7 +13,7 @@ _PARTS = re.compile(
     "|".join(
         (
             rf"\b(?P<piece>[A-Z]?)(?:[a-z]?x)?(?P<squares>(?:{_SQUARE})+)\b",  # c3, e2e4, Nxf3
-            r"(?P<cell>(?<!\w)-?\d+, ?-?\d+)",
+            r"(?P<cell>(?<!\w)-?\d+[,:] ?-?\d+)",
             r"(?P<number>(?:(?<!\w)-)?\d+(?:\.\d+)?)",
             r"(?P<word>[^\W\d]\w*|[^\w\s!-~])",  # or a symbol, such as a suit or an arrow
         )

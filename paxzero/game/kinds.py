@@ -15,9 +15,11 @@ from paxzero.game.compiled_game import REQUIRED_METHODS, Enviroment
 from paxzero.game.functional import reset_env
 from paxzero.game.module_state import ModuleState, Variable
 from paxzero.game.name_clashes import explaining_clashes
+from paxzero.game.natural.asking import defines, is_natural
+from paxzero.game.natural.stored_encoding import read_encoding
 from paxzero.game.plain import alpha_zero_general, open_spiel
 from paxzero.game.plain.hosted_game import host_game
-from paxzero.game.plain_game import PLAIN_METHODS, PlainGame
+from paxzero.game.plain_game import NATURAL_METHODS, PLAIN_METHODS, PlainGame
 
 _variables_when_last_made: dict[type, dict[Variable, bytes]] = {}
 
@@ -39,12 +41,13 @@ def game_class(path: str) -> type:
     return found
 
 
-def make_game(found: type, arguments: Mapping[str, Any]) -> Enviroment:
-    """As its constructor leaves it."""
+def make_game(found: type, arguments: Mapping[str, Any], encoding: str | None = None) -> Enviroment:
+    """As its constructor leaves it. For natural rules, a model brings its `encoding`."""
     if f"{found.__module__}.{found.__name__}" == open_spiel.ADAPTER:
         return _open_spiel_game(found, arguments)
     if _required_methods(found) is not REQUIRED_METHODS:
-        return host_game(found, arguments)
+        is_encoded = encoding is not None and is_natural(found)
+        return host_game(found, arguments, read_encoding(encoding) if is_encoded else None)
     _forget_programs_of_other_rules(found)
     with explaining_clashes(found):
         env = _with_our_base(found)(**arguments)
@@ -78,8 +81,16 @@ def _required_methods(found: type) -> tuple[str, ...] | None:
         return ("new_initial_state",)
     if alpha_zero_general.is_in_its_style(found):
         return alpha_zero_general.METHODS
-    if hasattr(found, "legal_actions") and hasattr(found, "play"):
+    is_numbered = defines(found, "legal_actions") or defines(found, "num_actions")
+    if (
+        is_numbered
+        and hasattr(found, "legal_actions")
+        and hasattr(found, "play")
+        and not is_natural(found)
+    ):
         return PLAIN_METHODS
+    if issubclass(found, PlainGame) or (is_natural(found) and hasattr(found, "play")):
+        return NATURAL_METHODS
     return REQUIRED_METHODS if hasattr(found, "invalid_actions") else None
 
 

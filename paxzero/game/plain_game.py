@@ -1,9 +1,14 @@
 """The contract of a game in ordinary Python. Nothing here loads JAX."""
 
 import copy
-from collections.abc import Iterable, Sequence
-from typing import Any, Self
+import random
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
+from typing import Any, Self, TypeVar
 
+Option = TypeVar("Option")
+
+NATURAL_METHODS = ("legal_moves", "play", "current_player", "result")
 PLAIN_METHODS = (
     "num_actions",
     "max_num_steps",
@@ -26,12 +31,31 @@ OTHER_HOOKS = (
     *("default_settings", "shipped_model", "adjustable_arguments", "has_perfect_information"),
 )
 
+# Set while the engine runs natural rules, to answer `game.chance(options)`
+chance_handler = ContextVar[Callable[[Any, Any], Any] | None]("chance_handler", default=None)
+
 
 class PlainGame:
     """The rules and state of a game, as a mutable object. `__init__` makes the start position.
 
-    It may also define `num_players`, `chance_probabilities`, `return_range`, and the hooks above.
+    *Natural* rules define the NATURAL_METHODS, and may call `chance`. Rules that number their own
+    actions define the PLAIN_METHODS, and perhaps `chance_probabilities`. Both may also define
+    `num_players`, `return_range`, and the hooks above.
     """
+
+    def legal_moves(self) -> Iterable[Hashable]:
+        """In any order, and as any values. A finished game is never asked."""
+        raise NotImplementedError
+
+    def chance(self, options: Iterable[Option] | Mapping[Option, float]) -> Option:
+        """One of the options, each as likely as any other, or a key of a dict by its weight.
+
+        Natural rules may call it in `play` and in `__init__`. Outside the engine it just draws.
+        """
+        if handler := chance_handler.get():
+            return handler(self, options)
+        weights = list(options.values()) if isinstance(options, Mapping) else None
+        return random.choices(list(options), weights)[0]
 
     def num_actions(self) -> int:
         """How many actions there are, legal or not."""
@@ -45,7 +69,7 @@ class PlainGame:
         """The numbers of the actions that can be played. A finished game is never asked."""
         raise NotImplementedError
 
-    def play(self, action: int) -> None:
+    def play(self, action: Any) -> None:
         """Make a legal move, or let an outcome of chance happen, in place."""
         raise NotImplementedError
 

@@ -14,6 +14,7 @@ from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.functional import reset_env
 from paxzero.game.kinds import game_class, make_game
+from paxzero.game.move_values import encoding_of
 from paxzero.game.networks import StructuredNetwork
 from paxzero.game.plain import open_spiel
 from paxzero.game.shapes import check_agent, check_game
@@ -37,6 +38,7 @@ def build(
     seed: int = 0,
     structure_of: StructureSource | None = None,
     is_recorded: bool = False,
+    encoding: str | None = None,
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """A new game and an untrained agent for it, the game's default one if `agent` is None.
 
@@ -44,7 +46,7 @@ def build(
     The blueprint spells out default arguments too, so that it outlives a change of defaults. If
     `agent_args` are from one that `is_recorded`, the game's present choices do not add to them.
     """
-    rules, env = checked_game(game, game_args)
+    rules, env = checked_game(game, game_args, encoding)
     observation = jax.eval_shape(lambda env: env.canonical_observation(), env)
 
     defaults = game_defaults(env)
@@ -64,23 +66,31 @@ def build(
     pax.seed_rng_key(seed)
     network = as_agent(agent_class(**given, **completed))
     check_agent(network, observation, env)
-    return Blueprint(**rules.model_dump(), agent=agent, agent_args=completed), env, network
+    found = encoding_of(env)
+    blueprint = Blueprint(
+        **rules.model_dump(), agent=agent, agent_args=completed, encoding=found and found.to_json()
+    )
+    return blueprint, env, network
 
 
-def checked_game(game: str, game_args: Mapping[str, Any]) -> tuple[GameBlueprint, Enviroment]:
+def checked_game(
+    game: str, game_args: Mapping[str, Any], encoding: str | None = None
+) -> tuple[GameBlueprint, Enviroment]:
     """A game at its start, whose shapes suit the engine."""
-    game_args, env = new_game(game, game_args)
+    game_args, env = new_game(game, game_args, encoding)
     env = reset_env(env)
     check_game(env)
     return GameBlueprint(game=game, game_args=game_args), with_results_judged(env)
 
 
-def new_game(game: str, game_args: Mapping[str, Any]) -> tuple[dict[str, Any], Enviroment]:
+def new_game(
+    game: str, game_args: Mapping[str, Any], encoding: str | None = None
+) -> tuple[dict[str, Any], Enviroment]:
     """The arguments with their defaults spelled out, and the game as its constructor leaves it."""
     rules = game_class(game)
     if not open_spiel.is_a_user_s_game(rules):  # whose parameters the adapter checks
         game_args = _complete_arguments(rules, game_args, "--game-args")
-    return dict(game_args), make_game(rules, game_args)
+    return dict(game_args), make_game(rules, game_args, encoding)
 
 
 def game_defaults(env: Enviroment) -> TrainSettings:

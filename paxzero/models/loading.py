@@ -86,7 +86,7 @@ def with_game_args(model: Model, **changes: Any) -> Model:
     arguments = model.blueprint.game_args | changes
     if arguments == model.blueprint.game_args:
         return model
-    game, env = checked_game(model.blueprint.game, arguments)
+    game, env = checked_game(model.blueprint.game, arguments, model.blueprint.encoding)
     return model._replace(blueprint=model.blueprint.model_copy(update=game.model_dump()), env=env)
 
 
@@ -126,6 +126,7 @@ def _build_untrained(
         _agreed_arguments("agent", recorded.agent_args, named.agent_args, source),
         structure_of=structure_of,
         is_recorded=True,
+        encoding=recorded.encoding,
     )
 
 
@@ -135,7 +136,7 @@ def _under_the_named_class(stored: StoredModel, named: ModelOptions) -> StoredMo
     if not (named.game and record and record.rules_fingerprint) or named.game == record.game:
         return stored
     try:
-        _, env = checked_game(named.game, named.game_args)
+        _, env = checked_game(named.game, named.game_args, record.encoding)
     except UserError:
         return stored
     if rules_have_changed(stored, env):

@@ -74,7 +74,7 @@ def resolve_settings(
         _TEXTBOOK if method == "textbook" else {},
         {name: value for name, value in inherited.items() if name not in dropped},
         flags,
-        blueprint.model_dump(),
+        blueprint.model_dump(exclude={"encoding"}),
     )
     values |= {name: None for name in _MAY_BE_NONE if values.get(name) == "none"}
     settings, count = TrainSettings.parse(values), jax.device_count()

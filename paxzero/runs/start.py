@@ -7,6 +7,8 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.game.move_values import encoding_of
+from paxzero.game.natural.summary import summarise_encoding
 from paxzero.models.building import build
 from paxzero.runs.defaults import resolve_settings
 from paxzero.runs.preflight import explained_by_the_checker
@@ -55,5 +57,7 @@ def new_run(given: TrainSettings) -> Start:
         )
     else:
         raise UserError(NO_GAME)
+    if encoding := encoding_of(env):
+        notes.insert(0, summarise_encoding(encoding))
     settings = resolve_settings(given, {}, blueprint, env, agent)
     return Start(settings, env, agent, Counters(), notes=tuple(notes))

@@ -38,7 +38,13 @@ def warm_start(
         if is_same_game and not rules_have_changed(stored, model.env):
             structure_of = functools.partial(read_structure, stored.weights, stored.source)
         blueprint, env, fresh = build(
-            game, game_args, before.agent, agent_args, given.seed, structure_of
+            game,
+            game_args,
+            before.agent,
+            agent_args,
+            given.seed,
+            structure_of,
+            encoding=before.encoding if is_same_game else None,
         )
         agent = _grow(fresh, model.agent)
         # Its weights would fit a board of 4x9 as well as one of 6x6, and mean nothing there.

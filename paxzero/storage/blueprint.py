@@ -1,6 +1,6 @@
 """What a file says of the classes and arguments of its game and its agent."""
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from paxzero.base.settings import TrainSettings
 
@@ -26,3 +26,5 @@ class Blueprint(GameBlueprint):
 
     agent: str
     agent_args: dict[str, JsonValue]
+    # Of natural rules, as JSON. It is found by random play, and is no setting.
+    encoding: str | None = Field(default=None, exclude_if=lambda text: text is None)

@@ -12,7 +12,7 @@ import itertools
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection, Mapping
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,16 @@ _TUPLES = {tuple, frozenset}
 _ONLY_LISTS = {list}
 # A class with one of these has its own way to be copied. A frozen dataclass is given the last two.
 _HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__deepcopy__", "__getstate__", "__setstate__")
+
+
+class CopiedOnWrite:
+    """Its clone shares its contents, and it clones them itself before it changes them."""
+
+    shared: Mapping[int, object]  # for that
+
+    def sharing(self) -> Self:
+        """Another object with the same contents."""
+        raise NotImplementedError
 
 
 def clone(value: Value, shared: Mapping[int, object]) -> Value:
@@ -161,6 +171,12 @@ def _by_deepcopy(value: Any, copies: dict[int, Any], shared: Any) -> Any:
     return copy.deepcopy(value, ChainMap(copies, shared))  # type: ignore[arg-type]
 
 
+def _copied_on_write(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
+    new = value.sharing()
+    new.shared = shared
+    return new
+
+
 def _itself(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
     return value
 
@@ -188,6 +204,8 @@ def _classify(kind: type) -> Callable[..., Any]:
     if issubclass(kind, enum.Enum | type | ModuleType | np.number | np.bool_):
         _ATOMS.add(kind)
         way = _itself
+    elif issubclass(kind, CopiedOnWrite):
+        way = _copied_on_write
     elif issubclass(kind, tuple) and not kind.__dictoffset__:  # a named tuple
         _TUPLES.add(kind)
         way = _tuple

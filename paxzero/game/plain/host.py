@@ -14,6 +14,9 @@ import numpy as np
 from paxzero.backend.processes import usable_cores
 from paxzero.base.errors import Notice, UserError
 from paxzero.game.module_state import ModuleState, Variable
+from paxzero.game.natural.asking import is_natural
+from paxzero.game.natural.encoding import Encoding
+from paxzero.game.natural.survey import survey
 from paxzero.game.plain import copying
 from paxzero.game.plain.audit import Audit, actions_of, true_description
 from paxzero.game.plain.cloning import clone
@@ -45,11 +48,16 @@ class Host:
     _lock: ClassVar = threading.RLock()
     _pools: ClassVar[dict[Rules, Pool]] = {}  # for the games that were used last
 
-    def __init__(self, game_class: type, arguments: Mapping[str, Any]) -> None:
+    def __init__(
+        self, game_class: type, arguments: Mapping[str, Any], encoding: Encoding | None = None
+    ) -> None:
+        """Natural rules get a new `encoding`, unless a model's is given."""
         before_play = ModuleState(game_class)
+        if encoding is None and is_natural(game_class):
+            encoding = survey(game_class, arguments)
         try:
             with Watched(game_class.__name__):
-                self.rules = rules = Rules(game_class, arguments)
+                self.rules = rules = Rules(game_class, arguments, encoding)
                 self.max_num_steps = rules.count(rules.new_game(), "max_num_steps")
         except UserError:
             raise
@@ -75,11 +83,12 @@ class Host:
 
     def __getstate__(self) -> tuple[Any, ...]:
         """For a published page: what the trial found, and no positions or workers."""
-        return self.rules.game_class, self.rules.arguments, self.max_num_steps, self.costs
+        rules = self.rules
+        return rules.game_class, rules.arguments, rules.encoding, self.max_num_steps, self.costs
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        game_class, arguments, self.max_num_steps, self.costs = state
-        self.rules = Rules(game_class, arguments)
+        *rules, self.max_num_steps, self.costs = state
+        self.rules = Rules(*rules)
         self.module_state, self._may_use_workers = warm_up(self.rules), False
         self._begin()
 
@@ -111,6 +120,7 @@ class Host:
         saved state can refer to it. Of the others, the last 65,536 are kept.
         """
         shared = self.module_state.objects
+        kept = self.rules.adopted(clone(game, shared))
         with self._lock:
             if name is None:
                 origin = next(self._origins)
@@ -120,7 +130,7 @@ class Host:
                 origin = _FIRST_NAMED_ORIGIN + zlib.crc32(name.encode(errors="replace")) % 2**29
                 while self._names.setdefault(origin, name) != name:
                     origin += 1
-            self._starts[origin] = functools.partial(clone, clone(game, shared), shared)
+            self._starts[origin] = functools.partial(clone, kept, shared)
         return origin
 
     def copier(self, start: copying.Maker) -> copying.Copier:

@@ -14,6 +14,8 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.classes import call_with_those_it_takes
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.functional import select_tree
+from paxzero.game.natural.encoding import Encoding
+from paxzero.game.natural.numbered import NumberedGame
 from paxzero.game.plain.audit import actions_of
 from paxzero.game.plain.host import START, UNWANTED, Host
 from paxzero.game.plain.positions import action_dtype
@@ -102,21 +104,33 @@ class HostedGame(Enviroment):
 
     def plain_game(self) -> Any:
         """A new object of the user's own class, in this position."""
+        game = self.hosted_object()
+        return game.own_game() if isinstance(game, NumberedGame) else game
+
+    def hosted_object(self) -> Any:
+        """The same, but for natural rules the `NumberedGame` that holds it."""
         return self.host.game_at(int(self.origin), np.asarray(self.actions))
 
 
-def host_game(game_class: type, arguments: Mapping[str, Any]) -> HostedGame:
+def host_game(
+    game_class: type, arguments: Mapping[str, Any], encoding: Encoding | None = None
+) -> HostedGame:
     """At its start. Games with the same class, arguments and globals share compiled programs."""
-    holder = _latest_class(game_class, json.dumps(arguments, sort_keys=True))
-    if not holder or holder[0].host.changed_variables():
-        holder[:] = [hosted_class(Host(game_class, json.loads(json.dumps(arguments))))]
-    return holder[0]()
+    made = _classes_made(game_class, json.dumps(arguments, sort_keys=True))
+    if any(each.host.changed_variables() for each in made.values()):
+        made.clear()
+    key = encoding and encoding.to_json()
+    if key not in made:
+        host = Host(game_class, json.loads(json.dumps(arguments)), encoding)
+        found = host.rules.encoding
+        made[key] = made.setdefault(found and found.to_json(), hosted_class(host))
+    return made[key]()
 
 
 @functools.lru_cache(maxsize=16)
-def _latest_class(_game_class: type, _arguments: str) -> list[type[HostedGame]]:
-    """A place for it, which is empty at first."""
-    return []
+def _classes_made(_game_class: type, _arguments: str) -> dict[str | None, type[HostedGame]]:
+    """A place for them by their encoding, which is empty at first."""
+    return {}
 
 
 def hosted_class(host: Host) -> type[HostedGame]:
@@ -144,7 +158,7 @@ def _forwarded(hook: str) -> Callable[..., Any]:
 
     def ask(env: HostedGame, *arguments: Any) -> Any:
         with _watched(env):
-            return getattr(env.plain_game(), hook)(*arguments)
+            return getattr(env.hosted_object(), hook)(*arguments)
 
     return ask
 
@@ -154,7 +168,7 @@ def _watched(env: HostedGame) -> Watched:
 
 
 def _render(env: HostedGame, last_action: int | None = None, seat: int = 0) -> str:
-    game = env.plain_game()
+    game = env.hosted_object()
     with _watched(env):
         if not hasattr(game, "render"):
             return str(game)

@@ -52,7 +52,7 @@ def check_other_processes(rules: Rules, state: ModuleState, costs: Costs) -> Non
         return
     affordable = _SECONDS_EACH / max(sum(costs.seconds.values()), 1e-9)
     num_moves = int(min(max(affordable, _FEWEST_MOVES), _MOST_MOVES))
-    request = pickle.dumps((sys.path, game, rules.arguments, num_moves))
+    request = pickle.dumps((sys.path, game, rules.arguments, rules.encoding, num_moves))
     with ThreadPoolExecutor(len(usable_cores())) as threads:
         ask = functools.partial(_ask, request)
         answers = list(threads.map(ask, range(_FEWEST_PROCESSES)))
@@ -111,8 +111,9 @@ def main() -> None:
     """The child's side: it plays seeded random games."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever the rules print is no answer
-    sys.path[:], game, arguments, num_moves = pickle.load(sys.stdin.buffer)
-    rules = Rules(import_class(game) if isinstance(game, str) else pickle.loads(game), arguments)
+    sys.path[:], game, arguments, encoding, num_moves = pickle.load(sys.stdin.buffer)
+    game_class = import_class(game) if isinstance(game, str) else pickle.loads(game)
+    rules = Rules(game_class, arguments, encoding)
     games = _play(rules, num_moves)
     with answers:
         is_repeatable = games == _play(rules, num_moves)

@@ -49,8 +49,9 @@ class Pool:
                 raise
 
     def _hand_over_the_rules(self, way_to_copy: str) -> None:
+        rules = self.rules
         for each in self._workers:
-            each.send((sys.path, self.rules.class_path, self.rules.arguments, way_to_copy))
+            each.send((sys.path, rules.class_path, rules.arguments, rules.encoding, way_to_copy))
         state = ModuleState(self.rules.game_class)
         for each in self._workers:
             if (imported := each.receive()) is None:

@@ -11,6 +11,8 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.game.game_type import read_game_type
+from paxzero.game.natural.encoding import Encoding
+from paxzero.game.natural.numbered import numbered_class
 from paxzero.game.plain import alpha_zero_general, open_spiel
 from paxzero.game.plain_game import NUMERIC_HOOKS, OTHER_HOOKS, PlainGame
 
@@ -22,9 +24,14 @@ _CHANCES = "chance_probabilities"
 class Rules:
     """A class with its arguments. A position's *description* is one record of type `layout`."""
 
-    def __init__(self, game_class: type, arguments: Mapping[str, Any]) -> None:
+    def __init__(
+        self, game_class: type, arguments: Mapping[str, Any], encoding: Encoding | None = None
+    ) -> None:
+        """Natural rules need an `encoding`, and their games are then `NumberedGame`s."""
         self.game_class, self.arguments, self.name = game_class, arguments, game_class.__name__
         self._is_adapted = alpha_zero_general.is_in_its_style(game_class)
+        self.encoding = encoding
+        self._numbered = encoding and numbered_class(game_class, arguments, encoding)
         game = self.new_game()
         self.num_actions = self.count(game, "num_actions")
         self.hooks = [h for h in (*NUMERIC_HOOKS, *OTHER_HOOKS) if callable(getattr(game, h, None))]
@@ -57,10 +64,18 @@ class Rules:
 
     def new_game(self) -> PlainGame:
         """At its start."""
+        if self._numbered:
+            return self._numbered()
         if open_spiel.is_a_user_s_game(self.game_class):
             return open_spiel.adapt(self.game_class, self.arguments)
         game = self.game_class(**self.arguments)
         return alpha_zero_general.adapt(game) if self._is_adapted else game
+
+    def adopted(self, game: PlainGame) -> PlainGame:
+        """An object of the user's class, as these rules take it."""
+        return (
+            self._numbered(game) if self._numbered and isinstance(game, self.game_class) else game
+        )
 
     def count(self, game: PlainGame, method: str) -> int:
         """What `num_actions` or `max_num_steps` gives."""

@@ -39,7 +39,7 @@ def main(status_path: str) -> None:
         row = memoryview(mmap.mmap(status.fileno(), ROW_BYTES)).cast("i")
         status.seek(ROW_BYTES)
         faulthandler.enable(status, all_threads=False)
-        sys.path[:], class_path, arguments, way_to_copy = pickle.load(requests)
+        sys.path[:], class_path, arguments, encoding, way_to_copy = pickle.load(requests)
         try:
             game_class = import_class(class_path)
         except Exception:  # as when its file has been moved or edited since
@@ -49,7 +49,7 @@ def main(status_path: str) -> None:
         with suppress(Exception):  # the parent sees from the digests whether it worked
             restore(pickle.load(requests))
         send(ModuleState(game_class).digests)
-        rules = Rules(game_class, arguments)
+        rules = Rules(game_class, arguments, encoding)
         try:
             state = warm_up(rules)
         except UserError:  # which the parent meets too, if it is ever asked for that line
