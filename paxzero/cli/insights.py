@@ -54,7 +54,8 @@ def main(options: InsightsOptions) -> None:
 
 
 def _read(source: str, model: Model) -> RecordedGames:
-    return sort_records(read_records(Path(source).expanduser(), model.blueprint, model.env), source)
+    entries = read_records(Path(source).expanduser(), model.blueprint, model.env, "boards")
+    return sort_records(entries, source)
 
 
 def _gather(

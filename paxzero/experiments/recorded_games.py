@@ -27,7 +27,7 @@ def sort_records(entries: Iterable[Recorded | UserError], origin: str) -> Record
         if isinstance(entry, UserError):
             warn_of_skipping(f"Skipped {entry}")
             continue
-        *boards, last = entry.history[entry.num_set_up :]
+        *boards, last = entry.game.boards[entry.num_set_up :]
         if entry.totals is None or not boards:
             games.unfinished.append([*boards, last])
         else:
