@@ -1,6 +1,6 @@
 """The Smart Game Format, FF[4]: which game a record is of, and what all games' records share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import jax
@@ -12,7 +12,7 @@ from paxzero.game.compiled_game import Enviroment, has_hook
 from paxzero.notation import sgf_cells, sgf_go
 from paxzero.notation.history import Ending, History
 from paxzero.notation.referee import Board
-from paxzero.notation.sgf_text import damaged, read_lines
+from paxzero.notation.sgf_text import Line, damaged, read_lines
 from paxzero.notation.standard_rules import (
     GO,
     HEX,
@@ -40,13 +40,13 @@ def read_games(
     rules = rules_for_format(path, env, "SGF", *GAME_NUMBERS)
     follow = sgf_go.follow if rules.name == GO else sgf_cells.follow
     results = ResultReader(2, ["sign"], lambda: ("Black", "White"))
-    for origin, nodes in read_lines(path, encoding):
-        if isinstance(nodes, UserError):
-            yield nodes
+    for origin, line in read_lines(path, encoding):
+        if isinstance(line, UserError):
+            yield line
             continue
         try:
-            _check_game(nodes, rules, path)
-            yield follow(nodes, rules, origin, results)
+            _check_game(line, rules, path)
+            yield follow(line, rules, origin, results)
         except UserError as error:
             yield UserError(f"{origin}: {error}")
         except (ValueError, IndexError, TypeError) as error:
@@ -58,10 +58,10 @@ def read(path: Path, env: Enviroment, encoding: str | None = None) -> WrittenGam
     return first_game(read_games(path, env, encoding), path)
 
 
-def _check_game(nodes: Sequence[pysgf.GoNode], rules: StandardRules, path: Path) -> None:
-    root = nodes[0]
+def _check_game(line: Line, rules: StandardRules, path: Path) -> None:
+    root = line.nodes[0]
     if not (number := root.get_property("GM", "").strip()):
-        is_hex = path.suffix.lower() == _LITTLE_GOLEM_S_HEX or sgf_cells.looks_like_hex(nodes)
+        is_hex = path.suffix.lower() == _LITTLE_GOLEM_S_HEX or sgf_cells.looks_like_hex(line)
         number = str(GAME_NUMBERS[HEX if is_hex else GO])
     if number != str(GAME_NUMBERS[rules.name]):
         raise UserError(f"it is a record of another game than {rules.name}.")

@@ -1,5 +1,6 @@
 """Hex and Othello in SGF, where a cell is a letter and a number, and Little Golem's Hex."""
 
+import functools
 import re
 import string
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from paxzero.base.errors import UserError
 from paxzero.kit.board_text import write_board
 from paxzero.notation.history import History
 from paxzero.notation.result_text import states_nothing
-from paxzero.notation.sgf_text import game_info
+from paxzero.notation.sgf_text import Line, game_info
 from paxzero.notation.standard_rules import HEX, StandardRules
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.written_game import WrittenGame
@@ -23,9 +24,9 @@ _CONCESSIONS = ("resign", "forfeit")
 _TWO_LETTERS = re.compile("[a-z]{2}")
 
 
-def looks_like_hex(nodes: Sequence[pysgf.GoNode]) -> bool:
+def looks_like_hex(line: Line) -> bool:
     """For a record that does not name its game, as Little Golem's do not."""
-    moves = _moves(nodes)
+    nodes, moves = line.nodes, _moves(line)
     is_from_little_golem = "littlegolem" in game_info(nodes, "SO")
     event = re.match(r"([a-z]+)[0-9]*\.", game_info(nodes, "EV"))  # such as hex.ch.32.2.1
     if event and (event[1] == "hex" or is_from_little_golem):
@@ -36,11 +37,10 @@ def looks_like_hex(nodes: Sequence[pysgf.GoNode]) -> bool:
     )
 
 
-def follow(
-    nodes: Sequence[pysgf.GoNode], rules: StandardRules, origin: str, results: ResultReader
-) -> WrittenGame:
+def follow(line: Line, rules: StandardRules, origin: str, results: ResultReader) -> WrittenGame:
     """One game's main line. Black is the first player."""
-    moves, stones, result = _moves(nodes), _set_up_stones(nodes, rules), game_info(nodes, "RE")
+    nodes, moves = line.nodes, _moves(line)
+    stones, result = _set_up_stones(nodes, rules), game_info(nodes, "RE")
     if moves and _TWO_LETTERS.fullmatch(moves[0][1]) and rules.name == HEX and stones is None:
         # Little Golem marks the first player's moves W, though PB and RE[B] are that player's.
         moves = [(colour ^ moves[0][0], text) for colour, text in moves]
@@ -65,16 +65,12 @@ def follow(
     return WrittenGame(position, {}, StatedResult.of(result, (), results))
 
 
-def _moves(nodes: Sequence[pysgf.GoNode]) -> list[tuple[int, str]]:
+def _moves(line: Line) -> list[tuple[int, str]]:
     """Each with its colour, 0 for Black."""
-    return [
-        (colour, text.strip().lower())
-        for node in nodes
-        for colour, letter in enumerate(_COLOURS)
-        for text in node.properties.get(letter, ())
-    ]
+    return [(int(colour == "W"), text.lower()) for colour, text in line.moves]
 
 
+@functools.lru_cache(4096)
 def _cell(text: str) -> str:
     """Such as d3, also for two letters as Go has them."""
     is_two_letters = _TWO_LETTERS.fullmatch(text)

@@ -1,5 +1,6 @@
 """Go in SGF: its points, set-up stones, handicap and komi."""
 
+import functools
 import itertools
 import math
 import re
@@ -11,11 +12,8 @@ import pysgf
 from paxzero.base.errors import UserError
 from paxzero.notation.history import History, moves_of
 from paxzero.notation.result_text import normalized
-from paxzero.notation.sgf_text import game_info
-from paxzero.notation.standard_rules import (
-    StandardRules,
-    standard_rules,
-)
+from paxzero.notation.sgf_text import Line, game_info
+from paxzero.notation.standard_rules import StandardRules, standard_rules
 from paxzero.notation.stated_results import ResultReader, StatedResult
 from paxzero.notation.written_game import WrittenGame
 from paxzero.notation.written_moves import HAND_OVER, WrittenPosition, format_move
@@ -30,12 +28,11 @@ _KOMI = re.compile(
 _KOMI_UNIT = re.compile(r"([目집点點子]|points?|pts?\.?|moku|komi|stones?)?[半반]?")
 
 
-def follow(
-    nodes: Sequence[pysgf.GoNode], rules: StandardRules, origin: str, results: ResultReader
-) -> WrittenGame:
+def follow(line: Line, rules: StandardRules, origin: str, results: ResultReader) -> WrittenGame:
     """One game. Stones that are set up become moves, each with its turn handed over."""
-    root, size = nodes[0], rules.size or 0
-    _check_handicap(nodes)
+    nodes, size = line.nodes, rules.size or 0
+    placed = _set_up_stones(nodes, size)
+    _check_handicap(nodes[0].handicap, [*placed, *line.moves])
     moves: list[str] = []
     starts: list[int] = []
 
@@ -45,25 +42,22 @@ def follow(
         elif moves[-2:] == ["pass"] * 2:  # play went on after two passes
             moves.extend([HAND_OVER] * 2)
 
-    for node in nodes:
-        if node.clear_placements or (starts and node.placements):
-            raise UserError("it adds or removes stones in mid-game, which no move can do.")
-        for point in (*node.get_list_property("B", []), *node.get_list_property("W", [])):
-            if len(point.strip()) > 2:  # the parser would read its first two letters
-                raise UserError(f"move {len(starts) + 1}, {point[:20]!r}, is not a point.")
-        placements = sorted(set(node.placements), key=repr)
-        for index, move in enumerate(placements + node.moves):
-            if move.coords and not all(0 <= number < size for number in move.coords):
-                raise UserError(f"move {len(starts) + 1} is off the board.")
-            give_turn(move.player)
-            starts += [len(moves)] * (index >= len(placements))
-            moves.append(move.gtp())
-        if len(moves) > _MAX_MOVES:
-            raise UserError(f"it has more than the limit of {_MAX_MOVES:,} moves.")
+    for colour, point in placed:
+        give_turn(colour)
+        moves.append(point)
+    for colour, text in line.moves:
+        give_turn(colour)
+        starts.append(len(moves))
+        try:
+            moves.append(_point(text, size))
+        except UserError as error:
+            raise UserError(f"move {len(starts)}{error}") from None
+    if len(moves) > _MAX_MOVES:
+        raise UserError(f"it has more than the limit of {_MAX_MOVES:,} moves.")
     if to_move := nodes[-1].get_property("PL", "").strip().upper():
         give_turn("W" if to_move in ("W", "2") else "B")
     elif moves and not starts:
-        give_turn(root.initial_player)
+        give_turn(nodes[0].initial_player)
     names = {"black": game_info(nodes, "PB"), "white": game_info(nodes, "PW")}.items()
     # RE[B] is Black's win, even against a player called B.
     result = StatedResult.of(game_info(nodes, "RE"), (n for n in names if len(n[1]) > 1), results)
@@ -71,11 +65,37 @@ def follow(
     return WrittenGame(position, _komi(nodes), result, starts[0] if starts else len(moves))
 
 
-def _check_handicap(nodes: Sequence[pysgf.GoNode]) -> None:
+@functools.lru_cache(4096)
+def _point(text: str, size: int) -> str:
+    """In GTP's form. The message of a UserError is to follow the move's number."""
+    if len(text) > 2:  # the parser would read its first two letters
+        raise UserError(f", {text[:20]!r}, is not a point.")
+    move = pysgf.Move.from_sgf(text, (size, size))
+    if not _is_on_the_board(move, size):
+        raise UserError(" is off the board.")
+    return move.gtp()
+
+
+def _is_on_the_board(move: pysgf.Move, size: int) -> bool:
+    return all(0 <= number < size for number in move.coords or ())
+
+
+def _set_up_stones(nodes: Sequence[pysgf.GoNode], size: int) -> list[tuple[str, str]]:
+    """Each with its colour."""
+    stones, has_moved = list[pysgf.Move](), False
+    for node in nodes:
+        if node.clear_placements or (has_moved and node.placements):
+            raise UserError("it adds or removes stones in mid-game, which no move can do.")
+        stones += sorted(set(node.placements), key=repr)
+        has_moved |= not node.properties.keys().isdisjoint(_COLOURS)
+    if not all(_is_on_the_board(stone, size) for stone in stones):
+        raise UserError("a stone that it sets up is off the board.")
+    return [(stone.player, stone.gtp()) for stone in stones]
+
+
+def _check_handicap(count: int, stones: Sequence[tuple[str, str]]) -> None:
     """HA only counts the stones. Servers differ in where they put them."""
-    count = nodes[0].handicap
-    stones = (stone for node in nodes for stone in node.move_with_placements)
-    placed = len(list(itertools.takewhile(lambda stone: stone.player == "B", stones)))
+    placed = len(list(itertools.takewhile(lambda stone: stone[0] == "B", stones)))
     if count > 1 and placed < 2:
         raise UserError(
             f"it has a handicap of {count}, but does not say where those stones are. Add them "

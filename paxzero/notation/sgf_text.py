@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pysgf
 
@@ -21,9 +22,20 @@ _ROOT = re.compile(r"\(\s*+;\s*+(?:FF|GM)\[\d+\]")  # only a game begins so, and
 _PARENTHESIS = re.compile(r"(?:[^\[()]++|\[(?:[^\]\\]++|\\.)*+\])*+([()])", re.DOTALL)
 _MOVE = re.compile(r";\s*+[BW]\[")
 _GAME_INFO = {"RE", "PB", "PW"}
+_VALUE = r"\[(?:[^\]\\]++|\\.)*+\]"
+_ROOT_NODE = re.compile(rf"\(\s*+;(?:[^;\[()]++|{_VALUE})*+", re.DOTALL)
+# With no more than a comment and the clocks
+_BARE_MOVE = re.compile(
+    rf";\s*+([BW])\[([\w-]*+)\]\s*+(?:(?:C|[BW]L|O[BW]){_VALUE}\s*+)*+", re.DOTALL
+)
+_BARE_MOVES = re.compile(rf"(?:{_BARE_MOVE.pattern})+\)", re.DOTALL)
 
-Line = list[pysgf.GoNode]
-"""The nodes of one game, from the root."""
+
+class Line(NamedTuple):
+    """One game."""
+
+    nodes: list[pysgf.GoNode]  # from the root. An empty one may stand for a run of bare moves.
+    moves: list[tuple[str, str]]  # all of them, each with its colour, B or W
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, Line | UserError]]:
@@ -33,7 +45,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, L
     for number, tree in enumerate(trees, start=1):
         origin = f"{path}, game {number}" if len(trees) > 1 else str(path)
         try:
-            lines = _games_in(_parse(tree, origin, doubt))
+            lines = _lines_in(tree, origin, doubt)
         except UserError as error:
             yield origin, error
             continue
@@ -83,9 +95,23 @@ def _split(text: str) -> Iterator[str]:
         yield text[position:]
 
 
-def _parse(tree: str, origin: str, doubt: str) -> pysgf.GoNode:
+def _lines_in(tree: str, origin: str, doubt: str) -> list[Line]:
+    """Most games are a root and then only moves, over which the parser would be slow."""
     if len(tree) > _MAX_GAME:
         raise UserError(f"{origin} is larger than the limit of 256 KiB for a game.")
+    if (root := _ROOT_NODE.match(tree)) and _BARE_MOVES.fullmatch(tree, root.end()):
+        nodes = [_parse(f"{root[0]})", origin, doubt), pysgf.GoNode()]
+        return [Line(nodes, _moves_in(nodes) + _BARE_MOVE.findall(tree, root.end()))]
+    return [Line(nodes, _moves_in(nodes)) for nodes in _games_in(_parse(tree, origin, doubt))]
+
+
+def _moves_in(nodes: Sequence[pysgf.GoNode]) -> list[tuple[str, str]]:
+    return [
+        (c, text.strip()) for node in nodes for c in "BW" for text in node.properties.get(c, ())
+    ]
+
+
+def _parse(tree: str, origin: str, doubt: str) -> pysgf.GoNode:
     try:
         if not tree.startswith("("):
             raise pysgf.ParseError(f"expected '(' at {tree[:25]!r}")
@@ -96,7 +122,7 @@ def _parse(tree: str, origin: str, doubt: str) -> pysgf.GoNode:
         raise damaged(origin, error) from None
 
 
-def _games_in(root: pysgf.GoNode) -> list[Line]:
+def _games_in(root: pysgf.GoNode) -> list[list[pysgf.GoNode]]:
     """The main line, and each branch with players or a result of its own, as merged games have."""
     ends, waiting = [], [(root, True)]
     while waiting:
