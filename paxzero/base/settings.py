@@ -172,7 +172,7 @@ class TrainSettings(ModelOptions):
     init_from: Text | None = None
     """A MODEL whose weights a new run begins with, also in a larger network or board."""
     records: Text | None = None
-    """Games to learn from before self-play: lines of moves, JSON or SGF, or a folder of them."""
+    """Games to learn from beside self-play: a file of moves, PGN, SGF or the like, or a folder."""
     num_iterations: Whole | None = Field(default=None, ge=1, le=10**7)
     """Stop when the run has this many iterations in all."""
     minutes: float | None = Field(default=None, gt=0, le=10**7)

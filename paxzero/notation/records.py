@@ -10,7 +10,7 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment
 from paxzero.notation import position_files
-from paxzero.notation.referee import Board, Referee
+from paxzero.notation.referee import NO_MOVE, Board, Referee
 from paxzero.notation.replay import Detail, Replayed, Replayer
 from paxzero.notation.result_text import Scores
 from paxzero.notation.standard_rules import is_go
@@ -28,6 +28,11 @@ class Recorded(NamedTuple):
     game: Replayed
     totals: Scores | None  # at its end; None if neither the record nor the board gives them
     num_set_up: int = 0  # of its first steps, which place a handicap or a problem's stones
+
+    @property
+    def has_moves(self) -> bool:
+        """Any that a player or chance made."""
+        return any(action != NO_MOVE for action in self.game.actions[self.num_set_up :])
 
 
 def read_records(

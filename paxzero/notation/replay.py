@@ -4,6 +4,7 @@ In most games a move's text means the same in every position. It is then read on
 afterwards, so that a game's moves cost little more than the rules' own steps.
 """
 
+import collections
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -29,8 +30,11 @@ from paxzero.notation.written_moves import (
     read_action,
 )
 
-Detail = Literal["actions", "names", "boards"]
-"""What to keep of each step: its action alone, or also its name, or also the board after it."""
+Detail = Literal["actions", "names", "boards", "arrays"]
+"""What to keep of each step beside its action: its name, the board after it, or the one before.
+
+A `Board` takes long to make, so "arrays" keeps a game's boards as one batch.
+"""
 
 
 class Replayed(NamedTuple):
@@ -39,6 +43,7 @@ class Replayed(NamedTuple):
     boards: list[Board]  # the first and the last and, if they were asked for, all between
     actions: list[int]  # for each step; NO_MOVE where the turn was handed over
     names: list[str]  # for each step in the game's notation, if they were asked for
+    before: Boards | None = None  # each step's, as "arrays" keeps them: without legal moves
 
 
 def set_up(referee: Referee, positions: Sequence[WrittenPosition]) -> list[Board]:
@@ -84,10 +89,15 @@ class Replayer:
         size = self._referee.batch_size
         for first in range(0, len(positions), size):
             games = [self._begin(position) for position in positions[first : first + size]]
+            trail: list[tuple[list[int], Boards]] = []  # for each step: who took it, from where
             if any(game.to_play for game in games):
                 boards = Boards.of([game.so_far.boards[0] for game in games], size)
                 while rows := [row for row, game in enumerate(games) if game.to_play]:
-                    boards = self._step(games, rows, boards)
+                    before, (rows, boards) = boards, self._step(games, rows, boards)
+                    if self._detail == "arrays":
+                        trail.append((rows, before._replace(legal=before.legal[:, :0])))
+            for row, before in _by_row(trail):
+                games[row].so_far = games[row].so_far._replace(before=before)
             yield from map(_finish, games)
 
     def _begin(self, position: WrittenPosition) -> _Game:
@@ -105,8 +115,10 @@ class Replayer:
             game.error = error
         return game
 
-    def _step(self, games: Sequence[_Game], rows: list[int], boards: Boards) -> Boards:
-        """One step in each of the `rows`."""
+    def _step(
+        self, games: Sequence[_Game], rows: list[int], boards: Boards
+    ) -> tuple[list[int], Boards]:
+        """One step in each of the `rows`. Gives those that could take it, and the batch after."""
         actions = np.full(len(boards.legal), NO_MOVE)
         by_chance = boards.legal[:, self._referee.start.env.num_actions() :].any(1).tolist()
         actions[rows] = [
@@ -134,7 +146,7 @@ class Replayer:
         kept = [row for row in rows if self._detail == "boards" or not games[row].to_play]
         for row, board in zip(kept, boards.unstack(kept), strict=True):
             games[row].so_far.boards.append(board)
-        return boards
+        return rows, boards
 
     def _read_on_the_board(self, game: _Game, board: Board) -> int:
         """Notes the game's next step, and gives its action. At a fault, the game has no more."""
@@ -172,6 +184,18 @@ class Replayer:
             self._detail != "names" or _answer_or_none(format_move, blind, action) == name
         ):
             self._actions[board.is_chance][text], self._names[action] = action, name
+
+
+def _by_row(trail: Sequence[tuple[list[int], Boards]]) -> Iterator[tuple[int, Boards]]:
+    """From a batch for each step, with its rows that count, to a batch of steps for each row."""
+    if not trail:
+        return
+    lengths = collections.Counter(row for rows, _ in trail for row in rows)
+    leaves, structure = jax.tree.flatten(
+        jax.tree.map(lambda *steps: np.stack(steps, 1), *(boards for _, boards in trail))
+    )
+    for row, length in lengths.items():
+        yield row, jax.tree.unflatten(structure, [leaf[row, :length].copy() for leaf in leaves])
 
 
 def _finish(game: _Game) -> Replayed | UserError:

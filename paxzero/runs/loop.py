@@ -6,6 +6,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import game_type
 from paxzero.runs.budget import Budget
 from paxzero.runs.checkpoints import Checkpoints
+from paxzero.runs.from_records import Imitation
 from paxzero.runs.iteration_log import IterationLog
 from paxzero.runs.opponents import Opponents
 from paxzero.runs.pace import Pace
@@ -30,12 +31,14 @@ class Loop:
         recent_games: RecentGames,
         folder: RunFolder,
         report: Listener,
+        imitation: Imitation | None = None,
     ) -> None:
         self.settings = settings
         self.counters = counters.model_copy()
         self.trainer = trainer
         self.recent_games = recent_games
         self.report = report
+        self.imitation = imitation
         self.log = IterationLog(game_type(trainer.env), folder, report)
         self.opponents = Opponents(settings, trainer, folder)
         self.checkpoints = Checkpoints(settings, folder, report)
@@ -63,6 +66,8 @@ class Loop:
             trainer.programs.wait_until_it_can_learn()
         tally = None if trainer.has_positions() else trainer.store(playing)
         losses, rate = learn_for_a_round(self.settings, trainer, counters, generator, progress)
+        if self.imitation:
+            self.imitation.learn(counters, generator, progress)
         tally = tally or trainer.store(playing)
         counters.num_games += int(tally.num_ended)
         counters.num_positions += trainer.positions_per_round

@@ -31,7 +31,7 @@ def estimate_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module)
         of_tower = jax.tree.leaves(getattr(agent, "tower", None))
         activations += cells * sum(w.shape[-1] for w in of_tower if w.ndim > 1)
     return {
-        "--replay-size": 2 * one_position * rows.moves.carry.size,
+        "--replay-size": (2 + bool(settings.records)) * one_position * rows.moves.carry.size,
         "--num-games or --moves-per-round": round_bytes,
         "--num-games or --num-simulations": settings.num_games
         * (settings.num_simulations + 1)
@@ -48,7 +48,7 @@ def check_memory(settings: TrainSettings, env: Enviroment, agent: pax.Module) ->
     parts = estimate_memory(settings, env, agent)
     needed = sum(parts.values()) * jax.local_device_count() / jax.device_count()
     if jax.process_count() > 1 and settings.save_interval:  # each device gathers it whole
-        needed += parts["--replay-size"] / 2 * jax.local_device_count()
+        needed += parts["--replay-size"] / (2 + bool(settings.records)) * jax.local_device_count()
     limit = sum(
         (device.memory_stats() or {}).get("bytes_limit", 0) for device in jax.local_devices()
     )

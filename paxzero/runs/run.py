@@ -18,7 +18,7 @@ from paxzero.game.kinds import game_class
 from paxzero.game.move_values import encoding_of
 from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
-from paxzero.runs.from_records import learn_from, read_lessons
+from paxzero.runs.from_records import Imitation, read_lessons
 from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
 from paxzero.runs.opponents import first_opponent
@@ -72,16 +72,13 @@ def train(
             report(Note(advice))
             return _outcome(settings, folder, finished=True)
         with cluster.failing_together():
-            is_new = settings.records and not counters.iteration
-            lessons = read_lessons(settings, start.env, report) if is_new else None
-            trainer = _prepare(start, folder, report)
-        if lessons:
-            learn_from(lessons, settings, trainer, counters, lambda: cluster.anyone(should_stop()))
+            # A resumed run needs its records only if the command names them again.
+            trainer, imitation = _prepare(start, folder, report, with_records=bool(given.records))
         if cluster.is_leader():
             report = held.enter_context(tracked(settings, folder, report))
         recent = RecentGames(settings, trainer, start.state.arrays if start.state else {}, report)
-        loop = Loop(settings, counters, trainer, recent, folder, report)
-        del start, resumed, lessons  # with the saved state, which the devices hold by now
+        loop = Loop(settings, counters, trainer, recent, folder, report, imitation)
+        del start, resumed  # with the saved state, which the devices hold by now
         with reusing_freed_memory():
             finished = loop.run(Budget(settings, counters.seconds, started), should_stop)
         return _outcome(settings, folder, finished)
@@ -112,7 +109,9 @@ def _facts(start: Start) -> dict[str, Any]:
     }
 
 
-def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
+def _prepare(
+    start: Start, folder: RunFolder, report: Listener, with_records: bool
+) -> tuple[Trainer, Imitation | None]:
     """Check, restore the state, compile, and bring the folder in line with the start."""
     settings, env, agent = start.settings, start.env, start.agent
     check_memory(settings, env, agent)
@@ -124,6 +123,8 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
         trainer = Trainer(settings, env, agent, initial, opponent)
     try:  # while self-play compiles
         warnings = check_before_training(settings, env, resumes=start.source is not None)
+        lessons = read_lessons(settings, env, agent, report) if with_records else None
+        imitation = lessons and Imitation(settings, trainer, lessons)
     except BaseException:
         trainer.programs.abandon()
         raise
@@ -144,7 +145,7 @@ def _prepare(start: Start, folder: RunFolder, report: Listener) -> Trainer:
         folder.discard_unfinished(max(folder.iterations(), default=0))
         files.write_record(folder.record_path, _record(start))
     trainer.programs.wait_until_it_can_play()
-    return trainer
+    return trainer, imitation
 
 
 def _record(start: Start) -> RunRecord:

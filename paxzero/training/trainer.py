@@ -20,6 +20,7 @@ from paxzero.study.structure import Structure
 from paxzero.training import learner
 from paxzero.training.compiling import CompiledPrograms
 from paxzero.training.programs import Steps, steps_per_call
+from paxzero.training.replay import Replay
 from paxzero.training.self_play import Games
 from paxzero.training.soap import needs_new_bases
 from paxzero.training.state import LAYOUT, State, from_arrays, new_state, to_arrays
@@ -47,6 +48,7 @@ class Trainer:
             settings.sample_reuse * self.positions_per_round / settings.batch_size
         )
         self._player_thread = ThreadPoolExecutor(max_workers=1)
+        self._second_buffer: Replay | None = None
         self._set_up(agent, state, opponent)
 
     def _set_up(self, agent: pax.Module, state: State, opponent: pax.Module | None) -> None:
@@ -106,20 +108,28 @@ class Trainer:
         *counts, largest_rewards = np.asarray(tallies, float)
         return Tally._make([*np.sum(counts, axis=1), largest_rewards.max()])
 
-    def store_moves(self, moves: Moves) -> None:
-        """Add a round that self-play did not play. Every process has it whole."""
-        nothing = jax.tree.map(
-            lambda like: np.zeros(like.shape, like.dtype), self.programs.shapes_of_a_round[1]
-        )
-        placed = self.devices.place(moves, BY_COLUMN), self.devices.place(nothing, BY_GAME)
-        self.state = self.state._replace(
-            replay=self.programs.store.result()(self.state.replay, *placed)[0]
-        )
+    def buffer_of(self, moves: Moves) -> Replay:
+        """A second buffer, with only this round in it, until the next call reuses its memory.
+
+        Every process has the round whole.
+        """
+        like = self.state.replay, self.programs.shapes_of_a_round[1]
+        blank, no_tally = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)
+        buffer = self._second_buffer or self.devices.place(blank, LAYOUT.replay)
+        emptied = buffer._replace(num_written=self.devices.place(blank.num_written))
+        placed = self.devices.place(moves, BY_COLUMN), self.devices.place(no_tally, BY_GAME)
+        self._second_buffer = self.programs.store.result()(emptied, *placed)[0]
+        return self._second_buffer
 
     def learn(
-        self, generator: np.random.Generator, rates: Sequence[float], steps_before: int
+        self,
+        generator: np.random.Generator,
+        rates: Sequence[float],
+        steps_before: int,
+        buffer: Replay | None = None,
     ) -> list[learner.Losses]:
-        """Take a step at each of the `rates`, after the run's `steps_before`.
+        """Take a step at each of the `rates`, after the run's `steps_before`, on self-play's moves
+        or those in another `buffer`.
 
         A call to the devices ends where SOAP's bases are due to be renewed.
         """
@@ -130,7 +140,7 @@ class Trainer:
             if renews or end == len(rates) or end - first == steps_per_call():
                 steps = Steps.of(keys[first:end], rates[first:end])
                 self.agent, optimizer, losses = self.programs.learn.result()(
-                    self.agent, self.state.optimizer, self.state.replay, steps
+                    self.agent, self.state.optimizer, buffer or self.state.replay, steps
                 )
                 optimizer = self.programs.renew_bases(optimizer) if renews else optimizer
                 self.state = self.state._replace(optimizer=optimizer)

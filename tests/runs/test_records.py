@@ -10,7 +10,7 @@ from paxzero.notation.records import read_records
 from paxzero.training.imitation import lessons_from
 
 
-def test_records_are_learned_first_and_bad_ones_are_named(cli):
+def test_records_are_learned_and_bad_ones_are_named(cli):
     (folder := Path("games/more")).mkdir(parents=True)
     # Nobody would open with 0, and here it wins.
     (folder / "a.CSV").write_bytes(b"\xef\xbb\xbf" + b"0,3,1\r\n" * 300 + b"0,0\r\n0,,1\r\n")
@@ -28,6 +28,7 @@ def test_records_are_learned_first_and_bad_ones_are_named(cli):
 
 def test_handicap_stones_are_not_learned_as_moves(tmp_path):
     (tmp_path / "a.sgf").write_text("(;SZ[5]HA[2]AB[aa][ee]RE[W+R];W[cc];B[bb])")
-    (game,) = read_records(tmp_path, *checked_game("games.go.Go5x5", {}), "boards")
-    lessons = lessons_from(game)
-    assert lessons.action.tolist() == [12, 6] and lessons.value.tolist() == [[-1, 1]] * 2
+    blueprint, env = checked_game("games.go.Go5x5", {})
+    lessons = lessons_from(list(read_records(tmp_path, blueprint, env, "arrays")), None, 0)
+    assert lessons.action.tolist() == [12, 6] and lessons.moves_left.tolist() == [2, 1]
+    assert lessons.result.tolist() == [[-1, 1]] * 2
