@@ -161,7 +161,7 @@ class TrainSettings(ModelOptions):
 
     EVERYDAY = (
         *("game", "game_args", "minutes", "num_iterations", "seed", "agent", "agent_args"),
-        *("save_path", "resume_from", "init_from", "records", "keep_newest"),
+        *("save_path", "resume_from", "init_from", "records", "openings", "keep_newest"),
         *("tensorboard", "wandb", "skip_check"),
     )
 
@@ -173,6 +173,8 @@ class TrainSettings(ModelOptions):
     """A MODEL whose weights a new run begins with, also in a larger network or board."""
     records: Text | None = None
     """Games to learn from beside self-play: a file of moves, PGN, SGF or the like, or a folder."""
+    openings: Text | None = None
+    """Positions to begin self-play's games from, as lines of moves or as boards; or none."""
     num_iterations: Whole | None = Field(default=None, ge=1, le=10**7)
     """Stop when the run has this many iterations in all."""
     minutes: float | None = Field(default=None, gt=0, le=10**7)

@@ -103,6 +103,7 @@ def game_defaults(env: Enviroment) -> TrainSettings:
             "seed",
             "init_from",
             "records",
+            "openings",
             *PER_COMMAND,
         }:
             raise UserError(f"{name} is for the command to choose, not the game.")

@@ -22,7 +22,7 @@ from paxzero.training.replay import position_bytes
 _USUAL_STEP_SECONDS = 50e-6
 _LISTS_PAY_FROM = 3  # actions for each entry
 _LONG_OVER_MEAN = 3
-_MAY_BE_NONE = ("opponent", "wandb", "optimizer")
+_MAY_BE_NONE = ("opponent", "openings", "wandb", "optimizer")
 _TEXTBOOK = {
     "num_simulations": 48,
     "td_lambda": 1,

@@ -18,7 +18,7 @@ from paxzero.study.fingerprint import fingerprint_source
 _UNREMARKABLE = ("num_iterations", "minutes", *PER_COMMAND)
 _OF_THE_EXPERIMENT = ("seed", "method", "init_from")
 # Somebody else's model must not decide where data is sent, or what is deleted.
-_OF_THE_FOLDER = ("tensorboard", "wandb", "keep_newest", "records")
+_OF_THE_FOLDER = ("tensorboard", "wandb", "keep_newest", "records", "openings")
 
 
 def choose_folder(given: TrainSettings, resumed: StoredModel | None) -> RunFolder:

@@ -18,6 +18,7 @@ from paxzero.game.kinds import game_class
 from paxzero.game.move_values import encoding_of
 from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
+from paxzero.runs.from_openings import read_openings, without_lost_games
 from paxzero.runs.from_records import Imitation, read_lessons
 from paxzero.runs.loop import Loop
 from paxzero.runs.memory import check_memory
@@ -116,11 +117,13 @@ def _prepare(
     settings, env, agent = start.settings, start.env, start.agent
     check_memory(settings, env, agent)
     opponent = first_opponent(settings, agent)
+    openings = read_openings(settings, env, report)
     with explained_by_the_checker(settings, env):
         initial, unfit = state.new_state(settings, env, agent), list[str]()
         if start.state:
-            initial, unfit = state.from_arrays(initial, start.state.arrays)
-        trainer = Trainer(settings, env, agent, initial, opponent)
+            saved = without_lost_games(start.state.arrays, env, openings)
+            initial, unfit = state.from_arrays(initial, saved)
+        trainer = Trainer(settings, env, agent, initial, opponent, openings)
     try:  # while self-play compiles
         warnings = check_before_training(settings, env, resumes=start.source is not None)
         lessons = read_lessons(settings, env, agent, report) if with_records else None

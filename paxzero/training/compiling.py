@@ -15,6 +15,7 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.backend.processes import usable_cores
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.game.positions import Positions
 from paxzero.training import programs
 from paxzero.training.soap import OptimizerState, with_new_bases
 from paxzero.training.state import State
@@ -37,6 +38,7 @@ class CompiledPrograms:
         agent: pax.Module,
         state: State,
         opponent: pax.Module | None,
+        openings: Positions | None,
     ) -> None:
         self._threads = ThreadPoolExecutor(max_workers=5)
         self._first: list[Future[Any]] = []
@@ -44,7 +46,7 @@ class CompiledPrograms:
         key = np.zeros(2, np.uint32)
 
         play = programs.playing(devices, settings, env, agent)
-        self.play = self._compile(play, agent, opponent, state.games, key)
+        self.play = self._compile(play, agent, opponent, state.games, key, openings)
         self._first = [self.play]
         learn = programs.learning(devices, settings, env, agent)
         steps = programs.Steps.of(key[None], [0])
@@ -53,7 +55,7 @@ class CompiledPrograms:
         if not settings.optimizer:
             self._new_bases = self._compile(devices.jit(with_new_bases, COPIED), state.optimizer)
         self._libraries = ThreadpoolController()  # LAPACK is loaded by now
-        _, moves, tally = play.eval_shape(agent, opponent, state.games, key)
+        _, moves, tally = play.eval_shape(agent, opponent, state.games, key, openings)
         self.shapes_of_a_round = moves, tally
         self.store = self._compile(programs.storing(devices, env), state.replay, moves, tally)
         if settings.eval_interval or settings.gate:

@@ -25,16 +25,20 @@ _STEPS_PER_CALL_ON_A_GPU = 64
 
 
 def playing(devices: Devices, settings: TrainSettings, env: Enviroment, like: pax.Module) -> Any:
-    """(agent, opponent, games, key) to the games, their moves, and a tally [devices]."""
+    """(agent, opponent, games, key, openings) to the games, their moves, and a tally [devices]."""
 
-    def play(agent: pax.Module, opponent: pax.Module | None, games: Games, key: jax.Array) -> Any:
+    def play(
+        agent: pax.Module, opponent: pax.Module | None, games: Games, key: jax.Array, openings: Any
+    ) -> Any:
         agent, opponent = (at_its_precision(settings, network) for network in (agent, opponent))
         with product_precision(settings):
-            games, moves, tally = play_round(settings, env, agent, games, own_key(key), opponent)
+            games, moves, tally = play_round(
+                settings, env, agent, games, own_key(key), opponent, openings
+            )
         return games, moves, jax.tree.map(lambda number: number[None], tally)
 
     outputs = (BY_GAME, BY_COLUMN, BY_GAME)
-    on_each = devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED), outputs)
+    on_each = devices.on_each(play, (COPIED, COPIED, BY_GAME, COPIED, BY_GAME), outputs)
     return devices.jit(on_each, outputs, with_ynnpack=suits_ynnpack(settings, like))
 
 

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
-from paxzero.game.compiled_game import Enviroment, game_type, num_outcomes
+from paxzero.game.compiled_game import Enviroment, game_type, has_hook, num_outcomes
 from paxzero.game.move_lists import MoveList, list_moves
 from paxzero.game.networks import quickest_form
 from paxzero.game.positions import (
@@ -27,6 +28,8 @@ from paxzero.training.exploration import Noise
 from paxzero.training.game_lines import GameLines, no_lines
 from paxzero.training.tally import Outcomes, Tally, outcomes_of, tally_of
 from paxzero.training.targets import Moves
+
+_GAMES_FOR_ONE_FROM_THE_START = 8
 
 
 class Games(NamedTuple):
@@ -56,14 +59,23 @@ def play_round(
     games: Games,
     key: jax.Array,
     opponent: pax.Module | None = None,
+    openings: Positions | None = None,
 ) -> tuple[Games, Moves, Tally]:
-    """Make `moves_per_round` moves in each game. Returns the games, and what is to be learned."""
+    """Make `moves_per_round` moves in each game. Returns the games, and what is to be learned.
+
+    `openings` has a position for each game's place, in which new games there begin.
+    """
     agent, count, length = (
         quickest_form(agent),
         len(games.lines.current),
         list_length(settings, env),
     )
     start = start_positions(env, count, in_self_play=True)
+    first_seat = seats(start)[0]
+    if openings is not None:
+        start = _with_openings(start, openings)
+        is_new = (games.positions.num_moves == 0) & ~games.fork.is_here
+        games = games._replace(positions=select_positions(is_new, start, games.positions))
 
     def play_move(games: Games, noise: Noise) -> tuple[Games, Any]:
         positions = games.positions
@@ -78,7 +90,9 @@ def play_round(
         played = targets.Played(positions, moves, result, entry, step, ended, by_novice)
         record = targets.record(settings, env, agent, played, games.fork.is_here)
 
-        lines = games.lines.with_move(positions.num_moves, move)
+        # A line is replayed from the game's own start.
+        kept = move if openings is None else jnp.where(_keeps_the_start(count), move, -1)
+        lines = games.lines.with_move(positions.num_moves, kept)
         fork = branching.consider(
             settings, games.fork, positions, moves, result.value, noise.for_forks
         )
@@ -92,7 +106,19 @@ def play_round(
     if moves.cells is not None:
         moves, outcomes, settled = _close_cells(settings, agent, games.positions, moves, outcomes)
         games = _restart(settings, games, settled, start, jax.tree.map(lambda n: n[-1], noise))
-    return games, moves, tally_of(outcomes, first_seat=seats(start)[0])
+    return games, moves, tally_of(outcomes, first_seat)
+
+
+def _with_openings(start: Positions, openings: Positions) -> Positions:
+    if has_hook(start.env, "for_self_play"):
+        openings = openings._replace(env=jax.vmap(lambda env: env.for_self_play())(openings.env))
+    openings = jax.tree.map(lambda leaf, like: leaf.astype(like.dtype), openings, start)
+    return select_positions(jnp.asarray(_keeps_the_start(len(start.num_moves))), start, openings)
+
+
+def _keeps_the_start(count: int) -> np.ndarray:
+    """bool[count]: a few games ignore the openings, so that the agent can play a whole game."""
+    return np.arange(count) % _GAMES_FOR_ONE_FROM_THE_START == _GAMES_FOR_ONE_FROM_THE_START - 1
 
 
 def _search(

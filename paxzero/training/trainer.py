@@ -14,6 +14,7 @@ from paxzero.backend.jax_internals import broadcast_one_to_all
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import PAST, TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.game.positions import Positions
 from paxzero.storage.trees import named_leaves
 from paxzero.storage.weights import fingerprint
 from paxzero.study.structure import Structure
@@ -40,8 +41,10 @@ class Trainer:
         agent: pax.Module,
         state: State,
         opponent: pax.Module | None = None,
+        openings: Positions | None = None,
     ) -> None:
-        """`opponent` plays one side in a share of the games."""
+        """`opponent` plays one side in a share of the games, and most begin in `openings`."""
+        self._openings = openings
         self.env, self.devices, self._settings = env, Devices(), settings
         self.positions_per_round = settings.num_games * settings.moves_per_round
         self.steps_per_round = math.ceil(
@@ -55,7 +58,13 @@ class Trainer:
         self.agent, self.state = self.devices.place(agent), self.devices.place(state, LAYOUT)
         self.face(opponent)
         self.programs = CompiledPrograms(
-            self.devices, self._settings, self.env, self.agent, self.state, self._opponent
+            self.devices,
+            self._settings,
+            self.env,
+            self.agent,
+            self.state,
+            self._opponent,
+            self._draw_openings(np.zeros(2, np.uint32)),
         )
 
     def change_structure(self, structure: Structure) -> None:
@@ -96,9 +105,22 @@ class Trainer:
         """
         player = self.agent if self.state.best is None else self.state.best
         play: Callable[[], Round] = functools.partial(
-            self.programs.play.result(), player, self._opponent, self.state.games, key
+            self.programs.play.result(),
+            player,
+            self._opponent,
+            self.state.games,
+            key,
+            self._draw_openings(key),
         )
         return self._player_thread.submit(lambda: jax.block_until_ready(play()))
+
+    def _draw_openings(self, key: np.ndarray) -> Positions | None:
+        """One for each game in progress."""
+        if self._openings is None:
+            return None
+        count = len(self._openings.num_moves)
+        rows = np.random.default_rng(key).integers(count, size=self._settings.num_games)
+        return self.devices.place(jax.tree.map(lambda leaf: leaf[rows], self._openings), BY_GAME)
 
     def store(self, playing: Future[Round]) -> Tally:
         """Wait for a round and add it to the replay buffer."""
