@@ -9,8 +9,8 @@ import numpy as np
 import paxzero
 from helpers import CONNECT_TWO, QUICK
 from paxzero.base.settings import TrainSettings
-from paxzero.notation.records import read_records
 from paxzero.models.building import build, checked_game
+from paxzero.notation.records import read_records
 from paxzero.training.imitation import Teacher, _draw_look_ahead, lessons_from
 
 
