@@ -79,8 +79,9 @@ def take_tour(games: str) -> str:
 
 
 def _explained(error: Exception) -> str:
-    """With the user's own line that led to it, or else the last line."""
+    """With the user's own line that led to it, or else the last one outside the stand-ins."""
     frames = traceback.extract_tb(error.__traceback__)
+    frames[1:] = (frame for frame in frames[1:] if Path(frame.filename).parent != SNAPSHOT.parent)
     own = [frame for frame in frames if frame.filename.startswith(GAME_FOLDER)] or frames
     text = "".join(traceback.format_list(own[-1:]) + traceback.format_exception_only(error))
     return re.sub(rf"\B{GAME_FOLDER}/", "", text).strip()
