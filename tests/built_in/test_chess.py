@@ -218,6 +218,53 @@ def test_variants_agree_with_fairy_stockfish(name, make):
     assert ours == [set(re.findall(r"^(\w+): 1$", answer, re.MULTILINE)) for answer in answers]
 
 
+# By letter: each leap, and how often it may be repeated
+FAIRY_WAYS = {
+    "k": [(0, 1, 1), (1, 1, 1)],
+    "n": [(1, 2, 9)],
+    "c": [(1, 3, 9), (0, 2, 1)],
+    "r": [(0, 1, 9), (2, 2, 1)],
+    "z": [(2, 3, 1), (1, 1, 9)],
+}
+
+
+def reach(pieces, file, rank):
+    """The squares of a 6x7 board that a piece attacks, by walking there."""
+    for a, b, most in FAIRY_WAYS[pieces[file, rank].lower()]:
+        ways = {(x * i, y * j) for x, y in ((a, b), (b, a)) for i in (1, -1) for j in (1, -1)}
+        for right, up in ways:
+            for steps in range(1, most + 1):
+                square = file + steps * right, rank + steps * up
+                if square[0] in range(6) and square[1] in range(7):
+                    yield square
+                if square in pieces:
+                    break
+
+
+def moves_by_trial(fen):
+    rows, turn = re.sub(r"\d", lambda gap: "." * int(gap[0]), fen).split()[:2]
+    rows = enumerate(reversed(rows.split("/")))
+    pieces = {(f, r): piece for r, row in rows for f, piece in enumerate(row) if piece != "."}
+    mine = {square for square, piece in pieces.items() if piece.isupper() == (turn == "w")}
+    for origin in mine:
+        for target in set(reach(pieces, *origin)) - mine:
+            after = {s: p for s, p in pieces.items() if s != origin} | {target: pieces[origin]}
+            theirs = set(after) - mine - {target}
+            king = next(s for s in set(after) - theirs if after[s] in "Kk")
+            if not any(king in reach(after, *square) for square in theirs):
+                yield "".join(f"{'abcdef'[f]}{r + 1}" for f, r in (origin, target))
+
+
+@pytest.mark.slow
+def test_riders_and_leapers_check_and_pin_as_trying_each_move_shows():
+    pieces = {"N": "NN", "C": "CCD", "R": "RA", "Z": "ZB"}
+    start = ChessGame("nrkcz1/6/6/6/6/6/NRKCZ1", pieces, promotions="R", double_step=False)
+    for _, game, legal, _, _ in random_games([start] * 6, seed=0):
+        assert {game.format_uci(each) for each in legal} == set(
+            moves_by_trial(game.position_text())
+        )
+
+
 @pytest.mark.parametrize(
     ("text", "uci"),
     [

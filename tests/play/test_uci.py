@@ -150,6 +150,20 @@ def test_a_move_never_takes_the_whole_clock(left, more):
     assert 0 <= seconds <= max(left / 2000 - 0.05, 0) and (seconds > 1 or left < 600_000)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        ("games.pgx_adapter.PgxGame", "gardner_chess"),
+        ("games.open_spiel_adapter.OpenSpielGame", "chess"),
+    ],
+)
+def test_other_libraries_chess_plays_from_the_start(game, name):
+    said, lines = [], ["uci", "position startpos moves a2a3", "go nodes 5"]
+    UciCommands(Searcher(stand_in(game, name=name)), 5, Inbox(lines), said.append).run()
+    assert said[-1].startswith("bestmove") and said[-1].split()[1][1] in "478"
+
+
 def test_another_game_is_refused(cli):
     assert "UCI is for chess" in cli("uci", "--game", "games.connect_four.Connect4Game").refusal()
 
