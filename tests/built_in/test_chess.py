@@ -136,6 +136,7 @@ def test_many_random_games_agree_with_python_chess():
     compare_with_python_chess([START] * 100 + [*PERFT] * 4, seed=1)
 
 
+@pytest.mark.slow
 def test_castling_from_any_squares_agrees_with_python_chess():
     rows = ["rk5r", "1r3kr1", "r5kr", "2rkr3", "4rk1r", "rkr5"]
     fens = [f"{row}/8/8/8/8/8/8/{row.upper()} w KQkq - 88 50" for row in rows]
@@ -197,7 +198,7 @@ def amazon():
     ("name", "make"),
     [
         ("gardner", GardnerChess),
-        ("losalamos", LosAlamosChess),
+        pytest.param("losalamos", LosAlamosChess, marks=pytest.mark.slow),
         pytest.param("capablanca", capablanca, marks=pytest.mark.slow),
         pytest.param("amazon", amazon, marks=pytest.mark.slow),
     ],

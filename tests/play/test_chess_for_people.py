@@ -65,6 +65,7 @@ def test_the_picture_and_its_clicks_agree_with_python_chess(game, arguments):
     assert draw_board(board, seat=1).splitlines()[0] == " 1  .  K  R  .  Q  B [q] R"
 
 
+@pytest.mark.slow
 def test_pgx_s_gardner_looks_like_ours():
     referees = [Referee(game, 1) for game in (GardnerChess(), PgxGame("gardner_chess"))]
     boards, generator = [referee.start for referee in referees], random.Random(3)
