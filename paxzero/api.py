@@ -17,6 +17,7 @@ from paxzero.base.classes import class_path
 from paxzero.base.errors import UserError, check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.game.compiled_game import Enviroment, even_result
+from paxzero.game.move_values import is_natural, move_value
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.models import loading
 from paxzero.models.building import checked_game
@@ -35,8 +36,8 @@ from paxzero.storage.model_files import ModelPath
 from paxzero.storage.orbax_trees import load as load
 from paxzero.storage.orbax_trees import save as save
 
-Moves = str | Sequence[str | int]
-"""Text such as "3 3 4" or a FEN, or a list of moves in the game's notation and of actions."""
+Moves = str | Sequence[Any]
+"""Text such as "3 3 4" or a FEN, or a list of moves as text or as the game's `play` takes them."""
 
 
 GameClass = str | type
@@ -145,7 +146,7 @@ def analyze_many(
     # Lists of similar lengths share a compiled program.
     analyst = Analyst(opened, num_simulations, 1 << max(len(given) - 1, 0).bit_length())
     lines = {
-        n: written_moves(each, f"positions[{n}]" if len(given) > 1 else "moves")
+        n: written_moves(each, opened.env, f"positions[{n}]" if len(given) > 1 else "moves")
         for n, each in enumerate(given)
         if n not in objects
     }
@@ -155,7 +156,11 @@ def analyze_many(
         boards |= {n: reader.board(each) for n, each in objects.items()}
         if not isinstance(opened.env, HostedGame) and any(boards[n].is_over for n in objects):
             raise UserError("A finished Enviroment does not say who won. Give the game's moves.")
-    return list(analyst.analyze([boards[n] for n in range(len(given))]))
+    in_order = [boards[n] for n in range(len(given))]
+    return [
+        each if each.action is None else each._replace(action=move_value(board.env, each.action))
+        for board, each in zip(in_order, analyst.analyze(in_order), strict=True)
+    ]
 
 
 def _is_a_line(position: Any) -> bool:
@@ -188,7 +193,8 @@ def load_policy(
         if board.is_over or board.is_chance:
             why = "The game is over" if board.is_over else "Chance moves next"
             raise UserError(f"{why}, so there is no move to choose.")
-        return int(next(search_boards(opened.agent, [board], num_simulations, 1)).action)
+        found = next(search_boards(opened.agent, [board], num_simulations, 1))
+        return move_value(board.env, int(found.action))
 
     return policy
 
@@ -224,7 +230,7 @@ def save_position(
 ) -> None:
     """Write the position after `moves` as .json, or a Go game as .sgf."""
     blueprint, env = checked_game(class_path(game), game_args or {})
-    history, ending = history_of(Referee(env, 1), written_moves(moves)), Ending()
+    history, ending = history_of(Referee(env, 1), written_moves(moves, env)), Ending()
     position_files.write_game(Path(path).expanduser(), blueprint, history, ending, force)
 
 
@@ -254,8 +260,10 @@ def read_games(
     return games
 
 
-def written_moves(moves: Moves, origin: str = "moves") -> WrittenPosition:
+def written_moves(moves: Moves, env: Enviroment, origin: str = "moves") -> WrittenPosition:
     """As the functions here take them."""
     if isinstance(moves, str):
         return typed_position(moves, origin)
+    if is_natural(env):
+        return WrittenPosition(list(map(str, moves)), origin)
     return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], origin)

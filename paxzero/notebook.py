@@ -137,7 +137,7 @@ def show_game(
 ) -> Page:
     """The board after `moves`, with a slider that goes back through them."""
     referee = Referee(checked_game(class_path(game), game_args or {})[1], 1)
-    return Page(game_page(history_of(referee, written_moves(moves))))
+    return Page(game_page(history_of(referee, written_moves(moves, referee.start.env))))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import pytest
 import paxzero
 from benchmarks.judges.brute_force import SMALL_GAMES, solve
 from examples import own_alphazero
+from games.env import PlainGame
 from games.tic_tac_toe import TicTacToeGame
 from helpers import ROOT, TIC_TAC_TOE, play_out, stand_in
 from paxzero import engine
@@ -88,6 +89,37 @@ def test_objects_and_lines_are_analysed_alike():
             call()
 
 
+class Trek(PlainGame):
+    """Whoever brings the pawn to 5 wins."""
+
+    def __init__(self):
+        self.place, self.turn = 0, 0
+
+    def legal_moves(self):
+        return [7] + [("long step", 2)] * (self.place < 4)
+
+    def play(self, move):
+        self.place, self.turn = self.place + (1 if move == 7 else move[1]), 1 - self.turn
+
+    def current_player(self):
+        return self.turn
+
+    def result(self):
+        return None if self.place < 5 else [(-1, 1), (1, -1)][self.turn]
+
+
+def test_with_natural_rules_moves_come_and_go_as_the_class_has_them():
+    model, game = stand_in(f"{__name__}.Trek"), Trek()
+    game.play(7)
+    start, live, listed, late = paxzero.analyze_many(
+        model, [[], game, [7], [("long step", 2), 7]], 64
+    )
+    assert (start.action, live.action, late.action) == (("long step", 2), 7, ("long step", 2))
+    assert live == listed
+    assert paxzero.load_policy(model.agent, 64)(None, Trek(), None) == ("long step", 2)
+
+
+@pytest.mark.slow
 def test_a_live_network_plays_in_the_arena_and_as_a_policy():
     agent = stand_in("plain_games.Heap").agent
     assert paxzero.load_policy(agent, num_simulations=200)(None, Heap(), None) == 0
@@ -95,7 +127,7 @@ def test_a_live_network_plays_in_the_arena_and_as_a_policy():
     assert "ResidualMLP" in json.dumps(standings)
 
 
-@pytest.mark.parametrize("rules", [Relay, Gamble])
+@pytest.mark.parametrize("rules", [pytest.param(Relay, marks=pytest.mark.slow), Gamble])
 def test_a_data_set_s_rows_are_what_the_rules_give(rules, tmp_path, monkeypatch):
     monkeypatch.setattr(data_files, "PIECE_BYTES", 500)
     monkeypatch.setattr("paxzero.data_set._MOST_GAMES_AT_ONCE", 4)
