@@ -14,8 +14,8 @@ from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.evaluation import may_show_legal_moves
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.models.building import game_defaults
-from paxzero.runs.default_rule import GameShape, measure_shape, settings_for
 from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
+from paxzero.runs.recipe import GameShape, measure_shape, settings_for
 from paxzero.storage.blueprint import Blueprint
 from paxzero.training.replay import position_bytes
 

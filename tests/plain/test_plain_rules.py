@@ -19,7 +19,7 @@ from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.host import Host
 from paxzero.game.plain.rules import Rules
 from paxzero.models.building import checked_game
-from paxzero.runs.default_rule import GameShape, settings_for
+from paxzero.runs.recipe import GameShape, settings_for
 from plain_games import Heap, Trap
 
 HEAP = "plain_games.Heap"

@@ -13,8 +13,8 @@ from helpers import CONNECT_FOUR, CONNECT_TWO, MLP, QUICK, TIC_TAC_TOE, read_met
 from paxzero.base.settings import TrainSettings
 from paxzero.models.building import build
 from paxzero.runs import budget, pace
-from paxzero.runs.default_rule import GameShape, settings_for
 from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.recipe import GameShape, settings_for
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
 

@@ -16,8 +16,8 @@ from paxzero.backend.launchers import place_from_launcher
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.models.building import build
-from paxzero.runs.default_rule import measure_shape
 from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.recipe import measure_shape
 from paxzero.runs.workers import tells_of_lost_contact
 from paxzero.training.optimizer import init_optimizer
 from paxzero.training.replay import position_bytes
