@@ -32,6 +32,7 @@ _LEAD_SCALE = 16  # enlarges the forecast lead, which is small and one input amo
 _MOST_FORMS = 8  # that are averaged
 _UNITS_OF_A_MOVE = {True: 16, False: 48}  # with and without a board, whose tower does most
 _CELL_SCORES = 2  # that the MLP gives each cell, where moves are named
+_SIZE_FOR_GATES = 2
 _FEW_NUMBERS = 8  # in an observation
 
 
@@ -95,22 +96,17 @@ class GameNet(StructuredNetwork):
         self.head = ColumnDense(width, outputs, gain=0.05)
 
     @staticmethod
-    def sizes_for(structure: Structure) -> dict[str, int]:
-        """The more the inputs say of the tactics, the less is spent on the tower."""
-        if structure.has_chance and math.prod(structure.board.observation_shape) <= _FEW_NUMBERS:
-            return {
-                "width": 64,
-                "depth": 3,
-                "channels": 0,
-                "num_blocks": 0,
-            }  # the odds vary smoothly
-        if not structure.board.grid or structure.action_cells.drops:
-            return {"width": 160, "depth": 4, "channels": 0, "num_blocks": 0}
-        if len(structure.board.grid) == 1:
-            return {"depth": 3, "channels": 0, "num_blocks": 0}
-        if structure.lines or structure.connection:
-            return {"depth": 3, "num_blocks": 1}
-        return {}
+    def sizes_for(structure: Structure, size: float) -> dict[str, int]:
+        """Each step of `size` about doubles the weights, and the time."""
+        width, depth, channels, num_blocks = _smallest_sizes(structure)
+        steps = size - 1
+        return {
+            "width": 16 * round(width / 16 * 2 ** (0.45 * steps)),
+            "depth": depth + round(steps / 2),
+            "channels": 4 * round(channels / 4 * 2 ** (0.4 * steps)),
+            "num_blocks": num_blocks and max(num_blocks + round(steps), 1),
+            "gated": size >= _SIZE_FOR_GATES and channels > 0,
+        }
 
     def __call__(
         self, observation: jax.Array, batched: bool = False, **context: Any
@@ -272,6 +268,18 @@ class GameNet(StructuredNetwork):
             moves=self.moves and self.moves.with_weights_of(smaller.moves),
             **stems,
         )
+
+
+def _smallest_sizes(structure: Structure) -> tuple[int, int, int, int]:
+    """Width, depth, channels and blocks. The more the inputs say of tactics, the less tower."""
+    board = structure.board
+    if structure.has_chance and math.prod(board.observation_shape) <= _FEW_NUMBERS:
+        return 64, 3, 0, 0  # the odds vary smoothly
+    if not board.grid or structure.action_cells.drops:
+        return 160, 4, 0, 0
+    if len(board.grid) == 1:
+        return 128, 3, 0, 0
+    return (128, 3, 16, 1) if structure.lines or structure.connection else (128, 2, 16, 2)
 
 
 def _by_row(legal: jax.Array, rows: jax.Array, num_rows: int) -> jax.Array:

@@ -160,7 +160,7 @@ class TrainSettings(ModelOptions):
     """
 
     EVERYDAY = (
-        *("game", "game_args", "minutes", "num_iterations", "seed", "agent", "agent_args"),
+        *("game", "game_args", "minutes", "num_iterations", "seed", "size", "agent", "agent_args"),
         *("save_path", "resume_from", "init_from", "records", "openings", "keep_newest"),
         *("tensorboard", "wandb", "skip_check"),
     )
@@ -181,6 +181,8 @@ class TrainSettings(ModelOptions):
     """Stop when the run has taken this long in all, start-up and compilation included."""
     seed: Whole = Field(default=0, ge=0, lt=2**32)
     """Decides the first weights and every random choice."""
+    size: float | None = Field(default=None, ge=0.5, le=10)
+    """Of the default network; each step doubles its weights. By default it suits the minutes."""
 
     method: Literal["gumbel", "textbook"] = "gumbel"
     """gumbel, or textbook: AlphaZero's PUCT, Dirichlet noise, visit counts and game outcomes."""

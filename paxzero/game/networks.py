@@ -30,8 +30,8 @@ class StructuredNetwork(pax.Module):
     structure_json: str
 
     @staticmethod
-    def sizes_for(structure: Any) -> dict[str, int]:
-        """The arguments that suit a game with this `Structure`, unless the user gives others."""
+    def sizes_for(structure: Any, size: float) -> dict[str, int]:
+        """The arguments for this `Structure` and `--size`, unless the user gives others."""
         raise NotImplementedError
 
     def in_context(

@@ -39,6 +39,7 @@ def build(
     structure_of: StructureSource | None = None,
     is_recorded: bool = False,
     encoding: str | None = None,
+    size_of: Callable[[Enviroment, Structure], float] = lambda *_: 1,
 ) -> tuple[Blueprint, Enviroment, pax.Module]:
     """A new game and an untrained agent for it, the game's default one if `agent` is None.
 
@@ -62,7 +63,8 @@ def build(
     completed = _complete_arguments(agent_class, agent_args, "--agent-args", (*given, *reserved))
     if issubclass(agent_class, StructuredNetwork):
         given["structure"] = structure_of(env) if structure_of else study_game(env).structure
-        completed |= agent_class.sizes_for(given["structure"]) | dict(agent_args)
+        size = size_of(env, given["structure"])
+        completed |= agent_class.sizes_for(given["structure"], size) | dict(agent_args)
     pax.seed_rng_key(seed)
     network = as_agent(agent_class(**given, **completed))
     check_agent(network, observation, env)

@@ -12,16 +12,16 @@ from paxzero.base.functions import check_stored_name
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.evaluation import may_show_legal_moves
+from paxzero.game.networks import StructuredNetwork
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.models.building import game_defaults
 from paxzero.runs.device_sizes import REPLAY_BYTES, sizes_for_the_devices
-from paxzero.runs.recipe import GameShape, measure_shape, settings_for
+from paxzero.runs.recipe import measure_shape, settings_for, shape_in, size_for
 from paxzero.storage.blueprint import Blueprint
+from paxzero.study.structure import Structure
 from paxzero.training.replay import position_bytes
 
 _USUAL_STEP_SECONDS = 50e-6
-_LISTS_PAY_FROM = 3  # actions for each entry
-_LONG_OVER_MEAN = 3
 _MAY_BE_NONE = ("opponent", "openings", "wandb", "optimizer")
 _TEXTBOOK = {
     "num_simulations": 48,
@@ -49,7 +49,8 @@ def resolve_settings(
     """What is `given`, then the resumed run's settings, the game's own, and those for its shape."""
     shape = measure_shape(env, agent)
     values = settings_for(shape, given.minutes, _step_seconds(given, env))
-    values |= _room_for_moves(shape, env)
+    values["long_game"] = min(values["long_game"], env.max_num_steps())
+    values |= {} if may_show_legal_moves(env) else {"max_legal_moves": None}
     bytes_each = position_bytes(TrainSettings(**values), env, agent)
     own = game_defaults(env)
     fitting = max(REPLAY_BYTES // bytes_each, 1)
@@ -80,6 +81,13 @@ def resolve_settings(
     settings, count = TrainSettings.parse(values), jax.device_count()
     if settings.keep_every and not settings.save_interval:
         raise UserError("--keep-every needs checkpoints, but --save-interval 0 saves none.")
+    if settings.size and not isinstance(agent, StructuredNetwork):
+        raise UserError(f"--size is for the default network. {blueprint.agent} takes --agent-args.")
+    if inherited and flags.get("size", inherited.get("size")) != inherited.get("size"):
+        raise UserError(
+            "A run keeps the size of its network. To go on with a larger one, begin a new run "
+            "with --init-from, --size and another --save-path."
+        )
     if settings.optimizer_args and not settings.optimizer:
         raise UserError("--optimizer-args need an --optimizer.")
     if settings.opponent and game_type(env).num_players == 1:
@@ -104,12 +112,12 @@ def _check_stored_functions(inherited: Mapping[str, Any], flags: Mapping[str, An
                 check_stored_name(name, flag(setting))
 
 
-def _room_for_moves(shape: GameShape, env: Enviroment) -> dict[str, int | None]:
-    """Lists of the legal moves are used where they are much shorter than the game's numbering."""
-    length = 16 * math.ceil(shape.most_legal_actions / 16)
-    pays = _LISTS_PAY_FROM * length <= env.num_actions() and may_show_legal_moves(env)
-    long_game = min(round(_LONG_OVER_MEAN * max(shape.length, 1)), env.max_num_steps())
-    return {"max_legal_moves": length if pays else None, "long_game": long_game}
+def size_of_the_network(given: TrainSettings, env: Enviroment, structure: Structure) -> float:
+    """For a new run. A game that gives its network's arguments has chosen for itself."""
+    if game_defaults(env).agent_args:
+        return given.size or 1
+    shape = shape_in(structure, env)
+    return given.size or size_for(shape, given.minutes, _step_seconds(given, env))
 
 
 def _step_seconds(given: TrainSettings, env: Enviroment) -> float:

@@ -1,5 +1,6 @@
 """Where training begins, and how a new run gets there."""
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from paxzero.game.compiled_game import Enviroment
 from paxzero.game.move_values import encoding_of
 from paxzero.game.natural.summary import summarise_encoding
 from paxzero.models.building import build
-from paxzero.runs.defaults import resolve_settings
+from paxzero.runs.defaults import resolve_settings, size_of_the_network
 from paxzero.runs.preflight import explained_by_the_checker
 from paxzero.runs.warm_start import warm_start
 from paxzero.storage.model_files import read_model
@@ -53,7 +54,9 @@ def new_run(given: TrainSettings) -> Start:
         notes += lines
     elif given.game:
         blueprint, env, agent = build(
-            given.game, given.game_args, given.agent, given.agent_args, given.seed, structure_of
+            *(given.game, given.game_args, given.agent, given.agent_args, given.seed),
+            structure_of=structure_of,
+            size_of=functools.partial(size_of_the_network, given),
         )
     else:
         raise UserError(NO_GAME)

@@ -10,6 +10,7 @@ from paxzero.backend.pax_bridge import pax
 from paxzero.base.errors import UserError
 from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment
+from paxzero.game.networks import StructuredNetwork
 from paxzero.models.building import StructureSource, build
 from paxzero.models.loading import Model, build_model, rules_have_changed, trust_if_named
 from paxzero.models.stored_networks import read_structure
@@ -17,7 +18,7 @@ from paxzero.storage.blueprint import Blueprint
 from paxzero.storage.model_files import StoredModel
 from paxzero.storage.trees import Leaves, named_leaves, with_leaves
 from paxzero.storage.weights import describe_weight
-from paxzero.study.structure import WEIGHT_NAME
+from paxzero.study.structure import WEIGHT_NAME, parse_structure
 
 _MOST_NAMES_LISTED = 8
 
@@ -33,7 +34,7 @@ def warm_start(
     try:
         if given.agent not in (None, before.agent):
             raise UserError(f"its network is {before.agent}, not {given.agent}")
-        agent_args = {**before.agent_args, **given.agent_args}
+        agent_args = {**before.agent_args, **_sizes(given, model.agent), **given.agent_args}
         is_same_game = (game, game_args) == (before.game, before.game_args)
         if is_same_game and not rules_have_changed(stored, model.env):
             structure_of = functools.partial(read_structure, stored.weights, stored.source)
@@ -56,6 +57,14 @@ def warm_start(
         raise UserError(f"This run cannot begin from {model.source}: {reason}.") from None
     lines = _describe(*map(_weights, (model.agent, fresh, agent)))
     return (blueprint, env, agent), (f"Beginning from the weights of {model.source}.", *lines)
+
+
+def _sizes(given: TrainSettings, trained: pax.Module) -> dict[str, int]:
+    """The arguments that --size stands for, but for switches, which a trained network keeps."""
+    if not (given.size and isinstance(trained, StructuredNetwork)):
+        return {}
+    sizes = trained.sizes_for(parse_structure(trained.structure_json), given.size)
+    return {name: value for name, value in sizes.items() if not isinstance(value, bool)}
 
 
 def _trained_model(given: TrainSettings, stored: StoredModel) -> Model:

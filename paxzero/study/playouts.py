@@ -3,7 +3,7 @@
 import functools
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
@@ -217,6 +217,13 @@ class GameRunner:
             return nullcontext()
         name = f"A batch of random games of {type(env).__name__}"
         return Watched(name, lambda: [int(each[going.argmax()]) for each in actions])
+
+
+def decisive_share(batches: Sequence[Playouts]) -> float:
+    """Of the games for two, those that either side has won. For other games, 1."""
+    totals = np.concatenate([games.totals()[-1] for games in batches])
+    is_for_two = totals.shape[1] == 1 and any(games.facts.seat.any() for games in batches)
+    return round(float((totals != 0).mean()), 2) if is_for_two else 1.0
 
 
 def random_moves(facts: Facts, generator: np.random.Generator) -> np.ndarray:

@@ -160,6 +160,7 @@ class Structure(_Part):
     game_length: float  # means over the random games
     num_legal_actions: float
     most_legal_actions: int | None = Field(default=None, ge=1)  # in one position of those games
+    decisive_share: float = Field(default=1, ge=0, le=1)  # of those games, which were no draw
     num_players: int = Field(default=2, ge=1, le=MOST_PLAYERS)
     has_chance: bool = False
     # In a game with scores: the mean and the deviation of what is still to come, in random play

@@ -13,7 +13,7 @@ from paxzero.study.board import declared_board, possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
 from paxzero.study.named_moves import find_named_moves
-from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts
+from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts, decisive_share
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import (
     FORMAT_VERSION,
@@ -115,6 +115,7 @@ def study_game(env: Enviroment) -> Study:
         game_length=round(len(moves.action) / num_games, 1),
         num_legal_actions=round(moves.legal.sum() / len(moves.action), 1),
         most_legal_actions=int(moves.legal.sum(1).max()),
+        decisive_share=decisive_share(batches),
         **_beyond_a_classic_game(game, batches),
     )
     met = None if named else _few_met_actions(structure, moves)
