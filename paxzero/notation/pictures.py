@@ -4,7 +4,7 @@ import contextlib
 import functools
 import io
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -14,16 +14,18 @@ from paxzero.backend.compiler import jit
 from paxzero.base.classes import call_with_those_it_takes
 from paxzero.game.compiled_game import has_hook
 from paxzero.game.functional import reset_env
+from paxzero.game.move_values import is_natural, move_value
+from paxzero.game.natural.values import attributes
 from paxzero.kit.views import View
 from paxzero.notation.explanations import own_view
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import format_move
-from paxzero.picture.clicks import parts_of_name
+from paxzero.picture.clicks import parts_of_name, parts_of_value
 from paxzero.picture.look import Look
 from paxzero.picture.position import Game, Move
 from paxzero.picture.text import as_text, names_by_cells
-from paxzero.picture.values import fields_of, plain_value
+from paxzero.picture.values import is_a_card, plain_value
 
 _NUM_GAMES, _MOST_MOVES = 8, 100  # that are played at random to learn a game's look
 _MOST_KNOWN = 16
@@ -96,10 +98,15 @@ class _Position:
         self.winner = best[0] if self.is_over and len(best) == 1 < len(board.totals) else None
 
     @functools.cached_property
-    def attributes(self) -> dict[str, Any]:
+    def fields(self) -> Mapping[str, Any]:
         env: Any = self._board.env
+        return attributes(env.plain_game()) if env.RULES_RUN_ON_THE_HOST else {}
+
+    @functools.cached_property
+    def attributes(self) -> dict[str, Any]:
+        env = self._board.env
         if env.RULES_RUN_ON_THE_HOST:
-            fields = fields_of(env.plain_game())
+            fields = self.fields
         elif env.SHOWS_ITS_ARRAYS and sum(map(np.size, jax.tree.leaves(env))) <= _MOST_NUMBERS:
             arrays = ((name, a) for name, a in vars(env).items() if isinstance(a, np.ndarray))
             fields = {name: a for name, a in arrays if a.dtype != np.uint32}  # no sets of bits
@@ -113,6 +120,8 @@ class _Position:
 
     @functools.cached_property
     def observation(self) -> Any:
+        if is_natural(self._board.env):  # which is made from the attributes
+            return None
         return np.asarray(_observe()(self._board.env)).tolist()
 
 
@@ -125,7 +134,12 @@ def _observe() -> Any:
 
 
 def _move(board: Board, action: int) -> Move:
-    return Move(action, parts_of_name(format_move(board, action)))
+    """A move that is a text, or has one of its own, is taken apart as it is written."""
+    value = move_value(board.env, action)
+    plain = plain_value(value)
+    if isinstance(plain, tuple) and not is_a_card(plain):
+        return Move(action, value, parts_of_value(plain))
+    return Move(action, value, parts_of_name(format_move(board, action)))
 
 
 def _look_of(board: Board) -> tuple[Look, Referee]:
@@ -133,7 +147,9 @@ def _look_of(board: Board) -> tuple[Look, Referee]:
         if len(known) >= _MOST_KNOWN:
             known.clear()
         referee = Referee(reset_env(jax.device_put(board.env)), _NUM_GAMES)
-        known[key] = Look.find(_random_games(referee), len(board.totals)), referee
+        host = getattr(board.env, "host", None) if board.env.RULES_RUN_ON_THE_HOST else None
+        constants = list(host.module_state.objects.values()) if host else []
+        known[key] = Look.find(_random_games(referee), len(board.totals), constants), referee
     return known[key]
 
 
@@ -149,7 +165,7 @@ def _random_games(referee: Referee) -> list[Game]:
         Game(
             list(map(_Position, history)),
             [
-                Move(0, ()) if before.is_chance else _move(before, after.last_action or 0)
+                Move(0, None, ()) if before.is_chance else _move(before, after.last_action or 0)
                 for before, after in itertools.pairwise(history)
             ],
         )

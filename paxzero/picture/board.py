@@ -12,6 +12,8 @@ from paxzero.picture.clicks import Change, Notation, Place, find_gesture
 from paxzero.picture.pieces import Pieces
 from paxzero.picture.position import Cell, Game, Layers, Position, choices_in, positions_in
 from paxzero.picture.sources import Source, sources
+from paxzero.picture.values import words_for
+from paxzero.picture.walls import Direction, between_cells, find_walls
 from paxzero.picture.turning import Reflection, Turning, bounds, changed_cells, find_turnings
 
 _MOST_CHANGED = (
@@ -25,6 +27,7 @@ _FALLS = {
     (-1, 0): Reflection(True),
 }  # each way to fall, and how it is set right
 _FALLS |= {(0, 1): Reflection(transposes=True), (0, -1): Reflection(False, True, True)}
+_CORNER = 0.4  # the size of a target between four cells
 _ROW_HEIGHT_OF_HEXAGONS = 0.75**0.5
 
 
@@ -45,16 +48,17 @@ class BoardLook(NamedTuple):
     has_gestures: bool = False  # can most moves be told by what they change?
     line_length: int = 0  # that wins, or 0
     seat_on_top: int | None = None
+    walls: tuple[tuple[tuple[str, Any], Direction], ...] = ()
 
     @classmethod
-    def find(cls, games: Sequence[Game], num_players: int) -> Self | None:
+    def find(cls, games: Sequence[Game], num_players: int, constants: Sequence[Any]) -> Self | None:
         """None unless some source gives a board that makes sense."""
-        for source in sources(positions_in(games)):
+        for source in sources(games, num_players, constants):
             layers = {id(position): source.read(position) for position in positions_in(games)}
             if None in layers.values():
                 continue
             unfinished = [
-                [(p.player, layers[id(p)] or {}) for p in game.positions if not p.is_over]
+                [(p.player, layers[id(p)] or {}) for p in positions_in([game]) if not p.is_over]
                 for game in games
             ]
             look = cls(source, find_turnings(unfinished, source.cells, num_players), {})
@@ -66,7 +70,7 @@ class BoardLook(NamedTuple):
         turned: dict[int, Layers] = {}
         for game in games:
             last = None
-            for position in game.positions:
+            for position in positions_in([game]):
                 turned[id(position)] = last = self._layers(position, last) or {}
         choices = list(choices_in(games))
         steps = [(a.player, turned[id(a)], turned[id(b)]) for a, _, b in choices]
@@ -77,13 +81,15 @@ class BoardLook(NamedTuple):
             name: Pieces.find(name, [(p, a[name], b[name]) for p, a, b in steps], num_players)
             for name in steps[0][1]
         }
+        if len({seat for each in pieces.values() for seat in each.owners.values()}) < num_players:
+            pieces = {name: each.unowned() for name, each in pieces.items()}
         share = statistics.fmean(map(len, changes)) / len(self.source.cells)
         is_a_jumble = num_players > 1 and share > _MOST_CHANGED and not self.source.is_certain
         if is_a_jumble or (self.source.is_a_guess and not _are_pieces(pieces, steps, num_players)):
             return None
         look = self._replace(pieces=pieces)
         owners = {key: look._owners(layers) for key, layers in turned.items()}
-        if all(len(each) == len(self.source.cells) for each in owners.values()):
+        if self.source.is_a_guess and all(len(each) == len(self.source.cells) for each in owners.values()):
             return None  # an empty cell has been taken for somebody's
         gestures = [find_gesture(owners[id(a)], owners[id(b)], a.player) for a, _, b in choices]
         played = zip(
@@ -94,15 +100,17 @@ class BoardLook(NamedTuple):
             for g, (a, *_) in zip(gestures, choices, strict=True)
             if len(g) == 1
         ]
-        pieces_move = sum(len(gesture) == 2 for gesture in gestures) > _SOME * len(gestures)
+        journeys = [(s[1], g) for s, g in zip(steps, gestures, strict=True) if len(g) == 2]
+        pieces_move = len(journeys) > _SOME * len(gestures)
         are_plain = [bool(g) or len(c) <= 1 for g, c in zip(gestures, changes, strict=True)]
         return look._replace(
             notation=Notation.find(list(played), self.source.cells),
             upright=None if pieces_move else _upright(placings, set(self.source.cells)),
             pieces_move=pieces_move,
+            walls=tuple(find_walls(journeys).items()),
             has_gestures=statistics.fmean(are_plain) >= _MOST,
             line_length=_line_length([(p, owners[id(p)]) for p in positions_in(games)]),
-            seat_on_top=_seat_on_top(owners[id(games[0].positions[0])]) if pieces_move else None,
+            seat_on_top=_seat_on_top(owners[id(choices[0][0])]) if pieces_move else None,
         )
 
     def read(self, position: Position, before: Reading | None = None) -> Reading | None:
@@ -162,6 +170,15 @@ class BoardLook(NamedTuple):
         ]
         if self.source.has_own_coordinates and self.notation.ways() <= {clicks.INDEX}:
             labels = []
+        edges, walls = [], dict(self.walls)
+        for name, (row, column), value in between_cells(reading.layers):
+            if way := walls.get((name, value)):
+                ends = (self._at(row + s * way[0], column + s * way[1]) for s in (-0.92, 0.92))
+                points = [(end["x"], end["y"]) for end in ends]
+                edges.append({"points": points, "is_last": (row, column) in last_cells})
+            elif self.pieces[name].draw(value):
+                text = "●" if value is True else words_for(value)
+                labels.append(self._at(row, column) | {"text": text})
         if is_won and self.line_length:
             winning = _cells_in_lines(reading.owners, self.line_length)
             for cell, drawn in zip(self.source.cells, cells, strict=True):
@@ -170,11 +187,15 @@ class BoardLook(NamedTuple):
             "style": self.style,
             "cells": cells,
             "labels": labels,
+            "edges": edges,
             "seat_on_top": self.seat_on_top,
         }
 
     def place(self, place: Place) -> dict[str, float]:
         """Where it is clicked. A piece that drops is put in anywhere in its column."""
+        row, column = place
+        if row is not None and column is not None and row % 1:
+            return self._at(row, column) | {"width": _CORNER, "height": _CORNER}
         named = [
             c
             for c in self.source.cells
@@ -210,7 +231,7 @@ class BoardLook(NamedTuple):
         low, high = bounds([self._upright(cell) for cell in self.source.cells])
         rows, columns = (range(a, b + 1) for a, b in zip(low, high, strict=True))
         ways = self.notation.ways()
-        are_numbers = ways & {clicks.ROW_COLUMN, clicks.COLUMN_ROW, clicks.CUBE}
+        are_numbers = ways & {clicks.ROW_COLUMN, clicks.COLUMN_ROW, clicks.CUBE, clicks.CORNER}
         has_numbered_columns = (
             are_numbers or ways & {clicks.COLUMN, clicks.ROW} or len(columns) > 26
         )

@@ -7,13 +7,14 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from paxzero.picture.position import Cell
 from paxzero.picture.turning import bounds
+from paxzero.picture.values import is_a_card, members, name_of
 
 Parts = tuple[int | str, ...]
-Place = tuple[int | None, int | None]
+Place = tuple[float | None, float | None]
 """A cell, or with one None a whole row or column."""
 
 _TOKEN = re.compile(
@@ -27,9 +28,10 @@ _FEWEST_MOVES = 5
 _CLEAR_SHARE, _CLEAR_SHARE_FOR_A_NUMBER = 0.7, 0.9  # one number fits a cell by chance more often
 # Each way to name a place, with the number of parts that it takes
 ROW_COLUMN, COLUMN_ROW, CUBE = "row, column", "column, row", "three axes"
+CORNER = "row, column of the cell at whose lower right it lies"
 FROM_BELOW, FROM_ABOVE = "a1 at the bottom", "a1 at the top"
 INDEX, COLUMN, ROW = "index", "column", "row"
-_NOTATIONS = {CUBE: 3, ROW_COLUMN: 2, COLUMN_ROW: 2}
+_NOTATIONS = {CUBE: 3, ROW_COLUMN: 2, COLUMN_ROW: 2, CORNER: 2}
 _NOTATIONS |= dict.fromkeys((FROM_BELOW, FROM_ABOVE, INDEX, COLUMN, ROW), 1)
 
 
@@ -114,6 +116,8 @@ class Notation(NamedTuple):
             place = self.cells[numbers[0]] if 0 <= numbers[0] < len(self.cells) else None
         elif way in (COLUMN, ROW):
             return (None, numbers[0]) if way == COLUMN else (numbers[0], None)
+        elif way == CORNER:
+            return (numbers[0] + 0.5, numbers[1] + 0.5) if tuple(numbers) in self.cells else None
         elif way != CUBE or sum(numbers) == 0:
             place = (numbers[1], numbers[0]) if way == COLUMN_ROW else (numbers[0], numbers[1])
         return place if place in self.cells else None
@@ -123,6 +127,13 @@ def parts_of_name(name: str) -> Parts:
     """Such as ("e7", "e8", "q") for e7e8q, or ("take", 2, "red") for "take 2 red"."""
     tokens = _TOKEN.findall(name) or [name]
     return tuple(int(token) if re.fullmatch(r"-?[0-9]{1,9}", token) else token for token in tokens)
+
+
+def parts_of_value(move: Any) -> Parts:
+    """Of a `values.plain_value`. A card or a word in it stays whole."""
+    if isinstance(move, tuple) and not is_a_card(move):
+        return tuple(part for _, each in members(move) for part in parts_of_value(each))
+    return () if move is None else (move if type(move) is int else name_of(move),)
 
 
 def find_gesture(before: dict[Cell, int], after: dict[Cell, int], player: int) -> tuple[Cell, ...]:

@@ -7,7 +7,7 @@ from paxzero.kit.views import View
 from paxzero.picture.board import BoardLook, Reading
 from paxzero.picture.clicks import Place, find_gesture
 from paxzero.picture.panels import Panel, Panels
-from paxzero.picture.position import Game, Move, Position
+from paxzero.picture.position import Game, Move, Position, positions_in
 from paxzero.picture.sides import Sides
 from paxzero.picture.turning import changed_cells
 
@@ -27,9 +27,10 @@ class Look(NamedTuple):
     sides: list[str]
 
     @classmethod
-    def find(cls, games: Sequence[Game], num_players: int) -> Self:
-        board, sides = BoardLook.find(games, num_players), Sides.find(games, num_players)
-        start = games[0].positions[0]
+    def find(cls, games: Sequence[Game], num_players: int, constants: Sequence[Any] = ()) -> Self:
+        """The `constants` are those of a plain game's module."""
+        board, sides = BoardLook.find(games, num_players, constants), Sides.find(games, num_players)
+        start = positions_in(games)[0]
         shown = [
             n for n, value in start.attributes.items() if board and board.source.covers(n, value)
         ]

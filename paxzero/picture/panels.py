@@ -1,6 +1,5 @@
 """What is no board, such as hands, a market, scores and dice, as panels under its own names."""
 
-import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from paxzero.picture.position import Game, Position, choices_in, positions_in
 from paxzero.picture.sides import Sides
-from paxzero.picture.values import COLOURS, Entries, Fields, Items, label_for, members, words_for
+from paxzero.picture.values import COLOURS, Entries, Fields, Items, is_a_card, label_for, members, name_of, title_of, words_for
 
 Panel = dict[str, Any]
 _MOST_IN_A_ROW = 12  # more words than this are counted by kind, as a deck is
@@ -69,7 +68,7 @@ def _groups(label: str, value: Any, is_clickable: bool) -> Iterator[tuple[str, l
     parts = members(value)
     if isinstance(value, str) and "\n" in value:
         yield label, [{"card": "", "text": value}]
-    elif not isinstance(value, tuple) or _is_a_card(value):
+    elif not isinstance(value, tuple) or is_a_card(value):
         yield "", [_item(label, value, is_clickable) | {"label": label}]
     elif any(_is_a_collection(part) for _, part in parts):
         for key, part in parts:
@@ -88,19 +87,10 @@ def _groups(label: str, value: Any, is_clickable: bool) -> Iterator[tuple[str, l
         yield label, [_item(label, part, is_clickable) for part in value]
 
 
-def _is_a_card(value: Any) -> bool:
-    return isinstance(value, Fields) and bool(value.text or _title(value))
-
-
 def _is_a_collection(value: Any) -> bool:
     return isinstance(value, Items | Entries) and not (
-        isinstance(value, Fields) and (_is_a_card(value) or not any(members(v) for _, v in value))
+        isinstance(value, Fields) and (is_a_card(value) or not any(members(v) for _, v in value))
     )
-
-
-def _title(value: Any) -> str:
-    """Of an object: its name, if it has one."""
-    return str(dict(value).get("name") or "") if isinstance(value, Fields) else ""
 
 
 def _entry(label: str, key: Any, value: Any, is_clickable: bool) -> dict[str, Any]:
@@ -115,23 +105,18 @@ def _item(label: str, value: Any, is_clickable: bool) -> dict[str, Any]:
     item: dict[str, Any] = {"card" if is_clickable else "text": words}
     if isinstance(value, Fields) and not value.text:
         rest = [f"{label_for(key)} {words_for(v)}" for key, v in value if key != "name"]
-        item = {"card": _title(value), "text": "\n".join(rest)}
+        item = {"card": title_of(value), "text": "\n".join(rest)}
     elif type(value) is int and value > 0 and _DICE.search(label):
         item = {"die": value}
     elif words.lower() in COLOURS:
         item = {"colour": words.lower()}
-    return item | ({"name": _name(value)} if is_clickable else {})
-
-
-def _name(value: Any) -> str:
-    """By which a move calls it."""
-    return _title(value) or words_for(value)
+    return item | ({"name": name_of(value)} if is_clickable else {})
 
 
 def _names_in(value: Any) -> set[str]:
     """At any depth. A dict of counts holds its keys."""
-    if not isinstance(value, tuple) or _is_a_card(value):
-        return {_name(value)}
+    if not isinstance(value, tuple) or is_a_card(value):
+        return {name_of(value)}
     is_counted = type(value) is Entries and all(type(part) is int for _, part in value)
     return set().union(*(_names_in(key if is_counted else part) for key, part in members(value)))
 
@@ -158,9 +143,8 @@ def _is_a_log(games: Sequence[Game], name: str) -> bool:
     """Does it only grow, and with most moves?"""
     growth = [
         len(new) - len(old) if isinstance(old, tuple) and isinstance(new, tuple) else -1
-        for game in games
-        for old, new in itertools.pairwise(p.attributes.get(name) for p in game.positions)
+        for before, _, after in choices_in(games)
+        for old, new in [(before.attributes.get(name), after.attributes.get(name))]
     ]
-    num_choices = sum(1 for _ in choices_in(games))
     is_long = sum(growth) > _MOST_IN_A_ROW * len(games)
-    return is_long and min(growth) >= 0 and 2 * sum(n > 0 for n in growth) > num_choices
+    return is_long and min(growth) >= 0 and 2 * sum(n > 0 for n in growth) > len(growth)

@@ -45,15 +45,23 @@ class Pieces(NamedTuple):
         seen = Counter(_top(value) for _, _, layer in steps for value in layer.values())
         widest = max((len(members(value)) for value in seen), default=0)
         splits: list[str | int] = [_SIGN, _FIRST_WORD, _CASE, *range(widest), _WHOLE]
-        best, most = cls(name, _WHOLE, {}, frozenset()), 0
+        best, most = cls(name, _WHOLE, {}, frozenset()), (0, 0)
         for evidence in (_arrivals(steps), _gains(steps)) if num_players > 1 else ():
-            for split in splits if not most else ():
+            for split in splits if most[0] < num_players else ():
                 owners = _owners(evidence, split)
                 found = cls(name, split, owners, _neutral(evidence, split, owners))
                 count = sum(c.total() for v, c in evidence.items() if found.owner(v) is not None)
-                if len(set(owners.values())) == num_players and count > most:
-                    best, most = found, count
+                seats = len(set(owners.values()))
+                if (seats == num_players or found._owns_all(seen)) and (seats, count) > most:
+                    best, most = found, (seats, count)
         return best._with_kinds(seen)
+
+    def _owns_all(self, seen: Iterable[Any]) -> bool:
+        """As the layer of one player's own attribute does."""
+        return all(value in self.blanks or self.owner(value) is not None for value in seen)
+
+    def unowned(self) -> Self:
+        return type(self)(self.name, _WHOLE, {}, frozenset())
 
     def _with_kinds(self, seen: Counter[Any]) -> Self:
         unowned = [value for value, _ in seen.most_common() if self.owner(value) is None]
@@ -79,7 +87,10 @@ class Pieces(NamedTuple):
 
     def side_names(self) -> dict[int, str]:
         """The words that stand for the players on the board, if any do."""
-        return {seat: side for side, seat in self.owners.items() if isinstance(side, str)}
+        if len(set(self.owners.values())) == 1:
+            colours = [word for word in re.split("[ _]", self.name.lower()) if word in COLOURS]
+            return dict(zip(self.owners.values(), colours, strict=False))
+        return {seat: side for side, seat in self.owners.items() if str(side).isalpha() and isinstance(side, str)}
 
     def draw(self, value: Any) -> dict[str, Any]:
         """The keys of a view's cell."""
@@ -118,7 +129,7 @@ def _split(value: Any, split: str | int) -> tuple[Any, Kind]:
         is_signed = type(value) in (int, float) and value
         return (value > 0, (("", abs(value)),)) if is_signed else (None, ())
     if split == _WHOLE:
-        return value, (("", value),)
+        return value, (("", value),) * (value is not True)
     if not (isinstance(value, str) and value[:1].isalpha()):
         return None, ()
     if split == _CASE:

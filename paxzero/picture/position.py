@@ -1,10 +1,10 @@
 """What the picture is made from: positions as plain values, and a few random games of them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-Cell = tuple[int, int]
+Cell = tuple[Any, Any]
 """A row and a column. On a hexagonal board, each row lies half a cell further right."""
 Layer = dict[Cell, Any]
 """What one attribute, or one plane, has on the cells."""
@@ -12,12 +12,16 @@ Layers = dict[str, Layer]
 
 
 class Position(Protocol):
-    """The three ways to look at it are worked out only if they are asked for."""
+    """The ways to look at it are worked out only if they are asked for."""
 
     player: int
     is_chance: bool
     is_over: bool
     winner: int | None
+
+    @property
+    def fields(self) -> Mapping[str, Any]:
+        """The attributes of a plain game's object, as they are. A compiled game has none."""
 
     @property
     def attributes(self) -> dict[str, Any]:
@@ -36,6 +40,7 @@ class Move(NamedTuple):
     """`parts` are the numbers and words that it is made of."""
 
     action: int
+    value: Any  # as the rules take it
     parts: tuple[int | str, ...]
 
 
@@ -47,17 +52,16 @@ class Game(NamedTuple):
 
 
 def choices_in(games: Sequence[Game]) -> Iterator[tuple[Position, Move, Position]]:
-    """The players' moves, each between its two positions."""
+    """The players' moves, each with the position before it and that after any chance it brings."""
     for game in games:
-        for (before, after), move in zip(
-            itertools.pairwise(game.positions), game.moves, strict=True
-        ):
-            if not before.is_chance:
-                yield before, move, after
+        settled = (i for i, position in enumerate(game.positions) if not position.is_chance)
+        for before, after in itertools.pairwise(settled):
+            yield game.positions[before], game.moves[before], game.positions[after]
 
 
 def positions_in(games: Sequence[Game]) -> list[Position]:
-    return [position for game in games for position in game.positions]
+    """Without those in which chance moves, since a game may then be only half set up."""
+    return [position for game in games for position in game.positions if not position.is_chance]
 
 
 def rectangle(rows: int, columns: int) -> list[Cell]:

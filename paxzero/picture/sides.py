@@ -1,11 +1,10 @@
 """Which words and attributes stand for the players."""
 
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from paxzero.picture.position import Game, positions_in
+from paxzero.picture.position import Game, choices_in, positions_in
 from paxzero.picture.values import COLOURS, Entries, Fields, label_for, members
 
 _CLEAR_SHARE = 0.7
@@ -19,16 +18,16 @@ class Sides(NamedTuple):
 
     @classmethod
     def find(cls, games: Sequence[Game], num_players: int) -> Self:
-        choices = [p for p in positions_in(games) if not (p.is_over or p.is_chance)]
+        choices = [p for p in positions_in(games) if not p.is_over]
         turns, keys = set(), [list[Any]() for _ in range(num_players)]
-        for name in games[0].positions[0].attributes if num_players > 1 else ():
+        for name in choices[0].attributes if num_players > 1 else ():
             pairs = {(position.player, position.attributes.get(name)) for position in choices}
             if len(pairs) == len(dict(pairs)) == len({value for _, value in pairs}) == num_players:
                 turns.add(name)
                 for seat, value in (pair for pair in pairs if not isinstance(pair[1], bool)):
                     keys[seat].append(value)
         shares = {}
-        for name, value in games[0].positions[0].attributes.items():
+        for name, value in choices[0].attributes.items():
             entries = [] if isinstance(value, Fields) else [key for key, _ in members(value)]
             seats = _seats_of(entries, keys) if num_players > 1 else {}
             is_by_name = isinstance(value, Entries) and all(isinstance(key, str) for key in entries)
@@ -69,12 +68,10 @@ def _seats_of(entries: list[Any], keys: list[list[Any]]) -> dict[Any, int]:
 def _follows_the_mover(games: Sequence[Game], name: str) -> bool:
     """Is each entry mostly changed by a player of its own? Two dice are not."""
     movers: dict[Any, Counter[int]] = defaultdict(Counter)
-    steps = [pair for game in games for pair in itertools.pairwise(game.positions)]
-    for by_chance in (False, True):  # what chance deals to everyone would blur it
-        for before, after in steps if not movers else ():
-            old, new = (set(members(each.attributes.get(name))) for each in (before, after))
-            for key, _ in new - old if before.is_chance == by_chance else ():
-                movers[key][before.player] += 1
+    for before, _, after in choices_in(games):
+        old, new = (set(members(each.attributes.get(name))) for each in (before, after))
+        for key, _ in new - old:
+            movers[key][before.player] += 1
     mostly = [counts.most_common(1)[0] for counts in movers.values()]
     is_clear = all(
         n >= _CLEAR_SHARE * c.total() for (_, n), c in zip(mostly, movers.values(), strict=True)

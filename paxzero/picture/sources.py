@@ -3,9 +3,11 @@
 import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from paxzero.picture.objects import ObjectBoard
 from paxzero.picture.planes import Planes
-from paxzero.picture.position import Cell, Layers, Position, rectangle
+from paxzero.picture.position import Cell, Game, Layers, Position, positions_in, rectangle
 from paxzero.picture.printed_grid import PrintedGrid
 from paxzero.picture.turning import bounds
 
@@ -74,9 +76,46 @@ class _Observed(Source):
         return position.text.splitlines()  # which may tell of more than the planes do
 
 
-def sources(positions: Sequence[Position]) -> Iterator[Source]:
-    """That these `positions` of one game may be read from."""
+@dataclasses.dataclass(kw_only=True)
+class _PrintedAttribute(Source):
+    name: str
+    grid: PrintedGrid
+
+    def read(self, position: Position) -> Layers | None:
+        layer = self.grid.read(str(position.attributes.get(self.name)))
+        return None if layer is None else {"": layer}
+
+    def covers(self, name: str, value: object) -> bool:
+        return name == self.name
+
+
+@dataclasses.dataclass(kw_only=True)
+class _InTheObject(Source):
+    board: ObjectBoard
+    names: list[str]  # of the layers
+
+    def read(self, position: Position) -> Layers:
+        layers = self.board.read(position.fields)
+        return {name: layers.get(name, {}) for name in self.names}
+
+    def covers(self, name: str, value: object) -> bool:
+        """An attribute that also holds other things, such as a list of players, is shown twice."""
+        return name in self.board.parts and not self.board.holds_more(name)
+
+
+def sources(games: Sequence[Game], num_players: int, constants: Sequence[Any]) -> Iterator[Source]:
+    """That the positions of these `games` may be read from. See `ObjectBoard.find`."""
+    positions = positions_in(games)
     some = positions[:: 1 + len(positions) // _MOST_STUDIED]
+    for name, value in () if some[0].text else some[0].attributes.items():
+        is_printed = isinstance(value, str) and "\n" in value
+        if is_printed and (grid := PrintedGrid.find([str(p.attributes.get(name)) for p in some])):
+            cells = rectangle(len(grid.lines), len(grid.columns))
+            yield _PrintedAttribute(cells, grid.is_hexagonal, is_a_guess=True, name=name, grid=grid)
+    if found := ObjectBoard.find(games, num_players, constants):
+        names = sorted({name for position in positions for name in found.read(position.fields)})
+        is_hexagonal = found.board.is_hexagonal
+        yield _InTheObject(found.cells(), is_hexagonal, is_certain=True, board=found, names=names)
     if some[0].text and (grid := PrintedGrid.find([position.text for position in some])):
         cells = rectangle(len(grid.lines), len(grid.columns))
         frame = frozenset.intersection(*(frozenset(grid.other_lines(p.text)) for p in some))

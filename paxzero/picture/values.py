@@ -1,10 +1,11 @@
 """A game's attributes as values that can be compared and counted, and words for them."""
 
-import dataclasses
 import enum
 from collections import deque
 from collections.abc import Mapping, Set
 from typing import Any
+
+from paxzero.game.natural.values import attributes
 
 COLOURS = (
     *("white", "black", "red", "blue", "green", "yellow", "purple", "orange", "teal", "pink"),
@@ -50,7 +51,7 @@ def plain_value(value: Any, depth: int = 0) -> Any:
     if isinstance(value, tuple) and not hasattr(value, "_fields"):
         return tuple(each(value))
     text = "" if type(value).__str__ is object.__str__ else str(value)
-    named = {} if "\n" in text.strip() else fields_of(value)
+    named = {} if "\n" in text.strip() else _fields_of(value)
     if not named:
         return text or None
     fields = Fields(zip(named, each(named.values()), strict=True))
@@ -58,17 +59,8 @@ def plain_value(value: Any, depth: int = 0) -> Any:
     return fields
 
 
-def fields_of(thing: Any) -> dict[str, Any]:
-    """Its attributes by name."""
-    if hasattr(thing, "_asdict"):
-        return thing._asdict()
-    if dataclasses.is_dataclass(thing):
-        declared = {
-            field.name: getattr(thing, field.name, None) for field in dataclasses.fields(thing)
-        }
-    else:
-        declared = {name: getattr(thing, name, None) for name in getattr(thing, "__slots__", ())}
-    return declared | getattr(thing, "__dict__", {})
+def _fields_of(thing: Any) -> dict[str, Any]:
+    return thing._asdict() if hasattr(thing, "_asdict") else attributes(thing)
 
 
 def members(value: Any) -> list[tuple[Any, Any]]:
@@ -96,3 +88,18 @@ def words_for(value: Any) -> str:
 def label_for(name: Any) -> str:
     """Such as "cards left" for the attribute _cards_left."""
     return words_for(name).replace("_", " ").strip()
+
+
+def title_of(value: Any) -> str:
+    """An object's `name`, if it has one."""
+    return str(dict(value).get("name") or "") if isinstance(value, Fields) else ""
+
+
+def is_a_card(value: Any) -> bool:
+    """Is it an object with a name or a text of its own?"""
+    return isinstance(value, Fields) and bool(value.text or title_of(value))
+
+
+def name_of(value: Any) -> str:
+    """By which both a move and a panel call it."""
+    return title_of(value) or words_for(value)

@@ -195,6 +195,7 @@ function targetButton(place, name, look, onClick) {
   button.classList.toggle("covers", cells.some((cell) => isTaken(cell) && contains(place, cell)));
   button.place = place;
   Object.assign(button.style, {
+    zIndex: place.width < 1 ? 1 : "", // a small target may lie on the corners of others
     left: `${(100 * (place.x - place.width / 2 - left)) / width}%`,
     top: `${(100 * (place.y - place.height / 2 - top)) / height}%`,
     width: `${(100 * place.width) / width}%`,
