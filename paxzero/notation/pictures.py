@@ -21,7 +21,7 @@ from paxzero.notation.explanations import own_view
 from paxzero.notation.history import History
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import format_move
-from paxzero.picture.clicks import parts_of_name, parts_of_value
+from paxzero.picture.clicks import labelled_parts, parts_of_name
 from paxzero.picture.look import Look
 from paxzero.picture.position import Game, Move
 from paxzero.picture.text import as_text, names_by_cells
@@ -137,8 +137,8 @@ def _move(board: Board, action: int) -> Move:
     """A move that is a text, or has one of its own, is taken apart as it is written."""
     value = move_value(board.env, action)
     plain = plain_value(value)
-    if isinstance(plain, tuple) and not is_a_card(plain):
-        return Move(action, value, parts_of_value(plain))
+    if isinstance(plain, tuple) and not is_a_card(plain) and (parts := labelled_parts(plain)):
+        return Move(action, value, *zip(*parts, strict=True))
     return Move(action, value, parts_of_name(format_move(board, action)))
 
 

@@ -12,9 +12,9 @@ from paxzero.picture.clicks import Change, Notation, Place, find_gesture
 from paxzero.picture.pieces import Pieces
 from paxzero.picture.position import Cell, Game, Layers, Position, choices_in, positions_in
 from paxzero.picture.sources import Source, sources
+from paxzero.picture.turning import Reflection, Turning, bounds, changed_cells, find_turnings
 from paxzero.picture.values import words_for
 from paxzero.picture.walls import Direction, between_cells, find_walls
-from paxzero.picture.turning import Reflection, Turning, bounds, changed_cells, find_turnings
 
 _MOST_CHANGED = (
     0.4  # of the cells by an average move. More, and it is no board that can be followed.
@@ -89,7 +89,9 @@ class BoardLook(NamedTuple):
             return None
         look = self._replace(pieces=pieces)
         owners = {key: look._owners(layers) for key, layers in turned.items()}
-        if self.source.is_a_guess and all(len(each) == len(self.source.cells) for each in owners.values()):
+        if self.source.is_a_guess and all(
+            len(each) == len(self.source.cells) for each in owners.values()
+        ):
             return None  # an empty cell has been taken for somebody's
         gestures = [find_gesture(owners[id(a)], owners[id(b)], a.player) for a, _, b in choices]
         played = zip(
@@ -158,18 +160,7 @@ class BoardLook(NamedTuple):
             if self.style == "squares":
                 drawn["is_dark"] = self.source.is_dark(cell)
             cells.append(self._at(row, column) | drawn)
-        places = [self._upright(cell) for cell in self.source.cells]
-        if not self.source.is_hexagonal:
-            places = list(itertools.product(row_names, column_names))
-        labels = [
-            self._at(row, min(c for r, c in places if r == row) - 1) | {"text": name}
-            for row, name in row_names.items()
-        ] + [
-            self._at(min(r for r, c in places if c == column) - 1, column) | {"text": name}
-            for column, name in column_names.items()
-        ]
-        if self.source.has_own_coordinates and self.notation.ways() <= {clicks.INDEX}:
-            labels = []
+        labels = self._labels()
         edges, walls = [], dict(self.walls)
         for name, (row, column), value in between_cells(reading.layers):
             if way := walls.get((name, value)):
@@ -191,6 +182,24 @@ class BoardLook(NamedTuple):
             "seat_on_top": self.seat_on_top,
         }
 
+    def _labels(self) -> list[dict[str, Any]]:
+        """A column of hexagons that begins below the top row is named at its lower end."""
+        if self.source.has_own_coordinates and self.notation.ways() <= {clicks.INDEX}:
+            return []
+        row_names, column_names = self._names()
+        places = list(itertools.product(row_names, column_names))
+        if self.source.is_hexagonal:
+            places = sorted(map(self._upright, self.source.cells))
+        labels = [
+            self._at(row, min(column for _, column in cells) - 1) | {"text": row_names[row]}
+            for row, cells in itertools.groupby(places, lambda place: place[0])
+        ]
+        for column in sorted({column for _, column in places}):
+            rows = [row for row, other in places if other == column]
+            row = rows[0] - 1 if rows[0] == places[0][0] else rows[-1] + 1
+            labels.append(self._at(row, column) | {"text": column_names[column]})
+        return labels
+
     def place(self, place: Place) -> dict[str, float]:
         """Where it is clicked. A piece that drops is put in anywhere in its column."""
         row, column = place
@@ -208,6 +217,15 @@ class BoardLook(NamedTuple):
         centre = self._at((low[0] + high[0]) / 2, (low[1] + high[1]) / 2)
         size = {"width": high[1] - low[1] + 1, "height": high[0] - low[0] + 1}
         return centre | (size if len(shown) > 1 else {})
+
+    def built_on(self, before: Reading, after: Reading) -> list[Cell]:
+        """The cell that has risen or got something of nobody's, if there is just one."""
+        found = []
+        for cell in changed_cells(before.layers, after.layers):
+            old, new = (self._content(reading.layers, cell) for reading in (before, after))
+            has_a_thing = new["piece"] is None and any(map(new.get, ("text", "symbol", "colour")))
+            found += [cell] * (old.get("level") != new.get("level") or has_a_thing)
+        return found if len(found) == 1 else []
 
     def _content(self, layers: Layers, cell: Cell) -> dict[str, Any]:
         shapes = [

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from paxzero.picture.position import Cell
 from paxzero.picture.turning import bounds
-from paxzero.picture.values import is_a_card, members, name_of
+from paxzero.picture.values import Fields, is_a_card, label_for, members, name_of
 
 Parts = tuple[int | str, ...]
 Place = tuple[float | None, float | None]
@@ -89,12 +89,12 @@ class Notation(NamedTuple):
         is_on_the_way = size > 1 and tuple(ends) == change.gesture and place is not None
         return place in change.cells or is_on_the_way
 
-    def read(self, parts: Parts) -> tuple[list[Place], list[str]] | None:
-        """The places that a move names, and its other parts. None if its parts are no guide."""
+    def read(self, parts: Parts) -> tuple[list[Place], list[int]] | None:
+        """The places that a move names, and its other parts' indexes. None if they are no guide."""
         slots = next(filter(None, map(self.slots.get, _forms(parts))), [])
         places = [place for slot in slots if (place := self._place(parts, *slot))]
         used = {start + i for start, way in slots for i in range(_NOTATIONS[way])}
-        others = [str(part) for i, part in enumerate(parts) if i not in used]
+        others = [i for i in range(len(parts)) if i not in used]
         return (places, others) if slots and len(places) == len(slots) else None
 
     def ways(self) -> set[str]:
@@ -129,11 +129,16 @@ def parts_of_name(name: str) -> Parts:
     return tuple(int(token) if re.fullmatch(r"-?[0-9]{1,9}", token) else token for token in tokens)
 
 
-def parts_of_value(move: Any) -> Parts:
-    """Of a `values.plain_value`. A card or a word in it stays whole."""
-    if isinstance(move, tuple) and not is_a_card(move):
-        return tuple(part for _, each in members(move) for part in parts_of_value(each))
-    return () if move is None else (move if type(move) is int else name_of(move),)
+def labelled_parts(move: Any, label: str = "") -> list[tuple[int | str, str]]:
+    """Of a `values.plain_value`, each with its field's name. A card or a word stays whole."""
+    if not isinstance(move, tuple) or is_a_card(move):
+        return [] if move is None else [(move if type(move) is int else name_of(move), label)]
+    has_names = isinstance(move, Fields)
+    return [
+        found
+        for key, part in members(move)
+        for found in labelled_parts(part, label_for(key) if has_names else label)
+    ]
 
 
 def find_gesture(before: dict[Cell, int], after: dict[Cell, int], player: int) -> tuple[Cell, ...]:

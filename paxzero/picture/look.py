@@ -1,11 +1,13 @@
 """How a game is drawn, as learned once from random games, and the view of any of its positions."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 from paxzero.kit.views import View
 from paxzero.picture.board import BoardLook, Reading
-from paxzero.picture.clicks import Place, find_gesture
+from paxzero.picture.cards import Cards
+from paxzero.picture.clicks import find_gesture
 from paxzero.picture.panels import Panel, Panels
 from paxzero.picture.position import Game, Move, Position, positions_in
 from paxzero.picture.sides import Sides
@@ -17,6 +19,14 @@ Player = Callable[[Sequence[Move]], Sequence[Position]]
 _MOST_BUTTONS = 12  # with more moves than this, each is put together from its parts
 _MOST_MARKED = 3  # cells, as those of the last move
 _COLOURS = {"rack": ("red", "yellow"), "discs": ("black", "white"), "squares": ("white", "black")}
+
+
+class Way(NamedTuple):
+    """To click a move."""
+
+    places: list[Any]
+    other_parts: Sequence[int]  # by their indexes
+    are_needed: bool = True  # or only those that are on the table
 
 
 class Look(NamedTuple):
@@ -41,7 +51,7 @@ class Look(NamedTuple):
         }
         colours = _COLOURS.get(board.style, ()) if board and board.has_owners else None
         names = sides.names(words, colours)
-        return cls(board, Panels.find(games, sides, shown), names)
+        return cls(board, Panels.find(games, sides, Cards.find(games, constants), shown), names)
 
     def view(
         self, position: Position, before: Position | None, moves: Sequence[Move], play: Player
@@ -56,7 +66,7 @@ class Look(NamedTuple):
         if reading or not position.text:
             view["panels"] = self.panels.draw(position, self.sides)
         names = {item["name"] for p in view["panels"] for item in p["items"] if "name" in item}
-        ways: dict[int, tuple[list[dict[str, float]], list[str]]] = {}
+        ways: dict[int, Way] = {}
         if self.board and reading:
             last = _last_cells(earlier, reading, before.player) if before and earlier else []
             view |= self.board.draw(reading, last, position.winner is not None)
@@ -64,36 +74,36 @@ class Look(NamedTuple):
                 "marks" if self.sides == ["X", "O"] and view["style"] == "discs" else view["style"]
             )
             view["panels"] += _notes(self.board.source.notes(position))
-            ways = _ways_on_the_board(self.board, reading, position.player, moves, play, names)
+            ways = _ways_on_the_board(self.board, reading, position.player, moves, play)
         is_crowded = len(moves) - len(ways) > _MOST_BUTTONS
         for move in moves:
-            places, words = ways.get(move.action, ([], list(map(str, move.parts))))
+            places, indexes, are_needed = ways.get(move.action, Way([], range(len(move.parts))))
+            words = self.panels.cards.words(move, indexes, names)
+            words = [word for word in words if are_needed or word in names]
             if places or names & set(words) or (is_crowded and len(words) > 1):
                 view["targets"] += _targets(move.action, places, words, names)
         return view
 
 
 def _ways_on_the_board(
-    board: BoardLook,
-    reading: Reading,
-    player: int,
-    moves: Sequence[Move],
-    play: Player,
-    names: set[str],
-) -> dict[int, tuple[list[dict[str, float]], list[str]]]:
-    """By action: the places that are clicked, and the words that are chosen."""
-    found: dict[int, tuple[Sequence[Place], list[str]]] = {
-        move.action: way for move in moves if (way := board.notation.read(move.parts))
-    }
+    board: BoardLook, reading: Reading, player: int, moves: Sequence[Move], play: Player
+) -> dict[int, Way]:
+    """By action."""
+    found = {move.action: Way(*way) for move in moves if (way := board.notation.read(move.parts))}
     others = [move for move in moves if move.action not in found and board.has_gestures]
+    effects = []
     for move, position in zip(others, play(others), strict=True):
         if after := board.read(position, reading):
             changed = changed_cells(reading.layers, after.layers)
             gesture = find_gesture(reading.owners, after.owners, player)
             if cells := gesture or tuple(changed) * (len(changed) == 1):
-                found[move.action] = cells, [str(part) for part in move.parts if part in names]
-    places = {cell: board.place(cell) for cells, _ in found.values() for cell in cells}
-    return {action: ([places[c] for c in cells], words) for action, (cells, words) in found.items()}
+                effects.append((move, cells, after))
+    alike = Counter(cells for _, cells, _ in effects)
+    for move, cells, after in effects:
+        built = board.built_on(reading, after) if alike[cells] > 1 and len(cells) == 2 else []
+        found[move.action] = Way([*cells, *built], range(len(move.parts)), are_needed=False)
+    places = {cell: board.place(cell) for way in found.values() for cell in way.places}
+    return {a: way._replace(places=[places[c] for c in way.places]) for a, way in found.items()}
 
 
 def _targets(

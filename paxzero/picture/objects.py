@@ -50,7 +50,9 @@ class ObjectBoard(NamedTuple):
         return cls(board, {n: part for n, part in parts.items() if _is_on_the_board(part)})
 
     def cells(self) -> list[Cell]:
-        return [self._cell(n, False) for n in range(self.board.num_cells) if n not in self.board.holes]
+        return [
+            self._cell(n, False) for n in range(self.board.num_cells) if n not in self.board.holes
+        ]
 
     def read(self, fields: Mapping[str, Any]) -> Layers:
         """A layer for each attribute on the board. What is only the past is left out."""

@@ -90,7 +90,11 @@ class Pieces(NamedTuple):
         if len(set(self.owners.values())) == 1:
             colours = [word for word in re.split("[ _]", self.name.lower()) if word in COLOURS]
             return dict(zip(self.owners.values(), colours, strict=False))
-        return {seat: side for side, seat in self.owners.items() if str(side).isalpha() and isinstance(side, str)}
+        return {
+            seat: side
+            for side, seat in self.owners.items()
+            if str(side).isalpha() and isinstance(side, str)
+        }
 
     def draw(self, value: Any) -> dict[str, Any]:
         """The keys of a view's cell."""

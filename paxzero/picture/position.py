@@ -42,6 +42,12 @@ class Move(NamedTuple):
     action: int
     value: Any  # as the rules take it
     parts: tuple[int | str, ...]
+    labels: tuple[str, ...] = ()  # the names of the parts' fields, where they have any
+
+    def written(self, index: int) -> str:
+        """A part as a choice, such as "row 3"."""
+        part, label = self.parts[index], "".join(self.labels[index : index + 1])
+        return f"{label} {part}" if label and isinstance(part, int) else str(part)
 
 
 class Game(NamedTuple):

@@ -104,7 +104,12 @@ def _item_text(item: Any) -> str:
 def _content(thing: Shape, separator: str) -> str:
     piece = thing.get("piece")
     parts = [thing.get(key) for key in ("colour", "symbol", "die", "card", "text", "seeds")]
+    if thing.get("card") and thing.get("text"):
+        parts[-2] = f"({thing['text']})"
     parts.insert(0, None if piece is None else _mark(piece))
+    parts = [
+        str(part).replace("\n", "; ") if thing.get("card") and part else part for part in parts
+    ]
     return separator.join(dict.fromkeys(str(part) for part in parts if part not in (None, "")))
 
 

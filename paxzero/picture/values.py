@@ -3,9 +3,11 @@
 import enum
 from collections import deque
 from collections.abc import Mapping, Set
+from types import ModuleType
 from typing import Any
 
 from paxzero.game.natural.values import attributes
+from paxzero.game.plain_game import PlainGame
 
 COLOURS = (
     *("white", "black", "red", "blue", "green", "yellow", "purple", "orange", "teal", "pink"),
@@ -38,10 +40,10 @@ def plain_value(value: Any, depth: int = 0) -> Any:
         return str(value.name).lower()
     if value is None or type(value) in (bool, int, float, str):
         return value
+    if depth > _DEEPEST or callable(value) or isinstance(value, ModuleType | PlainGame):
+        return None
     if hasattr(value, "tolist"):
         return plain_value(value.tolist(), depth)
-    if depth > _DEEPEST or callable(value):
-        return None
     if isinstance(value, Mapping):
         return Entries(zip(each(value), each(value.values()), strict=True))
     if isinstance(value, list | deque | bytearray):

@@ -82,6 +82,7 @@ def _describe_run(steps: Sequence[tuple[Board, Board]], cast: Cast) -> str:
     if board.is_chance:
         are_faces = all(map(_FACES.fullmatch, names))
         subject = f"{cast.side(board.player)} rolls" if are_faces else "Chance gives"
+        subject = "You roll" if are_faces and len(cast.sides) == 1 else subject
         return f"{subject} {', '.join(names)}."
     is_own = board.player == cast.human
     # A side that rolls under its own name moves under it too.

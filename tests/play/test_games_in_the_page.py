@@ -1,5 +1,6 @@
 """What particular games need of the page, in headless Chromium."""
 
+import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from games.pig import PigGame
@@ -39,6 +40,7 @@ def test_backgammon_has_dice_hits_and_points_that_a_finger_can_touch(site):
     assert site.moves()[-1] == "bar/20" and len(site.all(".die")) == 1
 
 
+@pytest.mark.slow
 def test_chinese_checkers_shows_goals_and_last_moves_and_goes_on_with_a_hop(site):
     site.serve(CHINESE_CHECKERS)
     site.take_up("d2-d3 f4-e4 b6-b5")
@@ -80,8 +82,19 @@ def test_go_s_margin_is_on_a_phone_s_screen(site):
         assert ground["x"] <= label["x"] <= ground["x"] + ground["width"] - label["width"]
 
 
+@pytest.mark.slow
 def test_a_line_of_dots_and_boxes_is_drawn_by_a_click(site):
     site.open("examples.dots_and_boxes.DotsAndBoxes")
     dots = len(site.all(".edge"))
     site.target("b2-c2").click()
     assert site.moves()[0] == "b2-c2" and len(site.all(".edge")) == dots + 2
+
+
+def test_a_card_and_two_cells_make_a_move_of_natural_rules(site):
+    site.serve("examples.natural.onitama.Onitama")
+    site.take_up("tiger crab ox eel boar")
+    site.one("button.card").click()
+    ActionChains(site.browser, 0).drag_and_drop(
+        site.all(".cell")[22], site.all(".cell")[12]
+    ).perform()
+    assert site.moves()[5] == "tiger-4:2-2:2" and "You are Red" in site.one("#status").text

@@ -217,6 +217,7 @@ def test_plain_rules_that_a_page_cannot_follow_are_refused(cli, line, message):
         *("games.chess.ChessGame", "games.go.Go5x5", "games.hex.HexGame", "games.kalah.KalahGame"),
         *("games.game_2048.Game2048", "games.backgammon.BackgammonGame", "games.pig.PigGame"),
         *("games.chinese_checkers.ChineseCheckersGame", "examples.breakthrough.Breakthrough"),
+        "examples.natural.onitama.Onitama",
     ],
 )
 def test_a_game_s_own_python_passes_the_export_s_check(game):

@@ -101,6 +101,8 @@ class History:
 
     def inner(self, pairs: Callable[[Any], Any] | None = None) -> "History":
         """Of all the items or values, which `pairs` gives with their keys."""
+        if self.sort == ATOM and not all(isinstance(each, str) for each in self.values or [None]):
+            return History((*self.path, EVERY), [])
         seen = [each for each in self.seen if sort_of(each.value) == self.sort]
         size = sum(len(each.value) for each in seen[:: len(seen) // 50 + 1]) / min(len(seen), 50)
         stride = int(len(seen) * size) // (20 * _ENOUGH_VALUES) + 1
