@@ -157,11 +157,12 @@ class GameNet(StructuredNetwork):
         x: Any = 0
         if self.of_inputs and self.of_colours:
             x = self.of_inputs(inputs.flat) + self.of_colours(inputs.by_colour)
+        others: Any = inputs.others
         if self.of_others:
-            x += self.of_others(inputs.others)
+            x += self.of_others(others)
         scores, channels, cells = None, None, jnp.zeros((1, len(observations)))
         if self.tower and self.of_tower:
-            shift = self.for_cells(inputs.others)[:, None] if self.for_cells else 0.0
+            shift = self.for_cells(others)[:, None] if self.for_cells else 0.0
             planes, channels = self.tower(inputs.planes, shift)
             scores, (cells, *seen) = jnp.split(planes, [len(planes) - 1 - _PLANES_FOR_THE_MLP])
             if structure.forecast:  # its mean is the lead, which all but decides the value
@@ -265,7 +266,7 @@ class GameNet(StructuredNetwork):
             tower=tower,
             layers=layers + [layer.silent() for layer in self.layers[len(layers) :]],
             head=self.head.with_weights_of(smaller.head, scale, 1),
-            moves=self.moves and self.moves.with_weights_of(smaller.moves),
+            moves=self.moves and smaller.moves and self.moves.with_weights_of(smaller.moves),
             **stems,
         )
 

@@ -1,5 +1,6 @@
 """Trains in this process, and shows the run's reports as a progress bar and a log."""
 
+import math
 import sys
 
 from tqdm import tqdm
@@ -78,6 +79,8 @@ def _describe(metrics: Metrics) -> str:
         line += f"  scores {metrics.score_vs_random:.0%} vs random"
     if metrics.score_vs_earlier is not None:
         line += f", {metrics.score_vs_earlier:.0%} vs iteration {metrics.earlier_iteration}"
+        if 0 < (score := metrics.score_vs_earlier) < 1:
+            line += f" ({400 * math.log10(score / (1 - score)):+.0f} Elo)"
     if metrics.score_vs_best is not None:
         passed = metrics.best_iteration == metrics.iteration
         line += f"  {'passes' if passed else 'fails'} the gate with {metrics.score_vs_best:.0%}"

@@ -11,7 +11,8 @@ def summarise(study: Study) -> str:
     structure = study.structure
     found = [
         _board(structure),
-        _named_moves(structure) or (structure.board.grid and _actions(structure.action_cells)),
+        _named_moves(structure)
+        or (_actions(structure.action_cells) if structure.board.grid else None),
         _unused_actions(structure),
         _wins(structure),
         _relabelling(structure),
