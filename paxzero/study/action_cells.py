@@ -18,7 +18,7 @@ def find_action_cells(moves: Moves) -> ActionCells:
     """An action that never came up gets no cells."""
     is_piece = _find_pieces(moves)
     filled, emptied = _changes(moves, is_piece)
-    fill_share, empty_share = (_share_by_action(moves, cells) for cells in (filled, emptied))
+    fill_share, empty_share = (share_by_action(moves, cells) for cells in (filled, emptied))
     is_blank = ~moves.before[is_piece].any(0)
     needs = _needs(moves, is_blank, is_piece)
     stacks = None if emptied.any() else _find_stacks(moves, fill_share > 0, filled, is_blank)
@@ -49,7 +49,7 @@ def find_action_cells(moves: Moves) -> ActionCells:
 def certain_changes(moves: Moves) -> list[tuple[list[int], list[int]]]:
     """For each action, the cells that it always fills, and those that it always empties."""
     changes = _changes(moves, _find_pieces(moves))
-    fills, empties = (_certain(_share_by_action(moves, cells)) for cells in changes)
+    fills, empties = (_certain(share_by_action(moves, cells)) for cells in changes)
     return list(zip(fills, empties, strict=True))
 
 
@@ -93,7 +93,7 @@ def _find_stacks(
     return [sorted(np.flatnonzero(cells).tolist(), key=height.__getitem__) for cells in reach]
 
 
-def _share_by_action(moves: Moves, cells: np.ndarray) -> np.ndarray:
+def share_by_action(moves: Moves, cells: np.ndarray) -> np.ndarray:
     """float[A, N]: how often bool[M, N] `cells` holds in each action's moves."""
     count, num_actions = moves.legal.shape
     ones = np.ones(count, np.float32)

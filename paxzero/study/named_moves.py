@@ -6,6 +6,7 @@ import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, has_hook
+from paxzero.study.action_cells import share_by_action
 from paxzero.study.moves import Moves, uniform_marks
 from paxzero.study.structure import NUM_ROLES, ActionCells, NamedMoves, Relabelling
 
@@ -28,7 +29,7 @@ def find_named_moves(
         first = _declared_cells(env, num_cells=moves.before.shape[2])
         second = np.where(first < 0, -1, np.argsort(relabelling.cells)[first])
     else:
-        first = _found_cells(found)
+        first = _found_cells(found, moves, movers)
         second = first[np.argsort(relabelling.actions)]
     has_two = (first >= 0).sum(1) > 1
     if found.drops or np.average(has_two, weights=moves.legal.sum(0)) < _SHARE_WITH_TWO_CELLS:
@@ -60,12 +61,25 @@ def _declared_cells(env: Enviroment, num_cells: int) -> np.ndarray:
     return np.pad(cells.astype(int), ((0, 0), (0, NUM_ROLES - cells.shape[1])), constant_values=-1)
 
 
-def _found_cells(found: ActionCells) -> np.ndarray:
-    """int[A, 3]: the cell that an action empties, the one that it fills, and one more."""
+def _found_cells(found: ActionCells, moves: Moves, movers: list[int]) -> np.ndarray:
+    """int[A, 3]: the cell that an action empties, the one that it fills, and one more.
+
+    Where a piece can be followed, they are the cells that it mostly leaves and reaches. So an
+    action that is a step in one position and a jump in another still has two.
+    """
+    before, after = moves.before[movers], moves.after[movers]
+    leaves, arrives = (before & ~after).any(0), (after & ~before).any(0)
+    shares = np.stack([share_by_action(moves, cells) for cells in (leaves, arrives)], 1)
+    is_followed = (shares.max(2) >= 0.5).all(1) & (np.median(arrives.sum(1)) <= 2)
     rows = []
-    for empties, fills in zip(found.empties, found.fills, strict=True):
-        rows.append([(cells or [-1])[0] for cells in (empties, fills, fills[1:] + empties[1:])])
-    return np.array(rows)
+    for action, (empties, fills) in enumerate(zip(found.empties, found.fills, strict=True)):
+        ends = [(cells or [-1])[0] for cells in (empties, fills)]
+        ends = shares[action].argmax(1).tolist() if is_followed[action] else ends
+        rows.append([*ends, next((cell for cell in fills + empties if cell not in ends), -1)])
+    cells = np.array(rows)
+    if np.average(cells[:, 2] >= 0, weights=moves.legal.sum(0)) < _SHARE_WITH_TWO_CELLS:
+        cells[:, 2] = -1  # which saves the network time
+    return cells
 
 
 def _words_for(cells: np.ndarray) -> np.ndarray:

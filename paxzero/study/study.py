@@ -13,7 +13,14 @@ from paxzero.study.board import declared_board, possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
 from paxzero.study.named_moves import find_named_moves
-from paxzero.study.playouts import ONLY_CHANCE_MOVES, GameRunner, Playouts, decisive_share
+from paxzero.study.playouts import (
+    ONLY_CHANCE_MOVES,
+    Facts,
+    GameRunner,
+    Playouts,
+    decisive_share,
+    random_moves,
+)
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import (
     FORMAT_VERSION,
@@ -33,6 +40,7 @@ _MOST_MOVES = 40_000
 _MOST_BYTES = 48 * 2**20
 _MOST_OPERATIONS = 5e9
 _MOST_PLAIN_MOVES = 12_000
+_TIMES_TO_SEE_AN_ACTION = 2
 _UNMET_WORTH_LEAVING_OUT = 300  # actions that no random game allowed
 
 
@@ -156,8 +164,19 @@ def _random_games(env: Enviroment, runner: GameRunner) -> list[Playouts]:
         else _MOST_OPERATIONS / max(runner.operations_per_move(), 1)
     )
     most_moves = min(_MOST_MOVES, _MOST_BYTES / runner.move_bytes, affordable)
+    times_played = np.zeros(env.num_actions(), int)
+
+    def choose(_: int, facts: Facts) -> np.ndarray:
+        """At random, but first the actions that have hardly been seen at work."""
+        is_new = facts.legal.copy()
+        is_new[:, : len(times_played)] &= times_played < _TIMES_TO_SEE_AN_ACTION
+        legal = np.where(is_new.any(1, keepdims=True), is_new, facts.legal)
+        moves = random_moves(facts._replace(legal=legal), generator)
+        np.add.at(times_played, moves[~facts.terminated & (moves < len(times_played))], 1)
+        return moves
+
     while num_moves < most_moves and len(batches) * runner.num_games < _MOST_GAMES:
-        batches.append(runner.play_randomly(generator))
+        batches.append(runner.play(choose, runner.most_moves))
         num_moves += batches[-1].moved.sum()
     return batches
 
