@@ -131,7 +131,7 @@ def test_a_port_that_misses_a_line_is_found_out(cli):
 
 
 def test_slow_rules_get_more_reuse():
-    fast, slow = (settings_for(GameShape(21, 7), 10, seconds) for seconds in (0, 1e-3))
+    fast, slow = (settings_for(GameShape(100, 7), 10, seconds) for seconds in (0, 1e-3))
     assert slow["sample_reuse"] > 4 * fast["sample_reuse"] and slow["num_games"] < fast["num_games"]
 
 

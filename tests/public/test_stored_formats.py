@@ -61,6 +61,14 @@ def test_a_stored_run_with_dice_plain_rules_or_branches_resumes_whole(cli, name,
     assert RunFolder("run").read_record().settings["hindsight"] == 0
 
 
+def test_a_stored_run_with_lists_of_named_moves_resumes_whole(cli):
+    shutil.copytree(FIXTURES / "named_moves_v5", "run")
+    assert "replay/moves/context/actions" in RunFolder("run").read_state(1).arrays
+    out = cli("train", "--save-path", "run", "--num-iterations", 2).success()
+    assert "whole training state" in out and "do not fit" not in out and "changes from" not in out
+    assert "keeps the size" in cli("train", "--save-path", "run", "--size", 2).refusal()
+
+
 def test_a_stored_run_for_one_player_gives_its_positions_their_scores_so_far(cli):
     shutil.copytree(FIXTURES / "solo_v3", "run")
     assert RunFolder("run").read_state(1).arrays["games/reward"].all()

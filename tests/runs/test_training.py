@@ -3,6 +3,7 @@
 import json
 import time
 
+import jax
 import psutil
 import pytest
 
@@ -14,7 +15,7 @@ from paxzero.base.settings import TrainSettings
 from paxzero.models.building import build
 from paxzero.runs import budget, pace
 from paxzero.runs.defaults import resolve_settings
-from paxzero.runs.recipe import GameShape, settings_for
+from paxzero.runs.recipe import GameShape, settings_for, size_for
 from paxzero.runs.reports import Metrics
 from paxzero.runs.run import train
 
@@ -172,3 +173,20 @@ def test_hindsight_is_for_the_gumbel_search_in_larger_games(game, method, hindsi
 def test_a_game_for_two_gets_the_same_settings_with_and_without_a_grid(num_legal_actions):
     shape = GameShape(40, num_legal_actions, has_default_network=True)
     assert settings_for(shape, 3) == settings_for(shape._replace(is_flat=True), 3)
+
+
+def test_the_network_grows_with_the_minutes_unless_the_game_is_small_or_its_rules_slow():
+    large = GameShape(60, 20, has_default_network=True)
+    assert [size_for(large, minutes) for minutes in (None, 10, 100, 1000)] == [1, 1, 3, 5]
+    assert size_for(GameShape(7, 5), 1000) == 1
+    assert size_for(large, 100, step_seconds=4e-3) == 1
+
+
+def test_each_step_of_size_about_doubles_the_weights():
+    def num_weights(size):
+        agent = build("examples.breakthrough.Breakthrough", {}, None, {}, size_of=lambda *_: size)[
+            2
+        ]
+        return sum(leaf.size for leaf in jax.tree.leaves(agent.parameters()))
+
+    assert 3 < num_weights(3) / num_weights(1) < 5

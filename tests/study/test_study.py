@@ -13,6 +13,7 @@ from examples.hex import Hex
 from examples.pentago import Pentago
 from examples.ultimate_tic_tac_toe import UltimateTicTacToe
 from games import chinese_checkers
+from games.chess import GardnerChess
 from games.hex import HexGame
 from helpers import play_out
 from paxzero import kit
@@ -257,3 +258,9 @@ def test_a_study_repeats_and_says_what_it_found():
     assert study.structure == structure_of(Row, view="signed")
     for words in ("4x5 grid", "values -1, 0, 1", "3 in a row", "4 symmetric forms", "microseconds"):
         assert words in summarise(study)
+
+
+def test_a_piece_is_followed_to_the_cells_that_the_rules_would_name():
+    undeclared = type("Undeclared", (GardnerChess,), {"action_cells": None})
+    found = np.array(structure_of(undeclared).named_moves.tables[0])[:, :2]
+    assert (found == GardnerChess().action_cells()).all(1).mean() > 0.98

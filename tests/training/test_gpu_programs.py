@@ -9,7 +9,7 @@ from paxzero.backend.compiler import on_the_cpu
 from paxzero.backend.pax_bridge import pax
 from paxzero.base.settings import TrainSettings
 from paxzero.game import positions
-from paxzero.models.building import build
+from paxzero.models.building import DEFAULT_AGENT, build
 from paxzero.training import cell_targets, trainer
 from paxzero.training.state import new_state
 from toys import BatchNormAgent
@@ -73,7 +73,7 @@ def test_a_gpu_does_not_round_the_products_in_a_game_s_rules(monkeypatch):
         cells = cell_targets.after_move(env, agent, games, step.positions, jnp.ones(2, bool))
         return positions.legal_actions(step.positions), positions.observe(step.positions), cells
 
-    _, env, agent = build(f"{__name__}.WithProducts", {}, None, {"channels": 2})
+    _, env, agent = build(f"{__name__}.WithProducts", {}, DEFAULT_AGENT, {"channels": 2})
     games = positions.start_positions(env, 2)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     with jax.default_matmul_precision(None):
