@@ -120,7 +120,8 @@ class Replayer:
     ) -> tuple[list[int], Boards]:
         """One step in each of the `rows`. Gives those that could take it, and the batch after."""
         actions = np.full(len(boards.legal), NO_MOVE)
-        by_chance = boards.legal[:, self._referee.start.env.num_actions() :].any(1).tolist()
+        outcomes = boards.legal[:, self._referee.start.env.num_actions() :]
+        by_chance = np.asarray(outcomes.any(1)).tolist()
         actions[rows] = [
             self._actions[by_chance[row]].get(games[row].to_play[-1], NO_MOVE) for row in rows
         ]
