@@ -101,7 +101,7 @@ def compare(game: str, batch: int, simulations: int, width: int, repeats: int) -
         ),
     }
     speeds = race(searches, batch * simulations, repeats)
-    # As a part of a larger program, the search has only one core.
+    # As a part of a larger program, the search cannot give each core its own games.
     for name, compiler in (("inside_engine_jit", engine.jit), ("inside_jax_jit", jax.jit)):
         inside = functools.partial(compiler(our_search), agent, positions, key)
         speeds[name] = round(batch * simulations / best_times({name: inside}, repeats)[name])
