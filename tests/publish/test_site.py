@@ -61,6 +61,31 @@ class Matches(PlainGame):
     def aim(self):
         return AIM
 """
+KNIGHTS = """
+import chess
+
+from games.env import PlainGame
+
+
+class Knights(PlainGame):
+    def __init__(self):
+        self.square, self.turn, self.left = "a1", 0, 6
+
+    def legal_moves(self):
+        reach = chess.BB_KNIGHT_ATTACKS[chess.parse_square(self.square)]
+        return [chess.square_name(square) for square in chess.SquareSet(reach)]
+
+    def play(self, move):
+        self.square, self.left = move, self.left - self.chance([1, 2])
+        self.turn = 1 - self.turn
+
+    def current_player(self):
+        return self.turn
+
+    def result(self):
+        if self.left <= 0:
+            return (1, -1) if self.square < "d" else (-1, 1)
+"""
 OWN_SCRIPT = """
 const { start, play, search, nameOf } = await import("./game.js");
 const board = given[0].reduce(play, start());
@@ -159,6 +184,16 @@ def test_othello_has_its_score_and_its_pass_and_scripts_get_the_search(browser, 
     assert (found["action"], found["value"]) == pytest.approx(expected[:3:2], abs=1e-3)
 
 
+def test_natural_rules_with_chance_and_a_library_are_published(browser, cli):
+    pytest.importorskip("chess")
+    Path("knights.py").write_text(KNIGHTS)
+    done = cli("export", save_stand_in("a.pkl", "knights.Knights"), "site", *WEB)
+    assert done.success() and re.search(r"rules: knights\.py\. It holds a copy of chess", done.err)
+    with visiting(browser, "site", "#moves=b3&side=-1") as find:
+        assert re.search("b3.*rolls [12]", find("#news")[0].text)
+        assert len(find("#moves button")) == 2
+
+
 SHARES = """
     def observation(self):
         taken = 15 - self.stones
@@ -218,6 +253,7 @@ def test_plain_rules_that_a_page_cannot_follow_are_refused(cli, line, message):
         *("games.game_2048.Game2048", "games.backgammon.BackgammonGame", "games.pig.PigGame"),
         *("games.chinese_checkers.ChineseCheckersGame", "examples.breakthrough.Breakthrough"),
         "examples.natural.onitama.Onitama",
+        *("examples.natural.draughts.Draughts", "examples.natural.cant_stop.CantStop"),
     ],
 )
 def test_a_game_s_own_python_passes_the_export_s_check(game):
