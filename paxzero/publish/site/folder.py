@@ -32,7 +32,7 @@ _HERE = Path(__file__).parent
 # To endings that every host knows
 _RENAMED = {"pyodide.asm.mjs": "pyodide.asm.js", NUMPY_WHEEL: "numpy.zip"}
 _SIGNS_OF_A_PAGE = ("static/search.bin", "search.bin")  # the second, of paxzero 0.2
-_LOADING = "Loading… The first visit fetches up to 20 MB. This page does not load as a file://."
+_LOADING = "Loading… The first visit fetches about 20 MB. This page does not load as a file://."
 _TREE_BYTES, _FEWEST_NODES, _MOST_NODES = 2**22, 801, 4096
 
 
