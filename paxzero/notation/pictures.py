@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import itertools
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ from paxzero.picture.text import as_text, names_by_cells
 from paxzero.picture.values import is_a_card, plain_value
 
 _NUM_GAMES, _MOST_MOVES = 8, 100  # that are played at random to learn a game's look
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _MOST_KNOWN = 16
 _MOST_NUMBERS = 300  # in the arrays of a compiled game, for panels to show them
 known: dict[object, tuple[Look, Referee]] = {}  # by the structure of a game's tree
@@ -81,6 +83,11 @@ def draw_board(board: Board, before: Board | None = None, *, seat: int = 0) -> s
     return _render(board, board.last_choice, seat)
 
 
+def text_for_a_page(board: Board, view: View) -> str | None:
+    """In the place of a blank `view`, and without a terminal's colours."""
+    return _COLOUR_CODE.sub("", draw_board(board)) if is_blank(view) else None
+
+
 def _render(board: Board, last_action: int | None, seat: int = 0) -> str:
     render = jax.device_put(board.env).render
     with contextlib.redirect_stdout(io.StringIO()) as printed:
@@ -116,7 +123,8 @@ class _Position:
 
     @functools.cached_property
     def text(self) -> str:
-        return _render(self._board, None) if has_hook(self._board.env, "render") else ""
+        has_text = has_hook(self._board.env, "render")
+        return _COLOUR_CODE.sub("", _render(self._board, None)) if has_text else ""
 
     @functools.cached_property
     def observation(self) -> Any:

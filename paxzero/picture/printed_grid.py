@@ -23,6 +23,8 @@ class PrintedGrid(NamedTuple):
     @classmethod
     def find(cls, texts: Sequence[str]) -> Self | None:
         """Every one of the `texts` must have it in the same place."""
+        if len(set(map(_ruling, texts))) > 1:
+            return None  # its lines are part of the game, as walls are
         for token in _TOKENS:
             tables = [_table(text, token) for text in texts]
             lines = _longest_even_run(tables)
@@ -55,6 +57,11 @@ Table = list[list[re.Match[str]]]
 
 def _lines(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.strip() and not _RULE.fullmatch(line)]
+
+
+def _ruling(text: str) -> tuple[int, int]:
+    """How many bars and how many rules it has, which the grid leaves out."""
+    return text.count("|"), sum(bool(_RULE.fullmatch(line)) for line in text.splitlines())
 
 
 def _table(text: str, token: str) -> Table:

@@ -14,7 +14,7 @@ from games.open_spiel_adapter import OpenSpielGame
 from games.pig import PigGame
 from paxzero.game.plain.hosted_game import host_game
 from paxzero.notation import pictures
-from paxzero.notation.pictures import draw_board, is_blank, view_of
+from paxzero.notation.pictures import draw_board, is_blank, text_for_a_page, view_of
 from paxzero.notation.referee import Referee
 from paxzero.picture.clicks import parts_of_name
 from undrawn_games import Checkers
@@ -119,9 +119,10 @@ def test_a_grid_that_a_game_prints_becomes_its_board(name, marks, style):
         assert view["style"] == style and len(view["targets"]) == board.legal.sum()
 
 
-def test_what_is_no_grid_is_left_as_the_game_prints_it():
-    board, view = views(random_game(OpenSpielGame, "dots_and_boxes"))[5]
-    assert is_blank(view) and "┌" in draw_board(board)
+@pytest.mark.parametrize("name", ["dots_and_boxes", "quoridor(board_size=5)"])
+def test_what_is_more_than_a_grid_is_left_as_the_game_prints_it(name):
+    board, view = views(random_game(OpenSpielGame, name)[:6])[-1]
+    assert is_blank(view) and text_for_a_page(board, view) == draw_board(board)
 
 
 def test_numbers_go_to_a_player_only_if_they_stay_that_player_s():

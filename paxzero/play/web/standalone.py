@@ -8,7 +8,7 @@ from typing import Any
 
 from paxzero.notation.explanations import title
 from paxzero.notation.history import History
-from paxzero.notation.pictures import draw_board, is_blank, view_of
+from paxzero.notation.pictures import text_for_a_page, view_of
 from paxzero.notation.written_moves import write_moves
 from paxzero.play.text import describe_totals
 from paxzero.play.web.static_files import PICTURE_SCRIPTS, STATIC, STYLES
@@ -57,7 +57,7 @@ def replay_of(name: str, history: History, turning_point: int | None) -> dict[st
         boards.append(
             {
                 "view": view,
-                "text": draw_board(history[ply]) if is_blank(view) else None,
+                "text": text_for_a_page(history[ply], view),
                 "caption": caption,
             }
         )

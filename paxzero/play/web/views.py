@@ -9,7 +9,7 @@ from paxzero.game.compiled_game import has_hook
 from paxzero.kit.views import View, fill_cells
 from paxzero.notation import explanations
 from paxzero.notation.history import History
-from paxzero.notation.pictures import draw_board, has_only_numbers, is_blank, view_of
+from paxzero.notation.pictures import has_only_numbers, is_blank, text_for_a_page, view_of
 from paxzero.notation.referee import Board, Referee
 from paxzero.notation.written_moves import format_move
 from paxzero.play import narration, text
@@ -50,7 +50,7 @@ def describe_game(game: GameInProgress, ply: int | None = None) -> dict[str, Any
         "can_undo": bool(game.human_s_turns()),
         "ply": len(history) - 1,
         "view": _with_new_cells(view, history),
-        "text": draw_board(board) if is_blank(view) else None,
+        "text": text_for_a_page(board, view),
         "legal": [
             {
                 "action": action,
