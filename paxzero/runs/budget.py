@@ -15,15 +15,22 @@ class Budget:
         self._max_rounds = (settings.num_iterations or math.inf) * settings.rounds_per_iteration
         self._max_seconds = 60 * (settings.minutes or math.inf)
         self._zero = started - seconds_before
+        self._seconds_before = self._seconds_at_the_first_round = seconds_before
 
     def seconds(self) -> float:
         """The time that the run has taken."""
         return time.monotonic() - self._zero
 
+    def begin_learning(self) -> None:
+        """The schedule of the learning rate begins now, so that start-up uses none of it."""
+        self._seconds_at_the_first_round = self.seconds()
+
     def progress(self, iterations: int, rounds: int = 0) -> float:
         """From 0 to 1, after so many whole iterations and further rounds."""
         played = (iterations * self._rounds_per_iteration + rounds) / self._max_rounds
-        return min(max(played, self.seconds() / self._max_seconds), 1)
+        began, before = self._seconds_at_the_first_round, self._seconds_before / self._max_seconds
+        since = (self.seconds() - began) / max(self._max_seconds - began, 1e-9)
+        return min(max(played, before + (1 - before) * since), 1)
 
     def has_time_for(self, seconds: float) -> bool:
         """Would work of this length end before the minutes do?"""

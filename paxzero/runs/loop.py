@@ -45,6 +45,7 @@ class Loop:
 
     def run(self, budget: Budget, should_stop: ShouldStop) -> bool:
         """False if it stopped on request. The iteration under way is then dropped."""
+        budget.begin_learning()
         pace = Pace(self.settings, self.counters, budget, should_stop, self.report)
         while not pace.is_finished:
             # Randomness depends on the seed and the iteration alone, so resuming repeats it.
