@@ -27,7 +27,7 @@ _TWO_LETTERS = re.compile("[a-z]{2}")
 def looks_like_hex(line: Line) -> bool:
     """For a record that does not name its game, as Little Golem's do not."""
     nodes, moves = line.nodes, _moves(line)
-    is_from_little_golem = "littlegolem" in game_info(nodes, "SO")
+    is_from_little_golem = _is_from_little_golem(nodes)
     event = re.match(r"([a-z]+)[0-9]*\.", game_info(nodes, "EV"))  # such as hex.ch.32.2.1
     if event and (event[1] == "hex" or is_from_little_golem):
         return event[1] == "hex"
@@ -43,6 +43,9 @@ def follow(line: Line, rules: StandardRules, origin: str, results: ResultReader)
     stones, result = _set_up_stones(nodes, rules), game_info(nodes, "RE")
     if moves and _TWO_LETTERS.fullmatch(moves[0][1]) and rules.name == HEX and stones is None:
         # Little Golem marks the first player's moves W, though PB and RE[B] are that player's.
+        # Anywhere else, the result goes by the colours of the moves.
+        if moves[0][0] and not _is_from_little_golem(nodes):
+            result = _for_the_other_colour(result)
         moves = [(colour ^ moves[0][0], text) for colour, text in moves]
     if moves and moves[-1][1] in _CONCESSIONS:
         *moves, (loser, _) = moves
@@ -56,13 +59,20 @@ def follow(line: Line, rules: StandardRules, origin: str, results: ResultReader)
         # Where the players change colours, the second goes on as Black, who began.
         have_changed = _have_changed_colours(moves)
         names = _hex_moves(moves, have_changed)
-        if have_changed and re.match("[BW]", result):
-            result = _COLOURS[result[0] == "B"] + result[1:]
+        result = _for_the_other_colour(result) if have_changed else result
     else:
         names = ["pass" if text in ("", "pa", "tt") else _cell(text) for _, text in moves]
     board = None if stones is None else write_board(stones, first)
     position = WrittenPosition(names, origin, None, range(len(names)), True, board)
     return WrittenGame(position, {}, StatedResult.of(result, (), results))
+
+
+def _is_from_little_golem(nodes: Sequence[pysgf.GoNode]) -> bool:
+    return "littlegolem" in game_info(nodes, "SO")
+
+
+def _for_the_other_colour(result: str) -> str:
+    return _COLOURS[result[0] == "B"] + result[1:] if re.match("[BW]", result) else result
 
 
 def _moves(line: Line) -> list[tuple[int, str]]:

@@ -159,7 +159,8 @@ def test_a_saved_pgn_is_what_a_chess_library_reads_and_we_read_back():
         ("GM[11]SZ[3]RE[W+];B[c1];W[swap-sides];W[b1];B[c2]", "c1 swap a2 b3", FIRST),
         ("GM[11]SZ[3];B[c1];W[swap-pieces];W[b1];B[resign]", "c1 swap a2", FIRST),
         # Little Golem's PB and RE[B] are the first player, whose moves are marked W.
-        ("FF[4]EV[hex.ch.1.1]SZ[3]RE[B];W[ca];B[ab];W[bb];B[resign]", "c1 a2 b2", FIRST),
+        ("EV[hex.ch.1]SZ[3]RE[B]SO[littlegolem];W[ca];B[ab];W[bb];B[resign]", "c1 a2 b2", FIRST),
+        ("EV[hex.club.1]SZ[3]RE[B];W[ca];B[ab];W[bb]", "c1 a2 b2", SECOND),
         ("FF[4]EV[null]SZ[3]RE[W]SO[https://littlegolem.net];W[ca];B[swap]", "c1 swap", SECOND),
         ("GM[11]SZ[3]AB[a1][a2]AW[b2];B[a3]", "a3", FIRST),
         ("GM[11]SZ[3];W[a1];B[b2];W[b1];B[c3];W[c1]", "a1 b2 b1 c3 c1", SECOND),
