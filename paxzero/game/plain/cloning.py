@@ -8,6 +8,7 @@ objects, so that `piece is KING` becomes false. Both also part a NumPy view from
 import copy
 import dataclasses
 import enum
+import functools
 import itertools
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection, Mapping
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 # Types whose objects never change, and tuples, which are as fixed as what they hold
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range}
 _TUPLES = {tuple, frozenset}
+_FROZEN: set[type] = set()  # dataclasses, which are likewise
 _ONLY_LISTS = {list}
 # A class with one of these has its own way to be copied. A frozen dataclass is given the last two.
 _HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__deepcopy__", "__getstate__", "__setstate__")
@@ -55,10 +57,15 @@ def _are_constant(values: Collection[Any]) -> bool:
     if _ATOMS.issuperset(map(type, values)):
         return True
     kinds = set(map(type, values))
-    if not kinds - _ATOMS <= _TUPLES:
-        return False
-    tuples = values if kinds <= _TUPLES else [each for each in values if type(each) in _TUPLES]
-    return _are_constant(list(itertools.chain.from_iterable(tuples)))
+    held: list[Any] = []
+    for kind in kinds - _ATOMS:
+        if kind not in _TUPLES and kind not in _FROZEN:
+            return False
+        alike = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
+        held += itertools.chain.from_iterable(
+            alike if kind in _TUPLES else map(dict.values, map(vars, alike))
+        )
+    return _are_constant(held)
 
 
 def _each(values: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> list[Any]:
@@ -95,7 +102,11 @@ def _set(value: set[Any], copies: dict[int, Any], shared: Mapping[int, object]) 
 
 def _dict(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
     copies[id(value)] = new = value.copy()
-    if not (_are_constant(value) and _are_constant(value.values())):
+    if _are_constant(value):
+        if not _are_constant(value.values()):
+            for key, each in zip(value, _each(value.values(), copies, shared), strict=True):
+                new[key] = each
+    else:
         new.clear()
         keys, values = _each(value, copies, shared), _each(value.values(), copies, shared)
         for key, each in zip(keys, values, strict=True):
@@ -133,6 +144,10 @@ def _instance(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) 
     for name, each in value.__dict__.items():
         attributes[name] = each if type(each) in _ATOMS else _clone(each, copies, shared)
     return new
+
+
+def _frozen_instance(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
+    return value if _are_constant(vars(value).values()) else _instance(value, copies, shared)
 
 
 def _instance_with_slots(value: Any, copies: dict[int, Any], shared: Mapping[int, object]) -> Any:
@@ -195,6 +210,14 @@ _BY_TYPE: dict[type, Callable[..., Any]] = {
 }
 
 
+@functools.cache
+def is_frozen(kind: Any) -> bool:
+    """Is it a frozen dataclass whose objects are equal only if all their fields are?"""
+    options = vars(kind).get("__dataclass_params__")
+    is_a_value = options is not None and options.frozen and options.eq
+    return is_a_value and all(field.compare for field in dataclasses.fields(kind))
+
+
 def _classify(kind: type) -> Callable[..., Any]:
     """For a type that has not come up before."""
     has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
@@ -211,6 +234,9 @@ def _classify(kind: type) -> Callable[..., Any]:
         way = _tuple
     elif is_ordinary and has_slots:
         way = _instance_with_slots
+    elif is_ordinary and is_frozen(kind):  # type: ignore[arg-type]
+        _FROZEN.add(kind)
+        way = _frozen_instance
     elif is_ordinary and kind.__dictoffset__:
         way = _instance
     _BY_TYPE[kind] = way
