@@ -18,6 +18,7 @@ from paxzero.base.errors import UserError, check_range
 from paxzero.base.settings import MAX_SIMULATIONS, ModelOptions, TrainSettings
 from paxzero.game.compiled_game import Enviroment, even_result
 from paxzero.game.move_values import is_natural, move_value
+from paxzero.game.natural.values import tidy_name
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.models import loading
 from paxzero.models.building import checked_game
@@ -37,7 +38,7 @@ from paxzero.storage.orbax_trees import load as load
 from paxzero.storage.orbax_trees import save as save
 
 Moves = str | Sequence[Any]
-"""Text such as "3 3 4" or a FEN, or a list of moves as text or as the game's `play` takes them."""
+"""Text such as "3 3 4" or a FEN, or a list of moves as they are written or as `play` takes them."""
 
 
 GameClass = str | type
@@ -156,10 +157,12 @@ def analyze_many(
         boards |= {n: reader.board(each) for n, each in objects.items()}
         if not isinstance(opened.env, HostedGame) and any(boards[n].is_over for n in objects):
             raise UserError("A finished Enviroment does not say who won. Give the game's moves.")
-    in_order = [boards[n] for n in range(len(given))]
+    answers = enumerate(analyst.analyze([boards[n] for n in range(len(given))]))
     return [
-        each if each.action is None else each._replace(action=move_value(board.env, each.action))
-        for board, each in zip(in_order, analyst.analyze(in_order), strict=True)
+        each
+        if each.action is None
+        else each._replace(action=move_value(boards[n].env, each.action, objects.get(n)))
+        for n, each in answers
     ]
 
 
@@ -193,8 +196,8 @@ def load_policy(
         if board.is_over or board.is_chance:
             why = "The game is over" if board.is_over else "Chance moves next"
             raise UserError(f"{why}, so there is no move to choose.")
-        found = next(search_boards(opened.agent, [board], num_simulations, 1))
-        return move_value(board.env, int(found.action))
+        action = int(next(search_boards(opened.agent, [board], num_simulations, 1)).action)
+        return move_value(board.env, action, env)
 
     return policy
 
@@ -265,5 +268,5 @@ def written_moves(moves: Moves, env: Enviroment, origin: str = "moves") -> Writt
     if isinstance(moves, str):
         return typed_position(moves, origin)
     if is_natural(env):
-        return WrittenPosition(list(map(str, moves)), origin)
+        return WrittenPosition(list(map(tidy_name, moves)), origin)
     return WrittenPosition([m if isinstance(m, str) else f"@{int(m)}" for m in moves], origin)

@@ -30,7 +30,9 @@ TREE_BUDGET_BYTES = 256 * 2**20
 class Analysis(NamedTuple):
     """One position, for its player to move. Lists have an entry for each action."""
 
-    action: int | None  # None once the game is over, and where chance moves next
+    # None once the game is over, and where chance moves next. For natural rules, the Python
+    # functions give the move itself.
+    action: Any
     move: str | None
     value: float  # the rewards to come, in the game's units; once the game is over, its result
     policy: list[float]

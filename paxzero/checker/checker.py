@@ -20,6 +20,7 @@ from paxzero.checker.findings import (
 )
 from paxzero.checker.hidden_information import check_hidden_information
 from paxzero.checker.name_checks import check_names
+from paxzero.checker.natural_checks import check_unused_methods, for_natural_rules
 from paxzero.checker.observation_checks import SeenPositions
 from paxzero.checker.plain_checks import check_plain_rules
 from paxzero.checker.played_checks import check_playouts, check_reset
@@ -29,6 +30,7 @@ from paxzero.checker.symmetry_checks import check_symmetries
 from paxzero.checker.traced_checks import check_by_tracing, describe_error
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
 from paxzero.game.functional import reset_env
+from paxzero.game.move_values import is_natural
 from paxzero.game.plain.errors import RulesError
 from paxzero.game.plain.hosted_game import HostedGame
 from paxzero.notation.explanations import commentary, own_view, remarks
@@ -52,6 +54,8 @@ def check_rules(
     """Look at the game's methods, then play random games. `quick` plays one batch, and no more."""
     env, applicable = reset_env(env), _applicable_rules(env)
     findings, batches, speaker = list(check_names(env)), list[Playouts](), _Speaker(env)
+    if isinstance(env, HostedGame) and is_natural(env):
+        findings += check_unused_methods(env.host.rules.game_class)
     try:
         if isinstance(env, HostedGame):
             findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
@@ -71,7 +75,7 @@ def check_rules(
         findings += filter(None, [comparison.finding])
         applicable.append(Rule.AGREES)
         speed.append(describe_gain(*comparison.seconds_per_move))
-    findings = _plainest(findings)
+    findings = _plainest(list(map(for_natural_rules, findings)) if is_natural(env) else findings)
     return CheckReport(
         findings,
         [speaker.describe(finding) for finding in findings],
@@ -104,7 +108,9 @@ def _check_by_playing(
     if not quick:
         _play_openings(runner, generator, seen)
     findings += check_playouts(env, batches)
-    num_twins = 0 if _is_declared_public(env) else 1 if quick else _TWINS_OF_A_GAME
+    # All of a natural game's object is read, so twins would seldom be worth a start's time.
+    is_public = _is_declared_public(env) or (quick and is_natural(env))
+    num_twins = 0 if is_public else 1 if quick else _TWINS_OF_A_GAME
     twinned = [batches[0]] * num_twins
     hidden = [f for games in twinned for f in check_hidden_information(runner, games, generator)]
     findings += hidden or seen.findings  # a secret explains an incomplete observation too
@@ -204,12 +210,18 @@ class _Speaker:
                 continue
             shown = moves[:_MOST_MOVES_SHOWN]
             if finding.rule in _ABOUT_PLAIN_RULES_ALONE:  # their moves are what `play` was given
-                names = [f"@{action}" for action in shown]
+                names = self._natural_names(shown) or [f"@{action}" for action in shown]
             else:
                 names = self._names(shown, in_its_notation=finding.rule is not Rule.NOTATION)
             more = f" ... ({len(moves)} in all)" if shown != moves else ""
             lines.append(f"{label}: {' '.join(names) or 'start'}{more}")
         return "\n".join(lines)
+
+    def _natural_names(self, actions: Sequence[int]) -> list[str]:
+        if not isinstance(self._env, HostedGame):
+            return []
+        rules = self._env.host.rules
+        return rules.move_names(actions, rules.new_game)
 
     def _names(self, moves: Sequence[int], in_its_notation: bool) -> list[str]:
         # If the notation fails, its own check reports that.

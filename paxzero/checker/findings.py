@@ -40,6 +40,7 @@ HOW_TO_DECLARE_CHANCE = (
     "Declare chance instead: give each outcome's probability in chance_probabilities(), and the "
     "engine draws one and passes its number as the next move."
 )
+HOW_TO_CALL_CHANCE = "Draw with self.chance(options) instead, in play or in __init__."
 ONLY_FOR_TWO_WITHOUT_CHANCE = (Rule.ACCEPTED, Rule.LENGTH)
 ONLY_FOR_COMPILED_RULES = (Rule.COMPILES, Rule.FIXED_SHAPES, Rule.FIXED_DTYPES, Rule.RESET)
 ONLY_FOR_PLAIN_RULES = (Rule.RUNS, Rule.NO_SIDE_EFFECTS, Rule.COPY)

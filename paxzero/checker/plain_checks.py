@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from paxzero.checker.findings import HOW_TO_DECLARE_CHANCE, Finding, Rule
+from paxzero.checker.findings import HOW_TO_CALL_CHANCE, HOW_TO_DECLARE_CHANCE, Finding, Rule
 from paxzero.game.plain import copying
 from paxzero.game.plain.errors import explain
 from paxzero.game.plain.host import Host
@@ -41,8 +41,12 @@ def check_plain_rules(host: Host, num_games: int, seed: int) -> Iterator[Finding
             yield finding
             return
     if uses_global_dice:  # a warning, so it waits until no fault has turned up
-        detail = f"The rules call random or numpy.random. {HOW_TO_DECLARE_CHANCE}"
+        detail = f"The rules call random or numpy.random. {_advice_on_chance(rules)}"
         yield Finding(Rule.NO_CHANCE, detail, severity="warning")
+
+
+def _advice_on_chance(rules: Rules) -> str:
+    return HOW_TO_CALL_CHANCE if rules.encoding else HOW_TO_DECLARE_CHANCE
 
 
 def _global_dice() -> bytes:
@@ -54,11 +58,11 @@ def _check_chance(rules: Rules, line: Line, uses_global_dice: bool) -> Finding |
     if names := [n for n, v in getattr(game, "__dict__", {}).items() if isinstance(v, _GENERATORS)]:
         detail = (
             f"self.{names[0]} is a random generator. The search copies it, so it knows every draw "
-            f"beforehand. {HOW_TO_DECLARE_CHANCE}"
+            f"beforehand. {_advice_on_chance(rules)}"
         )
         return Finding(Rule.NO_CHANCE, detail)
     cause = ", and the rules call random or numpy.random" * uses_global_dice
-    detail = f"The same moves lead to different positions{cause}. {HOW_TO_DECLARE_CHANCE}"
+    detail = f"The same moves lead to different positions{cause}. {_advice_on_chance(rules)}"
     for _ in range(_REPLAYS_WITH_DICE if uses_global_dice else 1):
         game = rules.new_game()
         for ply, description in enumerate(line.descriptions):

@@ -46,8 +46,8 @@ def make_game(found: type, arguments: Mapping[str, Any], encoding: str | None = 
     if f"{found.__module__}.{found.__name__}" == open_spiel.ADAPTER:
         return _open_spiel_game(found, arguments)
     if _required_methods(found) is not REQUIRED_METHODS:
-        is_encoded = encoding is not None and is_natural(found)
-        return host_game(found, arguments, read_encoding(encoding) if is_encoded else None)
+        stored = read_encoding(encoding) if encoding and is_natural(found) else None
+        return host_game(found, arguments, stored)
     _forget_programs_of_other_rules(found)
     with explaining_clashes(found):
         env = _with_our_base(found)(**arguments)

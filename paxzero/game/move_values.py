@@ -6,7 +6,7 @@ Each function takes one game, as the engine hosts it.
 from typing import Any
 
 from paxzero.game.natural.encoding import Encoding
-from paxzero.game.natural.values import word
+from paxzero.game.natural.move_parts import is_a_value
 
 
 def encoding_of(env: Any) -> Encoding | None:
@@ -14,27 +14,26 @@ def encoding_of(env: Any) -> Encoding | None:
     return env.host.rules.encoding if env.RULES_RUN_ON_THE_HOST else None
 
 
+def stored_encoding_of(env: Any) -> str | None:
+    """As a model's record has it."""
+    encoding = encoding_of(env)
+    return encoding.to_json() if encoding else None
+
+
 def is_natural(env: Any) -> bool:
     """Does its class define `legal_moves`?"""
     return encoding_of(env) is not None
 
 
-def move_value(env: Any, action: int) -> Any:
-    """What the class's `play` takes for a legal action. Other games take the number itself."""
-    return env.hosted_object().moves()[action] if is_natural(env) else action
+def move_value(env: Any, action: int, game: Any = None) -> Any:
+    """What the class's `play` takes for a legal action. Other games take the number itself.
 
-
-def action_of(env: Any, move: Any) -> int | None:
-    """The reverse of `move_value`. None for a move that is not legal in natural rules."""
+    A move may refer to a game's own pieces, so it is taken from the user's `game`, if one is given.
+    """
     if not is_natural(env):
-        return int(move)
-    text = word(move)
-    return next(
-        (a for a, legal in env.hosted_object().moves().items() if word(legal) == text), None
-    )
-
-
-def side_names(env: Any) -> list[str]:
-    """By seat, if natural rules keep the name of the player to move. Else there are none."""
-    encoding = encoding_of(env)
-    return list(encoding.sides) if encoding else []
+        return action
+    move = env.hosted_object().moves()[action]
+    if not hasattr(game, "legal_moves") or is_a_value(move):
+        return move
+    own = type(env.hosted_object())(game)
+    return own.moves()[action]

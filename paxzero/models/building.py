@@ -14,7 +14,7 @@ from paxzero.base.settings import PER_COMMAND, TrainSettings
 from paxzero.game.compiled_game import Enviroment
 from paxzero.game.functional import reset_env
 from paxzero.game.kinds import game_class, make_game
-from paxzero.game.move_values import encoding_of
+from paxzero.game.move_values import stored_encoding_of
 from paxzero.game.networks import StructuredNetwork
 from paxzero.game.plain import open_spiel
 from paxzero.game.shapes import check_agent, check_game
@@ -68,9 +68,8 @@ def build(
     pax.seed_rng_key(seed)
     network = as_agent(agent_class(**given, **completed))
     check_agent(network, observation, env)
-    found = encoding_of(env)
     blueprint = Blueprint(
-        **rules.model_dump(), agent=agent, agent_args=completed, encoding=found and found.to_json()
+        **rules.model_dump(), agent=agent, agent_args=completed, encoding=stored_encoding_of(env)
     )
     return blueprint, env, network
 

@@ -20,7 +20,7 @@ from paxzero.play.text import ordinal, with_the_totals
 
 _MOST_EVENTS = 60
 _MOVES_OF_NOTICE, _GAMES_TO_THE_LIMIT = 20, 4
-_FACES = re.compile(r"\(?\d+([-+, ]+\d+)*\)?")
+_FACES = re.compile(r"\(?\d+([-+:, ]+\d+)*\)?")
 
 
 class Cast(NamedTuple):

@@ -15,7 +15,7 @@ from paxzero.backend.devices import describe_devices
 from paxzero.base.errors import UserError
 from paxzero.base.settings import PER_COMMAND, TrainSettings, flag
 from paxzero.game.kinds import game_class
-from paxzero.game.move_values import encoding_of
+from paxzero.game.move_values import stored_encoding_of
 from paxzero.runs.budget import Budget, is_spent
 from paxzero.runs.diagnosis import why_it_has_not_learned
 from paxzero.runs.from_openings import read_openings, without_lost_games
@@ -154,11 +154,10 @@ def _prepare(
 def _record(start: Start) -> RunRecord:
     settings = start.settings.model_dump()
     blueprint = {name: settings.pop(name) for name in Blueprint.model_fields if name in settings}
-    encoding = encoding_of(start.env)
     versions = {"paxzero": paxzero.__version__, "python": platform.python_version()}
     return RunRecord(
         **blueprint,
-        encoding=encoding and encoding.to_json(),
+        encoding=stored_encoding_of(start.env),
         seed=start.settings.seed,
         settings=settings,
         resumed_from_sha256=start.resumed_from_sha256,

@@ -4,6 +4,7 @@ A move is made again with the outcomes so far, and is stopped at the first call 
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
@@ -27,8 +28,8 @@ class Outcome(NamedTuple):
 class Undecided(BaseException):
     """Stops a move at a call to `chance`. No `except Exception` in the rules catches it."""
 
-    def __init__(self, game: PlainGame, outcomes: Sequence[Outcome]) -> None:
-        self.game, self.outcomes = game, outcomes
+    def __init__(self, game: PlainGame, call: int, outcomes: Sequence[Outcome]) -> None:
+        self.game, self.call, self.outcomes = game, call, outcomes
 
 
 Handler = Callable[[PlainGame, Any], Any]
@@ -81,19 +82,19 @@ def _key(value: Any) -> str:
     return key
 
 
-def replaying(drawn: Sequence[str]) -> Handler:
-    """Gives the outcomes with these keys, in turn. After them it raises Undecided."""
-    keys = iter(drawn)
+def replaying(drawn: Mapping[int, Outcome]) -> Handler:
+    """Answers the calls with these indexes, and those with one outcome. Others raise Undecided."""
+    calls = itertools.count()
 
     def handle(game: PlainGame, options: Any) -> Any:
-        outcomes = outcomes_of(options)
-        if len(outcomes) == 1:
+        if (call := next(calls)) not in drawn:
+            outcomes = outcomes_of(options)
+            if len(outcomes) > 1:
+                raise Undecided(game, call, outcomes)
             return outcomes[0].value
-        if (key := next(keys, None)) is None:
-            raise Undecided(game, outcomes)
-        for outcome in outcomes:
-            if outcome.key == key:
-                return outcome.value
+        for option in options:
+            if _key(option) == drawn[call].key:
+                return option
         raise UserError(
             "The same move, with the same outcomes so far, gives self.chance other options than "
             "before. The rules must not call random, or go by the order of a set."

@@ -96,7 +96,6 @@ class Encoding:
     max_num_steps: int
     return_range: tuple[float, float]
     compares_scores: bool = False  # does it only count who has the highest result?
-    sides: tuple[str, ...] = ()  # the players' names
     own_observation_size: int = 0  # if the class has an observation of its own
     format_version: int = FORMAT_VERSION
 

@@ -57,6 +57,7 @@ class FoundBoard(NamedTuple):
     board: Board
     cell_places: dict[str, int]
     places_between_cells: tuple[str, ...]
+    grid: Path | None = None  # where the board is, if it is rows of cells
 
 
 def grid_shape(history: History, num_players: int) -> tuple[int, int] | None:
@@ -126,7 +127,9 @@ def _candidates(history: History, num_players: int, sizes: set[int]) -> Iterator
         yield Candidate(path, "grid", shape, is_constant=history.is_constant())
     elif keys := keys_as_coordinates(history):
         yield Candidate(path, "map", (0, 0), frozenset(keys), history.is_constant())
-    elif path and (places := coordinates_in(history, num_players)):
+    elif places := coordinates_in(history, num_players) or list(
+        filter(None, map(_place_of, values))
+    ):
         yield Candidate(path, "cell", (0, 0), frozenset(places))
     elif history.sort == ATOM and holds_bits(history):
         side = math.isqrt(int(max(values)).bit_length() - 1) + 1
@@ -139,6 +142,33 @@ def _candidates(history: History, num_players: int, sizes: set[int]) -> Iterator
     elif history.sort != ATOM and not _is_a_log(history):
         few = History(path, history.some[:: len(history.some) // 200 + 1])
         yield from _candidates(few.inner(), num_players, sizes)
+
+
+def _place_of(thing: Any) -> Coordinate | None:
+    """Of an object that has, among others, two attributes such as `x` and `y`."""
+    named = fields(thing).items() if sort_of(thing) == OBJECT else ()
+    numbers = [value for name, value in named if _AXIS.fullmatch(name) and is_whole(value)]
+    return Coordinate(*numbers) if len(numbers) == 2 else None
+
+
+def counts_the_lines(history: History, root: History, grid: Path) -> bool:
+    """Has it a number for each column or row, which follows from the empty cells there?"""
+    if history.sort != SEQUENCE or not all(map(is_whole, items(history.values[0]))):
+        return False
+    rows_of = {s.sample: values_at(root.seen[s.sample].value, grid) for s in history.some[::4]}
+    grids = {n: [list(map(word, row)) for row in found[0]] for n, found in rows_of.items() if found}
+    cells = [cell for rows in list(grids.values())[:1] for row in rows for cell in row]
+    empty = max(sorted(set(cells)), key=cells.count, default="")
+    for lines_of in (lambda rows: list(zip(*rows, strict=False)), list):
+        pairs = {
+            (line and line.count(empty), number)
+            for _, sample, _, numbers in history.some
+            if sample in grids
+            for line, number in itertools.zip_longest(lines_of(grids[sample]), items(numbers))
+        }
+        if len(pairs) == len(dict(pairs)) > 2 and not any(None in pair for pair in pairs):
+            return True
+    return False
 
 
 def _is_a_log(history: History) -> bool:
@@ -194,7 +224,7 @@ def find_board(
                 holes=holes,
                 has_named_cells=moves.use_names(places),
             )
-            return FoundBoard(board, places, between)
+            return FoundBoard(board, places, between, main.path if main.how == "grid" else None)
     return FoundBoard(Board(), {}, ())
 
 
@@ -277,9 +307,9 @@ class _MoveEvidence:
                 named[way].append(cell_of(board, leaves, index, way[1]))
                 covers[way] = {leaf.place for leaf in leaves[index : index + way[1]]}
         for leaves, changed in self._played:
-            cells = {c if isinstance(c, int) else cell_at(board, c) for c in changed} - {None}
+            touched = {c if isinstance(c, int) else cell_at(board, c) for c in changed} - {None}
             for index, way in self._ways(leaves):
-                hits[way].append(cell_of(board, leaves, index, way[1]) in cells)
+                hits[way].append(cell_of(board, leaves, index, way[1]) in touched)
         places, between, taken, total = {}, [], set[str](), 0
         shares = {way: sum(hits[way]) / (len(hits[way]) + 1) for way in named}
         for way in sorted(named, key=lambda way: (-round(shares[way], 1), -way[1], way[0])):
@@ -344,6 +374,6 @@ def _marks(sample: Sample, holders: Sequence[Candidate]) -> set[tuple[Any, str]]
             elif how == "map":
                 pairs = ((coordinate(key), each) for key, each in in_fields(value))
             elif how == "cell":
-                pairs, index = [(coordinate(value), path)], 0
+                pairs, index = [(coordinate(value) or _place_of(value), path)], 0
             marks |= {(place, f"{index}{word(each)}") for place, each in pairs}
     return marks

@@ -1,5 +1,6 @@
 """Decides how to read each place in a game's object, from the values that it took."""
 
+import enum
 import itertools
 import statistics
 from collections import deque
@@ -60,11 +61,17 @@ class ReadingFinder:
     ) -> None:
         self._board, self._num_players = board, num_players
         self._matters, self._depths = matters, depths
-        self.logs: list[Path] = []  # those that were left out
 
-    def of_the_game(self, root: History) -> Reading:
-        """`root` has the game's attributes."""
+    def of_the_game(self, root: History, grid: Path | None = None) -> Reading:
+        """`root` has the game's attributes. What only repeats the `grid` would hide symmetries."""
         parts = {name: self._of(root.field(name), _Where()) for name in sorted(root.field_names)}
+        for name, part in parts.items():
+            if (
+                grid
+                and part.how == "each"
+                and find_board.counts_the_lines(root.field(name), root, grid)
+            ):
+                parts[name] = IGNORED
         return Reading("fields", parts)
 
     def _of(self, history: History, where: _Where) -> Reading:
@@ -136,7 +143,7 @@ class ReadingFinder:
             if len(history.lengths) == 1 and history.is_open:
                 return Reading("each", {EVERY: WORD})
             return IGNORED if history.is_open else WORD
-        numbers = [each for each in values if is_number(each) and type(each).__module__ in _PLAIN]
+        numbers = [each for each in values if is_number(each) and not isinstance(each, enum.Enum)]
         if 2 * len(numbers) < len(values):
             return IGNORED if history.is_open else WORD
         lowest, highest = float(min(numbers)), float(max(numbers))
@@ -195,13 +202,12 @@ class ReadingFinder:
         if len(at) == 1:
             return find_board.coordinates_in(history.field(at[0]), self._num_players)
         named = ({word(name): each for name, each in in_fields(value)} for value in history.values)
-        pairs = [[each.get(name) for name in at] for each in named]
-        places = [Coordinate(*map(int, pair)) for pair in pairs if all(map(is_whole, pair))]
+        pairs: list[Any] = [[each.get(name) for name in at] for each in named]
+        places = [Coordinate(int(a), int(b)) for a, b in pairs if is_whole(a) and is_whole(b)]
         return places if 2 * len(places) > len(pairs) else []
 
     def _of_containers(self, history: History, where: _Where) -> Reading:
         if history.path[0] != OUTCOMES and _only_grows(history) and self._is_a_log(history):
-            self.logs.append(history.path)
             return IGNORED
         heap = where._replace(is_in_a_heap=True)
         if history.sort == MAPPING:
@@ -250,9 +256,6 @@ class ReadingFinder:
         if longest <= _SHORT_LIST:
             return [*map(str, range(longest)), "-1"]
         return ["-1", "-2", "-3"] if is_of_a_move else ["0", "1", "2", "3", "-1", "-2"]
-
-
-_PLAIN = ("builtins", "numpy", "fractions")  # the modules of numbers that are no enums
 
 
 def _constant(value: Any) -> Reading:

@@ -6,7 +6,6 @@ nothing, since the network is also told the seat.
 """
 
 import difflib
-import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -90,7 +89,7 @@ def _find_counterparts(census: Census, seat: int) -> dict[str, dict[str, str]]:
             places[depth, path].append(key)
     view = View(renamed={})
     for (depth, path), keys in sorted(places.items()):
-        own, theirs = defaultdict(dict), defaultdict(dict)
+        own, theirs = defaultdict[str, _Profile](dict), defaultdict[str, _Profile](dict)
         for key in keys:
             seen_as = in_view(census.reading, view, key)
             own[key[depth]][seen_as[:depth], seen_as[depth + 1 :]] = others[key]
@@ -127,12 +126,12 @@ def _match(own: dict[str, _Profile], theirs: dict[str, _Profile]) -> dict[str, s
     distances = {(a, b): _distance(own[a], theirs[b]) for a in unlike for b in unlike}
 
     def cost(pair: tuple[str, str]) -> float:
-        likeness = difflib.SequenceMatcher(None, *(name.casefold() for name in pair)).ratio()
+        likeness = difflib.SequenceMatcher(None, pair[0].casefold(), pair[1].casefold()).ratio()
         size = _distance(own[pair[0]], {}) + _distance(theirs[pair[1]], {})
         return distances[pair] / (size + _NOISE) + _NAME_WEIGHT * (1 - likeness) / 3
 
     chosen: dict[str, str] = {}
-    for source, target in sorted(itertools.product(unlike, repeat=2), key=cost):
+    for source, target in sorted(distances, key=cost):
         if source not in chosen and target not in chosen.values():
             chosen[source] = target
     renamed = {}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from paxzero.game.natural.encoding import EVERY
-from paxzero.game.natural.values import ATOM, SET, fields, sort_of, word
+from paxzero.game.natural.values import ATOM, CUT_SHORT, SET, fields, sort_of, word
 
 Path = tuple[str, ...]
 """The words of the attributes and keys that lead to a place. EVERY stands for all of them."""
@@ -70,6 +70,8 @@ class History:
     def is_constant(self) -> bool:
         first = self.seen[0].value
         text = word(first)
+        if CUT_SHORT in text and sort_of(first) != ATOM:
+            return all(are_equal(first, each.value) for each in self.seen)
         return all(are_equal(first, s.value) or word(s.value) == text for s in self.seen)
 
     def changes(self) -> Iterator[tuple[Any, Any]]:

@@ -13,6 +13,7 @@ from paxzero.game.natural.values import (
     SET,
     fields,
     in_order,
+    is_fixed,
     is_whole,
     sort_of,
     word,
@@ -20,7 +21,7 @@ from paxzero.game.natural.values import (
 from paxzero.game.plain_game import PlainGame
 
 MOST_CELLS_OF_A_MOVE = 3
-_DEEPEST = 4
+_DEEPEST, _LEVELS_OF_A_REFERENCE = 4, 3
 _LATER = 3  # the containers in a tuple from this index on share a place, as the steps of a path do
 _TOKENS = re.compile(r"(?<![^\W\d])[a-zA-Z][0-9]{1,2}|(?<!\w)-\d+|\d+|[^\W\d_]+|[^\w\s,;:()\[\]-]")
 _PATH = re.compile(r"(?:[a-zA-Z][0-9]{1,2}[x-]?){2,}[a-zA-Z]?")
@@ -46,9 +47,10 @@ def leaves_of(move: Any) -> list[Leaf]:
     first = next(iter(parts.values()), None)
     has_a_verb = sort_of(first) == ATOM and not is_whole(first) and not coordinate(first)
     verb = word(first) if has_a_verb and len(parts) > 1 and sort_of(move) != OBJECT else ""
+    depth = _DEEPEST if is_a_value(move) else _LEVELS_OF_A_REFERENCE - 1
     if sort_of(move) == OBJECT or hasattr(move, "_fields"):
-        return [Leaf("", type(move).__name__, 0), *_leaves(parts, type(move).__name__, _DEEPEST)]
-    return list(_leaves(parts, verb, _DEEPEST))
+        return [Leaf("", type(move).__name__, 0), *_leaves(parts, type(move).__name__, depth)]
+    return list(_leaves(parts, verb, depth))
 
 
 def _tokens(atom: Any) -> Mapping[Any, Any]:
@@ -73,7 +75,7 @@ def _leaves(parts: Mapping[Any, Any], place: str, depth: int) -> Iterator[Leaf]:
         if sort_of(value) == ATOM:
             run = next((n for n, v in enumerate(values[index:]) if not is_whole(v)), None)
             yield Leaf(f"{place}/{word(name)}", value, len(values) - index if run is None else run)
-        elif depth and (depth == _DEEPEST or not isinstance(value, list | dict | set)):
+        elif depth and (place.count("/") == 0 or not isinstance(value, list | dict | set)):
             name = min(name, _LATER) if isinstance(name, int) else word(name)
             yield from _leaves(_parts_of(value), f"{place}/{name}", depth - 1)
 
@@ -117,3 +119,18 @@ def chief_cells(cells: Sequence[int]) -> tuple[int, int, int]:
     """The first two and the last, with -1 for none."""
     first, second, third = [*cells[:2], *cells[2:][-1:], -1, -1, -1][:MOST_CELLS_OF_A_MOVE]
     return first, second, third
+
+
+def order_of(move: Any) -> str:
+    """A key for sorting moves. One that refers to the game's own objects is not followed far."""
+    return in_order(word(move) if is_a_value(move) else word(move, _LEVELS_OF_A_REFERENCE))
+
+
+def is_a_value(move: Any) -> bool:
+    """Is it hashable, and equal to its like in another copy of the game?"""
+    if isinstance(move, tuple | frozenset):
+        return all(map(is_a_value, move))
+    kind = type(move)
+    if kind.__eq__ is object.__eq__ or kind.__hash__ is None:
+        return is_fixed(move)
+    return all(map(is_a_value, fields(move).values()))

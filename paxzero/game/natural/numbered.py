@@ -25,7 +25,8 @@ class _Pending(NamedTuple):
     """A move, or the set-up, that has stopped at a call to `chance`."""
 
     move: Any
-    drawn: tuple[chance.Outcome, ...]
+    drawn: dict[int, chance.Outcome]  # by the index of the call
+    call: int
     outcomes: Any  # the possible ones
     stopped: Any  # the user's game, as the call found it
     parts: bytes  # of the moves that were legal, since the network is shown the one that was made
@@ -63,7 +64,7 @@ class NumberedGame(CopiedOnWrite, PlainGame):
         self._turn: _Turn | None = None
         self._page, self._mover, self._owns_game = 0, 0, game is None
         if game is None:
-            self._attempt(None, (), b"")
+            self._attempt(None, {}, b"")
 
     def sharing(self) -> Self:
         twin = object.__new__(type(self))
@@ -112,21 +113,22 @@ class NumberedGame(CopiedOnWrite, PlainGame):
             if has_more and action == len(outcomes):
                 self._page += 1
             else:
-                self._attempt(pending.move, (*pending.drawn, outcomes[action]), pending.parts)
+                drawn = pending.drawn | {pending.call: outcomes[action]}
+                self._attempt(pending.move, drawn, pending.parts)
             return
         player, _, moves, parts = self._asked()
         if moves[action] is MORE:
             self._page, self._turn = self._page + 1, None
         else:
             self.last_move, self._mover = moves[action], player or 0
-            self._attempt(moves[action], (), parts)
+            self._attempt(moves[action], {}, parts)
 
-    def _attempt(self, move: Any, drawn: tuple[chance.Outcome, ...], parts: bytes) -> None:
+    def _attempt(self, move: Any, drawn: dict[int, chance.Outcome], parts: bytes) -> None:
         """Make the move, or set the game up, with these outcomes."""
         game, own_move = self.game, move
         if game is not None and (self.encoding.num_outcomes or not self._owns_game):
             game, own_move = self._copy_for(move)
-        handler = chance.replaying([outcome.key for outcome in drawn])
+        handler = chance.replaying(drawn)
         self._pending, self._turn, self._page = None, None, 0
         try:
             if game is None:
@@ -140,7 +142,7 @@ class NumberedGame(CopiedOnWrite, PlainGame):
                     "began. Train a new model."
                 ) from None
             stopped = stop.game if game is None else game
-            self._pending = _Pending(move, drawn, stop.outcomes, stopped, parts)
+            self._pending = _Pending(move, drawn, stop.call, stop.outcomes, stopped, parts)
         else:
             self.game, self._owns_game = game, True
 
@@ -177,7 +179,7 @@ class NumberedGame(CopiedOnWrite, PlainGame):
             else attributes(pending.stopped if pending else self.game)
         )
         if pending:
-            drawn = [outcome.value for outcome in pending.drawn]
+            drawn = [outcome.value for outcome in pending.drawn.values()]
             named = named | {PENDING_MOVE: pending.move, OUTCOMES: drawn}
         if self._page:
             named = named | {"(page)": self._page}
@@ -212,9 +214,14 @@ class NumberedGame(CopiedOnWrite, PlainGame):
     def parse_action(self, text: str) -> int:
         """A move's name, `str(move)`, or the same words and numbers in any case and punctuation."""
         moves, names = self.moves(), self._names()
+        if found := [action for action, name in names.items() if name == text]:
+            return found[0]
+        others = [
+            {action: write(move) for action, move in moves.items()} for write in (str, tidy_name)
+        ]
         for simplified in (str, str.casefold, bare_name):
             wanted = simplified(text.strip())
-            for written in (names, {action: str(move) for action, move in moves.items()}):
+            for written in (names, *others):
                 fitting = [a for a, name in written.items() if simplified(name) == wanted]
                 if wanted and len(fitting) == 1:
                     return fitting[0]
@@ -244,9 +251,7 @@ def _chance_probabilities(game: NumberedGame) -> list[float]:
 
 
 def _format_outcome(game: NumberedGame, outcome: int) -> str:
-    """Two dice are 6-1."""
-    name = tidy_name(game.outcomes()[outcome][0])
-    return name if "-" in name else name.replace(":", "-")
+    return tidy_name(game.outcomes()[outcome][0])
 
 
 def _action_parts(game: NumberedGame) -> np.ndarray:

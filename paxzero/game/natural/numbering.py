@@ -10,8 +10,14 @@ import numpy as np
 
 from paxzero.game.natural.cells import turned
 from paxzero.game.natural.encoding import Board, Moves, View
-from paxzero.game.natural.move_parts import MOST_CELLS_OF_A_MOVE, chief_cells, parts_of
-from paxzero.game.natural.values import fields, in_order, is_fixed, word
+from paxzero.game.natural.move_parts import (
+    MOST_CELLS_OF_A_MOVE,
+    chief_cells,
+    is_a_value,
+    order_of,
+    parts_of,
+)
+from paxzero.game.natural.values import word
 
 NUM_SPARE_WORDS = 16  # which the words that the survey never met share, by their hash
 _MOST_REMEMBERED = 2**16
@@ -113,14 +119,15 @@ class Numbering:
     def _look_up(self, move: Any) -> _Known:
         with suppress(KeyError, TypeError):
             return self._known[type(move), move]
-        name, cells, words = describe(move, self._board, self._view, self._moves)
-        parts = b"" if self._numbers else self._packed(cells, words)
-        known = _Known(in_order(word(move)), self._numbers.get(name), parts)
-        if is_a_value(move):
-            if len(self._known) >= _MOST_REMEMBERED:
-                self._known = {}
-            self._known[type(move), move] = known
-        return known
+        if len(self._known) >= _MOST_REMEMBERED:
+            self._known = {}
+        order = order_of(move)
+        key = (type(move), move) if is_a_value(move) else (type(self), order)
+        if key not in self._known:
+            name, cells, words = describe(move, self._board, self._view, self._moves)
+            parts = b"" if self._numbers else self._packed(cells, words)
+            self._known[key] = _Known(order, self._numbers.get(name), parts)
+        return self._known[key] if key[1] is move else _Known(*self._known[key])
 
     def _packed(self, cells: Sequence[int], words: Sequence[str]) -> bytes:
         """A word that every move has says nothing, and is left out. So is a new combination."""
@@ -141,13 +148,3 @@ def paged(entries: Sequence[Any], room: int, page: int) -> tuple[Sequence[Any], 
     """Those on one page, and whether more follow. If they do, the last place is for MORE."""
     rest = entries[page * (room - 1) :]
     return (rest, False) if len(rest) <= room else (rest[: room - 1], True)
-
-
-def is_a_value(move: Any) -> bool:
-    """Is it hashable, and equal to its like in another copy of the game?"""
-    if isinstance(move, tuple | frozenset):
-        return all(map(is_a_value, move))
-    kind = type(move)
-    if kind.__eq__ is object.__eq__ or kind.__hash__ is None:
-        return is_fixed(move)
-    return all(map(is_a_value, fields(move).values()))

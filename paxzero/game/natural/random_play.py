@@ -11,9 +11,9 @@ from paxzero.base.errors import UserError
 from paxzero.game.natural import chance
 from paxzero.game.natural.asking import legal_moves_of, player_of
 from paxzero.game.natural.encoding import OUTCOMES, PENDING_MOVE
-from paxzero.game.natural.numbering import is_a_value
+from paxzero.game.natural.move_parts import is_a_value, order_of
 from paxzero.game.natural.results import results_of
-from paxzero.game.natural.values import attributes, in_order, tidy_name, word
+from paxzero.game.natural.values import attributes, tidy_name
 from paxzero.game.plain.cloning import clone
 from paxzero.game.plain.errors import explain
 from paxzero.game.plain.watchdog import Watched
@@ -99,7 +99,7 @@ class RandomPlayer:
         """A key for sorting moves."""
         with suppress(KeyError, TypeError):
             return self._orders[type(move), move]
-        order = in_order(word(move))
+        order = order_of(move)
         if is_a_value(move):
             self._orders[type(move), move] = order
         return order
@@ -131,7 +131,8 @@ class _Run:
                 chance.refusing, legal_moves_of, game, player.num_players
             )
             orders = list(map(player.order_of, moves))
-            ranks = sorted(range(len(moves)), key=orders.__getitem__)
+            # A move that is listed twice is no likelier for that.
+            ranks = [index for _, index in sorted(dict(zip(orders, itertools.count())).items())]
             moves, self._orders = [moves[n] for n in ranks], [orders[n] for n in ranks]
             self._move, self._drawn = moves[int(self._dice.random() * len(moves))], []
             self._course.append((self._seat, hash(frozenset(orders))))
@@ -163,6 +164,8 @@ class _Run:
 
     def _keep(self, game: Any, seat: int, pending: dict[str, Any], moves: list[Any]) -> None:
         if self._samples is not None:
-            game, pending = clone([game, pending], self._player.shared)
+            # Moves may refer to the game's own pieces, so they are copied with it.
+            kept = [game, pending, moves, self._move]
+            game, pending, moves, move = clone(kept, self._player.shared)
             named, orders = attributes(game) | pending, self._orders if moves else []
-            self._samples.append(Sample(self._seed, seat, named, moves, orders, self._move))
+            self._samples.append(Sample(self._seed, seat, named, moves, orders, move))

@@ -7,6 +7,7 @@ index and an amount, and remembers that for values that cannot change, so most r
 import hashlib
 import math
 import struct
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
@@ -41,6 +42,7 @@ pack = struct.Struct("=if").pack
 
 _MOST_REMEMBERED = 2048  # values, by one node
 _SHORT = 6  # entries of a list or an object, whose contents are then worth remembering
+_CONTAINERS = {list, dict, Counter, defaultdict}
 _LARGEST_AMOUNT = 1e9
 _UNKNOWN = Reading("word")
 
@@ -82,7 +84,7 @@ class Node(dict[Any, bytes]):
         self._by_bit: dict[int, bytes] = {}
         self._usual: tuple[Any, ...] = ()  # a copy of the constant, once it was seen
         self._read: Callable[[Any], bytes] = getattr(self, f"_as_{reading.how}")
-        self._is_whole = reading.how not in ("ignored", "constant") and bool(key)
+        self._is_worth_remembering = reading.how not in ("ignored", "constant") and bool(key)
 
     def __missing__(self, value: Any) -> bytes:
         if len(self) >= _MOST_REMEMBERED or not is_fixed(value):
@@ -100,14 +102,21 @@ class Node(dict[Any, bytes]):
             return self._read_changeable(value)
 
     def _read_changeable(self, value: Any) -> bytes:
-        is_an_object = type(value) is not list and sort_of(value) == OBJECT
-        held = attributes(value) if is_an_object else value
-        if not (self._is_whole and (is_an_object or type(value) is list) and len(held) <= _SHORT):
+        kind = type(value)
+        held = (
+            value
+            if kind in _CONTAINERS
+            else attributes(value)
+            if sort_of(value) == OBJECT
+            else None
+        )
+        if held is None or len(held) > _SHORT or not self._is_worth_remembering:
             return self._read(value)
-        contents = (list, *held) if held is value else (type(value), *held, *held.values())
+        contents = (kind, *held) if kind is list else (kind, *held, *held.values())
         try:
             return self._by_contents[contents]
-        except TypeError:
+        except TypeError:  # it holds containers, as it will the next time
+            self._is_worth_remembering = False
             return self._read(value)
         except KeyError:
             found = self._read(value)

@@ -1,6 +1,8 @@
 """What the survey of natural rules found, in a few plain lines."""
 
-from paxzero.game.natural.encoding import OUTCOMES, PENDING_MOVE, Encoding
+from collections.abc import Iterable
+
+from paxzero.game.natural.encoding import OUTCOMES, PENDING_MOVE, Encoding, Reading
 
 _TURNS = (
     *("", "turned half round", "turned a quarter round", "turned a quarter round"),
@@ -10,12 +12,12 @@ _TURNS = (
 
 def summarise_encoding(encoding: Encoding) -> str:
     """For the start of a run, and for the checker."""
-    lines = [*_observation(encoding), _moves(encoding), _ends(encoding)]
+    lines = [*_observation(encoding), _moves(encoding), _ends(encoding), _decks(encoding)]
     return "\n  ".join(["Read from the rules:", *filter(None, lines)])
 
 
-def _listed(names: object) -> str:
-    kept = [name for name in dict.fromkeys(names) if name not in (PENDING_MOVE, OUTCOMES)]  # type: ignore[call-overload]
+def _listed(names: Iterable[str]) -> str:
+    kept = [name for name in dict.fromkeys(names) if name not in (PENDING_MOVE, OUTCOMES)]
     return ", ".join(kept)
 
 
@@ -40,7 +42,7 @@ def _observation(encoding: Encoding) -> list[str]:
         if board.num_cells
         else "There is no board.",
         f"{'Beside it are' if board.num_cells else 'The network reads'} {beside}." * bool(beside),
-        f"Left out, as constants or logs: {unread}." * bool(unread),
+        f"Left out, as constants, logs or repeats: {unread}." * bool(unread),
         f"For the mover's view, {' and '.join(filter(None, changes))}." * any(changes),
     ]
 
@@ -64,3 +66,17 @@ def _ends(encoding: Encoding) -> str:
         else f"Results count from {lowest:g} to {highest:g}"
     )
     return f"{results}, and a game is cut off after {encoding.max_num_steps:,} moves."
+
+
+def _decks(encoding: Encoding) -> str:
+    """A long list whose order matters, in a game with chance, may be a shuffled deck."""
+
+    def has_one(reading: Reading) -> bool:
+        is_one = reading.how == "items" and "-2" in reading.parts and "3" in reading.parts
+        return is_one or any(map(has_one, reading.parts.values()))
+
+    names = _listed(name for name, part in encoding.reading.parts.items() if has_one(part))
+    return (
+        f"The agent knows the order of {names}. If that is a secret, draw each card with "
+        "self.chance when it is turned up."
+    ) * bool(names and encoding.num_outcomes)

@@ -1,7 +1,6 @@
 """Plays natural rules at random, and works out their `Encoding`. The same rules give the same."""
 
 import copy
-import enum
 import functools
 import inspect
 from collections import defaultdict
@@ -26,7 +25,7 @@ from paxzero.game.natural.keys import in_view, readings_along
 from paxzero.game.natural.random_play import Game, RandomPlayer, Sample
 from paxzero.game.natural.reader import AMOUNT, OFF_THE_BOARD
 from paxzero.game.natural.results import find_cap, find_range
-from paxzero.game.natural.values import attributes, in_order, tidy_name
+from paxzero.game.natural.values import attributes, in_order
 from paxzero.game.plain.errors import explain
 from paxzero.game.plain.watchdog import Watched
 
@@ -72,7 +71,9 @@ def survey(game_class: type, arguments: Mapping[str, Any]) -> Encoding:
         found = find_board(root, samples, player.num_players, player.shared.values())
     depths = functools.cache(lambda index: depths_of(samples[index].named, player.shared))
     matters = functools.partial(_matters, player, games)
-    reading = ReadingFinder(found.board, player.num_players, matters, depths).of_the_game(root)
+    reading = ReadingFinder(found.board, player.num_players, matters, depths).of_the_game(
+        root, found.grid
+    )
     census = Census(found.board, reading, samples, player.num_players)
     views = find_views(census)
     planes, things, blanks = _inputs(census, views)
@@ -96,7 +97,6 @@ def survey(game_class: type, arguments: Mapping[str, Any]) -> Encoding:
         max_num_steps=start.max_num_steps() if has_cap else find_cap(lengths, is_open_ended),
         return_range=(float(ends[0]), float(ends[1])),
         compares_scores=compares_scores,
-        sides=_sides(samples, player.num_players),
         own_observation_size=own_size,
     )
 
@@ -172,7 +172,10 @@ def _inputs(census: Census, views: Sequence[View]) -> tuple[tuple[Key, ...], ...
             by_place[key[:-1]].append(key)
     num_choices = census.num_samples * (board.num_cells - len(board.holes))
     for keys in by_place.values():
-        commonest, total = max(sorted(keys), key=planes.__getitem__), sum(map(planes.get, keys))
+        commonest, total = (
+            max(sorted(keys), key=planes.__getitem__),
+            sum(map(planes.__getitem__, keys)),
+        )
         is_nobody_s = len({own[-1] for own in seen_as[commonest]}) == 1
         fills_the_board = total >= 0.7 * num_choices and planes[commonest] > _BLANK_SHARE * total
         if is_nobody_s and fills_the_board and (len(keys) > 1 or commonest[-1] == "None"):
@@ -204,14 +207,3 @@ def _names_in(code: CodeType) -> Iterator[str]:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names_in(inner)
-
-
-def _sides(samples: Sequence[Sample], num_players: int) -> tuple[str, ...]:
-    """From an attribute, such as `turn`, whose text says who is to move."""
-    choices = [sample for sample in samples if sample.moves][:500]
-    for name in choices[0].named if num_players > 1 else ():
-        if isinstance(choices[0].named[name], str | enum.Enum):
-            pairs = sorted({(s.seat, tidy_name(s.named.get(name))) for s in choices})
-            if len(pairs) == len({side for _, side in pairs}) == len(dict(pairs)) == num_players:
-                return tuple(side.capitalize() for _, side in pairs)
-    return ()

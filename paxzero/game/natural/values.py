@@ -1,6 +1,5 @@
 """Takes apart any value that rules may hold, and writes it alike in every process."""
 
-import dataclasses
 import enum
 import functools
 import numbers
@@ -13,9 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from paxzero.game.plain.cloning import is_frozen
 from paxzero.game.plain_game import PlainGame
 
 ATOM, SEQUENCE, SET, MAPPING, OBJECT = "atom", "sequence", "set", "mapping", "object"
+CUT_SHORT = "..."
 _DEEPEST = 5  # levels of a value that its word describes
 _NO_DATA = (type, ModuleType, Random, np.random.Generator, np.random.RandomState)
 _NUMBER = re.compile(r"(?<![\d.])-?\d+")
@@ -32,7 +33,7 @@ def _sort_of_type(kind: type) -> str:
         return MAPPING
     if issubclass(kind, Set):
         return SET
-    has_attributes = kind.__dictoffset__ or _slots(kind)
+    has_attributes = kind.__dictoffset__ or _slots(kind)  # type: ignore[arg-type]
     is_code = any("__call__" in vars(base) for base in kind.__mro__)
     return OBJECT if has_attributes and not is_code else ATOM
 
@@ -86,32 +87,30 @@ def is_fixed(value: Any) -> bool:
         return all(map(is_fixed, value))
     if sort_of(value) == ATOM:
         return not isinstance(value, np.ndarray)
-    return _is_frozen(type(value)) and all(  # type: ignore[arg-type]
+    return is_frozen(type(value)) and all(  # type: ignore[arg-type]
         map(is_fixed, attributes(value).values())
     )
 
 
-@functools.cache
-def _is_frozen(kind: Any) -> bool:
-    if not dataclasses.is_dataclass(kind):
-        return False
-    options = kind.__dataclass_params__  # type: ignore[attr-defined]
-    return options.frozen and options.eq and all(f.compare for f in dataclasses.fields(kind))
+def word(value: Any, levels: int = _DEEPEST, _within: tuple[int, ...] = ()) -> str:
+    """Text that is the same for equal values, such as `Card(rank=7,suit=HEARTS)`.
 
-
-def word(value: Any, _within: tuple[int, ...] = ()) -> str:
-    """Text that is the same for equal values, such as `Card(rank=7,suit=HEARTS)`."""
+    What lies more than `levels` deep, or leads back to where it came from, is CUT_SHORT.
+    """
     sort = sort_of(value)
     if sort == ATOM:
         return _word_of_an_atom(value)
-    if len(_within) >= _DEEPEST or id(value) in _within or isinstance(value, PlainGame):
-        return "..."
+    if len(_within) >= levels or id(value) in _within or isinstance(value, PlainGame):
+        return CUT_SHORT
     within = (*_within, id(value))
     if sort == SEQUENCE:
-        return f"({','.join([word(item, within) for item in items(value)])})"
+        return f"({','.join([word(item, levels, within) for item in items(value)])})"
     if sort == SET:
-        return f"{{{','.join(sorted(word(item, within) for item in value))}}}"
-    pairs = (f"{word(key, within)}={word(each, within)}" for key, each in fields(value).items())
+        return f"{{{','.join(sorted(word(item, levels, within) for item in value))}}}"
+    pairs = (
+        f"{word(key, levels, within)}={word(each, levels, within)}"
+        for key, each in fields(value).items()
+    )
     return f"{type(value).__name__ * (sort == OBJECT)}({','.join(sorted(pairs))})"
 
 
@@ -141,10 +140,8 @@ def tidy_name(value: Any) -> str:
 
 def _name(value: Any, depth: int) -> str:
     sort, kind = sort_of(value), type(value)
-    if isinstance(value, enum.Enum) and kind.__str__.__module__ == enum.__name__:
+    if isinstance(value, enum.Enum) and getattr(kind.__str__, "__module__", "enum") == "enum":
         return str(value.name)
-    if isinstance(value, enum.IntEnum | enum.StrEnum) and "__str__" not in vars(kind):
-        return value.name
     if sort == ATOM or not depth or (kind.__str__ is not object.__str__ and kind is not np.ndarray):
         return re.sub(r",\s+", ":", _ADDRESS.sub("", str(value)))
     parts = (

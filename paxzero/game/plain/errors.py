@@ -16,8 +16,11 @@ class RulesError(UserError):
     def __init__(self, detail: str, actions: Sequence[int]) -> None:
         super().__init__(detail, tuple(actions))
         self.detail, self.actions = self.args
+        self.move_names: list[str] = []  # in natural rules, whose actions' numbers mean nothing
 
     def __str__(self) -> str:
+        if self.move_names:
+            return f"{self.detail}\nMoves so far: {' '.join(self.move_names)}"
         return f"{self.detail}\nActions so far: {' '.join(map(str, self.actions)) or 'none'}"
 
 

@@ -105,7 +105,16 @@ class Host:
             for origin in set(origins.tolist()) - {UNWANTED}:
                 rows = np.flatnonzero(origins == origin)
                 is_for_workers = origin == START and len(lines) >= _SMALLEST_BATCH_FOR_WORKERS
-                found[rows] = self._audited(origin, lines[rows], rows if is_for_workers else None)
+                try:
+                    found[rows] = self._audited(
+                        origin, lines[rows], rows if is_for_workers else None
+                    )
+                except RulesError as error:
+                    if not isinstance(error, HaltedError):
+                        error.move_names = self.rules.move_names(
+                            error.actions, self._starts[origin]
+                        )
+                    raise
         return found
 
     def game_at(self, origin: int, line: np.ndarray) -> PlainGame:

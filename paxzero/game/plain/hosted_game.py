@@ -119,11 +119,11 @@ def host_game(
     made = _classes_made(game_class, json.dumps(arguments, sort_keys=True))
     if any(each.host.changed_variables() for each in made.values()):
         made.clear()
-    key = encoding and encoding.to_json()
+    key = encoding.to_json() if encoding else None
     if key not in made:
         host = Host(game_class, json.loads(json.dumps(arguments)), encoding)
         found = host.rules.encoding
-        made[key] = made.setdefault(found and found.to_json(), hosted_class(host))
+        made[key] = made.setdefault(found.to_json() if found else None, hosted_class(host))
     return made[key]()
 
 

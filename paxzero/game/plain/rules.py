@@ -4,7 +4,8 @@ import math
 import numbers
 import struct
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -76,6 +77,19 @@ class Rules:
         return (
             self._numbered(game) if self._numbered and isinstance(game, self.game_class) else game
         )
+
+    def move_names(self, actions: Sequence[int], start: Callable[[], Any]) -> list[str]:
+        """In natural rules, as far as they can be played. Else there are none."""
+        names = []
+        with suppress(Exception):
+            game = start()
+            for action in actions if self.encoding else ():
+                is_chance = bool(game.outcomes())
+                names.append(
+                    game.format_outcome(action) if is_chance else game.format_action(action)
+                )
+                game.play(action)
+        return names
 
     def count(self, game: PlainGame, method: str) -> int:
         """What `num_actions` or `max_num_steps` gives."""

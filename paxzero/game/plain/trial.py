@@ -19,6 +19,11 @@ _MOST_MOVES = 60
 _NUM_LINES = _NUM_TIMINGS = 3
 # A user's own copy may be wrong on a rare line, so it must cut a move's time to this share.
 _TIME_SHARE_FOR_OWN_COPY = 0.75
+# What the methods of a `NumberedGame` spend their time on
+_IN_NATURAL_RULES = {
+    **dict.fromkeys(("result", "current_player", "legal_actions"), "legal_moves and result"),
+    **dict.fromkeys(("observation", "action_parts"), "reading the object"),
+}
 
 
 class Line(NamedTuple):
@@ -65,7 +70,7 @@ def try_rules(rules: Rules, max_num_steps: int) -> Costs:
         raise UserError(
             f"New games of {rules.name} do not all start alike. Its __init__ must always make the "
             "same position, and draw nothing at random. A random start is a move of chance: "
-            "see chance_probabilities."
+            f"see {'self.chance' if rules.encoding else 'chance_probabilities'}."
         )
     lines = (random_line(rules, seed) for seed in range(_NUM_LINES))
     line = max(lines, key=lambda line: len(line.actions))  # a trained agent's games are long
@@ -83,21 +88,30 @@ def try_rules(rules: Rules, max_num_steps: int) -> Costs:
         timings = [_time_methods(rules, line) for _ in range(_NUM_TIMINGS)]
         seconds = {method: min(timing[method] for timing in timings) for method in timings[0]}
         way, seconds["copying"] = _choose_way_to_copy(
-            rules, line, state.objects, sum(seconds.values()), max_num_steps <= _MOST_MOVES
+            rules, line, state.objects, seconds, max_num_steps <= _MOST_MOVES
         )
     count = max(len(line.actions), 1)
-    return Costs(way, {name: total / count for name, total in seconds.items()})
+    parts: dict[str, float] = defaultdict(float)
+    for name, total in seconds.items():
+        parts[_IN_NATURAL_RULES.get(name, name) if rules.encoding else name] += total / count
+    return Costs(way, dict(parts))
 
 
 def _choose_way_to_copy(
-    rules: Rules, line: Line, shared: Mapping[int, object], other_seconds: float, is_short: bool
+    rules: Rules,
+    line: Line,
+    shared: Mapping[int, object],
+    by_method: Mapping[str, float],
+    is_short: bool,
 ) -> tuple[str, float]:
-    """One that is true on this line, with its seconds. `other_seconds` are for all but copying."""
+    """One that is true on this line, with its seconds. `by_method` has all other seconds."""
+    other_seconds = sum(by_method.values())
 
     def seconds_by(way: str) -> float:
-        return min(
-            _time_copies(rules, line, copying.Copier(way, rules.new_game, shared)) for _ in range(2)
-        )
+        """A copy may put its work off until the move, so the two are timed together."""
+        copier = copying.Copier(way, rules.new_game, shared)
+        both = min(_time_copies(rules, line, copier) for _ in range(2))
+        return max(both - by_method.get("play", 0), 0)
 
     seconds = {copying.CLONING: seconds_by(copying.CLONING)}
     if copying.has_own_copy(rules.new_game()):
@@ -121,7 +135,7 @@ def _time_copies(rules: Rules, line: Line, copier: copying.Copier) -> float:
             original = game
             with watch(copier.way):
                 game = copier.copy(game, line.actions[:ply])
-            game.play(action)
+                game.play(action)
             if [rules.describe(original), rules.describe(game)] != line.descriptions[ply : ply + 2]:
                 return np.inf
     except Exception:
