@@ -35,6 +35,7 @@ _COMMANDS = {
     "uci": _Command(flags.UciOptions, ("model",), _ON_THE_CPU),
     "analyze": _Command(flags.AnalyzeOptions, ("model",)),
     "export": _Command(flags.ExportOptions, ("model", "out")),
+    "new-game": _Command(flags.NewGameOptions, ("name",)),
     "check-game": _Command(flags.CheckGameOptions, ("game",)),
     "arena": _Command(flags.ArenaOptions, ("players",)),
     "insights": _Command(flags.InsightsOptions, ("models",)),

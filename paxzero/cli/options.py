@@ -215,6 +215,13 @@ class ReportOptions(MatchOptions):
     """Replace that file even if it is not an earlier report."""
 
 
+class NewGameOptions(Options):
+    """Write a small game and its test, to start your own from."""
+
+    name: Text
+    """Such as my_game, which makes my_game.py with the class MyGame, and test_my_game.py."""
+
+
 class CheckGameOptions(Options):
     """Test a game's class for faults that would spoil training."""
 
