@@ -32,8 +32,8 @@ def test_the_manual_s_plain_game_is_learned_and_played(cli):
     cli("train", "--game", "manual_game.Pawns", "--game-args", "size=3").success()
     # On 3x3 this is Hexapawn, which the second player wins.
     assert paxzero.analyze("runs/Pawns", num_simulations=0).value < -0.7
-    out = cli("play", "--human-first", "--num-simulations", 50, typed="b1b2\n").success()
-    assert "The agent plays" in out and "a b c" in out
+    out = cli("play", "--human-first", "--num-simulations", 50, typed="2 1 1 1\n").success()
+    assert "The agent plays" in out
 
 
 def test_a_run_resumes_bit_for_bit_from_arrays_alone(cli):
@@ -146,7 +146,7 @@ def test_a_game_is_built_once_for_its_arguments():
 
 
 def write_the_manual_s_pawns():
-    for page, block, module in (("your-own-game", 0, "slow"), ("compiled-rules", 1, "fast")):
+    for page, block, module in (("numbered-rules", 0, "slow"), ("compiled-rules", 1, "fast")):
         blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
         Path(f"{module}_pawns.py").write_text(blocks[block])
 
