@@ -54,10 +54,10 @@ def examples_of(name: str, count: int) -> tuple[Any, Examples, Examples]:
         num_games = (count + _NUM_HELD_OUT) // _MOVES_A_GAME
         folder = paxzero.write_self_play(model, f"{scratch}/games", num_games, 6, format="npz")
         pieces = [dict(np.load(path)) for path in sorted(folder.iterdir())]
-    data = {
+    data: dict[str, Any] = {
         name: np.concatenate([p[name] for p in pieces]) for name in pieces[0] if name != "paxzero"
     }
-    value = np.take_along_axis(data["value"], data["player"][:, None], 1)
+    value: Any = np.take_along_axis(data["value"], data["player"][:, None], 1)
     context = Context(seat=data["player"], is_chance=data["player"] < 0)
     every = Examples(data["observation"], data["legal"], data["policy"], value, context=context)
     order = np.argsort(data["game"], kind="stable")

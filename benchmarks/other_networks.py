@@ -79,8 +79,8 @@ def measure(options: argparse.Namespace) -> Rows:
     agents = {"ResidualMLP": ResidualMLP((6, 7), 7, width)}
     agents |= {kind.__name__: as_agent(kind(sizes)) for kind in (InPax, InFlax, InEquinox)}
     positions, key = engine.start(Connect4Game(), _NUM_GAMES), jax.random.key(0)
-    boards = np.random.default_rng(0).integers(-1, 2, (_BATCH_SIZE, 6, 7), np.int8)
-    policy = np.full((_BATCH_SIZE, 7), 1 / 7, np.float32)
+    boards: Any = np.random.default_rng(0).integers(-1, 2, (_BATCH_SIZE, 6, 7), np.int8)
+    policy: Any = np.full((_BATCH_SIZE, 7), 1 / 7, np.float32)
     examples = jax.device_put(Examples(boards, policy > 0, policy, policy[:, :2]))
 
     def search(agent: Any) -> Any:

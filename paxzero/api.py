@@ -217,7 +217,7 @@ def write_self_play(
     check_range("num_games", num_games, 1, 2**40)
     check_range("num_simulations", num_simulations, 1, MAX_SIMULATIONS)
     opened, folder = open_model(model, **named), Path(out).expanduser()
-    about = opened.blueprint.model_dump() | {"iteration": opened.iteration}
+    about = opened.blueprint.model_dump(exclude={"encoding"}) | {"iteration": opened.iteration}
     about |= {"num_games": num_games, "num_simulations": num_simulations, "seed": seed}
     games = data_set.play_games(opened.env, opened.agent, num_games, num_simulations, seed)
     write_data_set(folder, games, about, format, force)

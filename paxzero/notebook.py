@@ -29,6 +29,7 @@ from paxzero.play.web.standalone import game_page
 from paxzero.publish import formats
 from paxzero.storage import pickles
 from paxzero.storage.model_files import ModelPath
+from paxzero.storage.records import ExportRecord
 
 _MOST_GAMES = 100_000
 _ENGINE_TIMEOUT = 60
@@ -149,8 +150,9 @@ def _as_a_file(model: AnyModel, named: Mapping[str, Any]) -> Iterator[tuple[Any,
     opened = open_model(model, **named)
     with tempfile.TemporaryDirectory(prefix="paxzero-") as scratch:
         path = Path(scratch) / "network.pkl"
-        path.write_bytes(pickles.dump(opened.agent))
-        yield path, model_options(opened.blueprint.model_dump())
+        record = ExportRecord(**opened.blueprint.model_dump(), iteration=opened.iteration)
+        path.write_bytes(pickles.dump(opened.agent, record))
+        yield path, ModelOptions(game=record.game, agent=record.agent)
 
 
 def _matches(num_games: int, num_simulations: int, seed: int) -> Matches:

@@ -117,7 +117,7 @@ class FlaxNetwork(WrappedNetwork):
     def _taken_apart(self, module: Any) -> tuple[Any, Any, Any]:
         from flax import nnx
 
-        skeleton, weights, state = nnx.split(module, nnx.Param, ...)
+        skeleton, weights, state, *_ = nnx.split(module, nnx.Param, ...)
         return skeleton, weights, state
 
     def _put_together(self, skeleton: Any, weights: Any, state: Any) -> Any:
