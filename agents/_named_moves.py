@@ -119,13 +119,15 @@ class MoveScorer(pax.Module):
     def _step(self, origin: jax.Array, target: jax.Array) -> jax.Array:
         """A number for each offset between two cells, or -1."""
         places = np.indices(self.grid).reshape(len(self.grid), -1)
-        spread = np.ravel_multi_index(tuple(places), [2 * side - 1 for side in self.grid])
+        spread = np.array(np.ravel_multi_index(tuple(places), [2 * n - 1 for n in self.grid]))
         of_origin, of_target = (jnp.take(spread, cell, mode="clip") for cell in (origin, target))
         return jnp.where((origin < 0) | (target < 0), -1, of_target - of_origin + spread[-1])
 
     def with_weights_of(self, old: Self) -> Self:
         """The trained `old` one, for cells that may now bring more channels."""
-        return old.replace(of_cells=self.of_cells and self.of_cells.with_weights_of(old.of_cells))
+        if not (self.of_cells and old.of_cells):
+            return old
+        return old.replace(of_cells=self.of_cells.with_weights_of(old.of_cells))
 
 
 def _embedding(count: int, units: int) -> Affine:

@@ -73,7 +73,9 @@ def by_seat(values: jax.Array, positions: Positions) -> jax.Array:
 
 def context_for(agent: pax.Module, positions: Positions, moves: MoveList) -> Context:
     """What goes with the observations. Features are only for a network that reads them."""
-    features = own_features(positions) if isinstance(agent, StructuredNetwork) else (None,) * 3
+    features = (
+        own_features(positions) if isinstance(agent, StructuredNetwork) else (None, None, None)
+    )
     return Context(
         moves.shown if may_show_legal_moves(positions.env) else None,
         seats(positions),
