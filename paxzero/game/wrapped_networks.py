@@ -117,8 +117,8 @@ class FlaxNetwork(WrappedNetwork):
     def _taken_apart(self, module: Any) -> tuple[Any, Any, Any]:
         from flax import nnx
 
-        skeleton, weights, state, *_ = nnx.split(module, nnx.Param, ...)
-        return skeleton, weights, state
+        parts: Any = nnx.split(module, nnx.Param, ...)
+        return parts
 
     def _put_together(self, skeleton: Any, weights: Any, state: Any) -> Any:
         from flax import nnx
