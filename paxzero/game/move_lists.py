@@ -44,7 +44,8 @@ class MoveList(NamedTuple):
 def list_moves(positions: Positions, length: int | None = None) -> MoveList:
     """With `length` entries, K + O, or with one for each of the game's moves.
 
-    A position with more than K legal actions gets an evenly spread sample of them.
+    A position with more than K legal actions gets an evenly spread sample of them, which differs
+    from game to game.
     """
     legal, chances = legal_actions(positions), outcome_chances(positions)
     actions, outcomes = jnp.split(legal, [positions.env.num_actions()], axis=1)
@@ -53,7 +54,8 @@ def list_moves(positions: Positions, length: int | None = None) -> MoveList:
     shown = jnp.where(is_chance, was_last, actions) if outcomes.size else actions
     if length is None or length >= legal.shape[1]:
         return MoveList(legal, chances, shown, None)
-    numbers, shown = places_of_true(shown, length - outcomes.shape[1], positions.num_moves)
+    offset = positions.num_moves + np.arange(len(legal))
+    numbers, shown = places_of_true(shown, length - outcomes.shape[1], offset)
     of_outcomes = np.broadcast_to(np.arange(actions.shape[1], legal.shape[1]), outcomes.shape)
     numbers = jnp.hstack([numbers, of_outcomes], dtype=jnp.int32)
     return MoveList(jnp.hstack([shown & ~is_chance, outcomes]), chances, shown, numbers)

@@ -16,6 +16,11 @@ from paxzero.storage.state_file import Counters
 from paxzero.training.learner import Losses
 from paxzero.training.tally import Tally
 
+_FULL_LISTS = (
+    "Warning: self-play meets far more legal moves than random play did, and searches only a "
+    "sample of them in those positions. Resume with a larger --max-legal-moves."
+)
+
 
 class IterationLog:
     """Of the iteration under way."""
@@ -25,7 +30,7 @@ class IterationLog:
         self._tallies: list[Tally] = []
         self._losses: list[Losses] = []
         self._rate = 0.0
-        self._warned_of_rewards = False
+        self._warned_of_rewards = self._warned_of_full_lists = False
 
     def add(self, tally: Tally, losses: list[Losses], rate: float) -> None:
         """One round."""
@@ -56,6 +61,10 @@ class IterationLog:
         policy_loss, value_loss, cell_loss, extra_loss = np.mean(self._losses, axis=0).tolist()
         tally = Tally._make(np.sum(self._tallies, axis=0, dtype=float).tolist())
         self._tallies, self._losses = [], []
+
+        if tally.num_full_lists > tally.num_ended / 2 and not self._warned_of_full_lists:
+            self._warned_of_full_lists = True
+            self._report(Note(_FULL_LISTS))
 
         def per_game(count: Any) -> float | None:
             return round(count / tally.num_ended, 4) if tally.num_ended else None

@@ -152,7 +152,7 @@ def settings_for(
             settings |= _WON_BY_SMALL_ODDS
     if shape.game.has_chance or shape.game.is_scored:
         settings["replay_candidates"] = 1  # surprise would favour the lucky and the unlucky
-    length = 16 * math.ceil(shape.most_legal_actions / 16)
+    length = 16 * math.ceil(shape.most_legal_actions / 16 + 0.5)  # with some to spare
     # A game that random play seldom decides drags on long after all that matters is over.
     long_game = _LONG_OVER_MEAN * shape.length * shape.decisive_share**0.75
     return settings | {
@@ -176,7 +176,7 @@ def _search(shape: GameShape) -> dict[str, Any]:
         "num_simulations": 8 if is_narrow else 6,
         "num_considered_actions": 4 if is_narrow else 6,
         "shallow_search": shape.has_many_outputs or (is_wide and game.is_classic),
-        # Most of them go unsearched too, so the target has to keep more of the network's opinion.
+        # Where most moves go unsearched, the target must keep more of the network's opinion.
         "prior_weight": (0.6 if _is_tuned_for_two(shape) else 0.7) if is_narrow else 0.9,
         # Values spread with the root of the decisive share, and small differences must count.
         "value_scale": round((12 if is_narrow else 16) / math.sqrt(shape.decisive_share)),

@@ -52,5 +52,5 @@ class Backup(Protocol):
 
 
 def backup_for(game: GameType) -> Backup:
-    """The one place in the search that asks what kind of game it has."""
+    """Minimax where it applies, since it is faster and gives proofs."""
     return Minimax(game) if game.is_classic else Expectimax(game)

@@ -90,14 +90,14 @@ def play_round(
         played = targets.Played(positions, moves, result, entry, step, ended, by_novice)
         record = targets.record(settings, env, agent, played, games.fork.is_here)
 
-        # A line is replayed from the game's own start.
+        # The host replays these moves from the usual start, so games from an opening keep none.
         kept = move if openings is None else jnp.where(_keeps_the_start(count), move, -1)
         lines = games.lines.with_move(positions.num_moves, kept)
         fork = branching.consider(
             settings, games.fork, positions, moves, result.value, noise.for_forks
         )
         games = Games(step.positions, lines, fork, games.novices)
-        notes = record, hindsight.note(played), outcomes_of(step, ended)
+        notes = record, hindsight.note(played), outcomes_of(moves, step, ended)
         return _restart(settings, games, ended, start, noise), notes
 
     noise = exploration.draw_noise(settings, count, length, key)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from paxzero.game.move_lists import MoveList
 from paxzero.game.positions import Transition
 
 
@@ -14,6 +15,7 @@ class Outcomes(NamedTuple):
     length: jax.Array  # int32[T, B]: of the game that the move ended, else 0
     totals: jax.Array  # float32[T, B, P]: that game's results, else 0
     rewards: jax.Array  # float32[T, B, P], of the move
+    is_full: jax.Array  # bool[T, B]: did the legal moves fill their list?
 
 
 class Tally(NamedTuple):
@@ -26,13 +28,16 @@ class Tally(NamedTuple):
     num_moves: jax.Array  # in the games that ended
     total: jax.Array  # of their first players' results
     squared_total: jax.Array
+    num_full_lists: jax.Array  # positions that may have had more legal moves than room
     largest_reward: jax.Array  # in absolute value
 
 
-def outcomes_of(step: Transition, ended: jax.Array) -> Outcomes:
+def outcomes_of(moves: MoveList, step: Transition, ended: jax.Array) -> Outcomes:
     """For one move in each game, so without the axis T."""
     after = step.positions
-    return Outcomes(ended * after.num_moves, ended[:, None] * after.past.totals, step.rewards)
+    is_full = moves.shown.all(-1) & (moves.numbers is not None)
+    totals = ended[:, None] * after.past.totals
+    return Outcomes(ended * after.num_moves, totals, step.rewards, is_full)
 
 
 def tally_of(outcomes: Outcomes, first_seat: jax.Array) -> Tally:
@@ -42,5 +47,6 @@ def tally_of(outcomes: Outcomes, first_seat: jax.Array) -> Tally:
     wins = is_best & (is_best.sum(-1, keepdims=True) == 1) & (lengths[..., None] > 0)
     by_seat = [wins[..., seats].any(-1) for seats in (slice(1), slice(1, 2), slice(2, None))]
     first = results[..., 0]
-    sums = jnp.stack([lengths > 0, *by_seat, lengths, first, first**2], dtype=jnp.float32)
+    counted = [lengths > 0, *by_seat, lengths, first, first**2, outcomes.is_full]
+    sums = jnp.stack(counted, dtype=jnp.float32)
     return Tally._make([*sums.sum((1, 2)), jnp.abs(outcomes.rewards).max()])
