@@ -14,6 +14,7 @@ _IN_EARLIER_RUNS = {
     "value_loss": "squared",
     "hindsight": 0,
     "sparring": False,
+    "max_legal_moves": None,
 }
 
 
