@@ -71,11 +71,14 @@ class Sources:
         return [sys.modules[name] for name in names if name in sys.modules]
 
     def disclosure(self) -> str:
-        """What the user must know before they publish these files. Empty if none is theirs."""
+        """What the user must know before they publish these files."""
         libraries = ", ".join(f"{name} {version}" for name, version in self.libraries.items())
-        own = f"The folder publishes the source of your rules: {', '.join(sorted(self.own))}."
+        # In a checkout, a user's file in games/ cannot be told from ours.
+        games = {path for path in self.installed if path.startswith("games/")} - {"games/env.py"}
+        rules = sorted({*self.own, *games})
+        own = f"The folder publishes the source of your rules: {', '.join(rules)}."
         others = f"It holds a copy of {libraries}, whose licence applies to it."
-        return " ".join([own] * bool(self.own) + [others] * bool(libraries))
+        return " ".join([own] * bool(rules) + [others] * bool(libraries))
 
     def _add(self, name: str) -> None:
         """The module, the packages round it, and what these import."""
