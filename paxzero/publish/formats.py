@@ -16,6 +16,7 @@ from paxzero.storage.orbax_export import Export
 from paxzero.storage.records import ExportRecord
 
 # The loader goes by a file's ending, so each format keeps to its own.
+_PRIVATE = ("wandb", "records", "openings", "init_from")  # name the user's files and accounts
 _SUFFIXES = {
     "archive": archives.PACKED_SUFFIXES,
     "safetensors": (safetensors_file.SUFFIX,),
@@ -112,7 +113,8 @@ def _exports(
     )
     for one, built in build_models(stored, named):
         recorded = one.record.settings if one.record else {}
-        settings = {name: value for name, value in recorded.items() if name not in PER_COMMAND}
+        private = (*PER_COMMAND, *_PRIVATE, *["opponent"] * (not with_state))
+        settings = {name: value for name, value in recorded.items() if name not in private}
         record = ExportRecord(
             **built.blueprint.model_dump(),
             iteration=built.iteration,
