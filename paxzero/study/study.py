@@ -93,6 +93,11 @@ def study_game(env: Enviroment) -> Study:
         connection = None  # the network's inputs need both seats to see the same board
 
     is_declared = has_hook(env, "symmetries")
+    if is_declared and parts:
+        raise UserError(
+            f"{type(env).__name__} has action_parts, so its numbers mean other moves in each "
+            "position, and no symmetries can be given for them. Delete that method."
+        )
     if is_declared:
         symmetries, unproven = _declared(env, observations[0], relabelling), list[int]()
     else:
