@@ -26,13 +26,17 @@ def write_data_set(
         raise UserError(f"There is no format {form!r}. There are {' and '.join(_WRITERS)}.")
     if form == "parquet":
         import_extra("pyarrow", "A data set in Parquet", extra="data")
-    if force and folder.is_dir() and set(folder.iterdir()) - set(folder.glob("train-*.*")):
+    if force and folder.is_dir() and set(folder.iterdir()) - set(_pieces_in(folder)):
         raise UserError(f"{folder} holds more than a data set, so it is not replaced.")
     header = json.dumps({"format_version": FORMAT_VERSION, **about})
     with files.staged(folder, force) as staged:
         staged.mkdir()
         for number, piece in enumerate(_in_pieces(games)):
             _WRITERS[form](staged / f"train-{number:05}.{form}", piece, header)
+
+
+def _pieces_in(folder: Path) -> list[Path]:
+    return [path for form in _WRITERS for path in folder.glob(f"train-{'[0-9]' * 5}.{form}")]
 
 
 def _in_pieces(games: Iterable[Columns]) -> Iterator[Columns]:
