@@ -3,7 +3,7 @@
 import re
 from typing import Any, Self
 
-from paxzero.base.classes import import_module_of, is_built_in_or_local
+from paxzero.base.classes import import_module_of
 from paxzero.base.errors import UserError, did_you_mean
 
 AN_OBJECT = "<object>"
@@ -38,9 +38,8 @@ def check_stored_name(name: str, flag: str) -> None:
         raise UserError(
             f"This run's {flag} was a Python object, which no file can hold. Give it again."
         )
-    if not (re.fullmatch(_OF_OPTAX, name) or is_built_in_or_local(name)):
+    if not re.fullmatch(_OF_OPTAX, name):
         raise UserError(
-            f"This run's {flag} is {name[:200]!r}, which is neither optax's nor under the working "
-            "directory, and importing it runs its code. Run the command from the folder that "
-            f"holds it or, if it is installed and you trust it, name it with {flag}."
+            f"This run's {flag} is {name[:200]!r}, which is not optax's, and importing it runs its "
+            f"code. If you trust it, name it again with {flag}."
         )
