@@ -155,7 +155,9 @@ def test_a_run_resumes_with_its_optimiser_and_losses(cli):
     Path("mine.py").write_text("def one(batch):\n    return 1 + 0 * batch.value.sum()\n")
     own = ["--optimizer", "optax.lion", "--optimizer-args", "b1=0.8", "--extra-losses", "mine.one"]
     cli("train", *QUICK, *own, "--num-iterations", 1).success()
-    assert "do not fit" not in cli("train", "--game", CONNECT_TWO, "--num-iterations", 2).success()
+    again = ["--game", CONNECT_TWO, "--num-iterations", 2]
+    assert "name it again" in cli("train", *again).refusal()
+    assert "do not fit" not in cli("train", *again, *own[-2:]).success()
     without = ["--optimizer", "none", "--extra-losses", "none", "--num-iterations", 3]
     assert "optimizer do not fit" in cli("train", "--game", CONNECT_TWO, *without).success()
     metrics = paxzero.read_metrics("runs/Connect2Game")
