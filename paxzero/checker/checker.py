@@ -61,7 +61,8 @@ def check_rules(
             findings += check_plain_rules(env.host, 1 if quick else _PLAIN_GAMES, seed)
         else:
             findings += check_by_tracing(env, quick)
-        if not _blocking(findings):
+        # The survey of natural rules has just played whole games, and checked their answers.
+        if not _blocking(findings) and not (quick and is_natural(env)):
             batches = _check_by_playing(env, applicable, quick, seed, findings)
     except RulesError as error:
         findings.append(Finding(Rule.RUNS, error.detail, error.actions))
@@ -108,9 +109,7 @@ def _check_by_playing(
     if not quick:
         _play_openings(runner, generator, seen)
     findings += check_playouts(env, batches)
-    # All of a natural game's object is read, so twins would seldom be worth a start's time.
-    is_public = _is_declared_public(env) or (quick and is_natural(env))
-    num_twins = 0 if is_public else 1 if quick else _TWINS_OF_A_GAME
+    num_twins = 0 if _is_declared_public(env) else 1 if quick else _TWINS_OF_A_GAME
     twinned = [batches[0]] * num_twins
     hidden = [f for games in twinned for f in check_hidden_information(runner, games, generator)]
     findings += hidden or seen.findings  # a secret explains an incomplete observation too
