@@ -60,7 +60,7 @@ def start_training(
     if checkout == THIS_CHECKOUT:
         return subprocess.Popen(words, stdout=sys.__stderr__)
     # The other checkout's own games and networks come first, and then this one's examples.
-    variables = os.environ | {"PYTHONPATH": str(THIS_CHECKOUT)}
+    variables = os.environ | {"PYTHONPATH": f"{checkout.resolve()}{os.pathsep}{THIS_CHECKOUT}"}
     return subprocess.Popen(words, stdout=sys.__stderr__, cwd=checkout, env=variables)
 
 
