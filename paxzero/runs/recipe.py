@@ -74,6 +74,7 @@ class GameShape(NamedTuple):
     has_default_network: bool = False
     most_legal_actions: int = 0
     has_named_moves: bool = False
+    has_steps: bool = False  # from one cell to another
     decisive_share: float = 1  # of the games, those that were no draw
 
     @property
@@ -114,6 +115,7 @@ def measure_shape(env: Enviroment, agent: pax.Module) -> GameShape:
 
 def shape_in(structure: Structure, env: Enviroment) -> GameShape:
     """As a study has found it."""
+    cells = structure.action_cells
     return GameShape(
         structure.game_length,
         structure.num_legal_actions,
@@ -123,6 +125,7 @@ def shape_in(structure: Structure, env: Enviroment) -> GameShape:
         has_default_network=True,
         most_legal_actions=structure.most_legal_actions or env.num_actions(),
         has_named_moves=structure.named_moves is not None,
+        has_steps=any(map(all, zip(cells.fills, cells.empties, strict=True))),
         decisive_share=max(structure.decisive_share, _LEAST_DECISIVE),
     )
 
@@ -196,7 +199,7 @@ def _exploration(shape: GameShape) -> dict[str, Any]:
         "exploration_sharpness": 0.2,
         "branching": 0.85 if shape.game.is_classic else 0,
         # Where pieces move, a novice's counts are ones that self-play fights over anyway.
-        "sparring": shape.game.is_classic and not shape.has_named_moves,
+        "sparring": shape.game.is_classic and not (shape.has_named_moves or shape.has_steps),
     }
     if shape.game.num_players == 1:  # whose long games end with their first blunder
         settings |= {"exploration": round(min(0.25 / shape.length, 0.05), 4), "eval_interval": 1000}

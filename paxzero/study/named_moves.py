@@ -1,48 +1,78 @@
 """Finds what each move names, in a game where pieces move or whose rules say so themselves."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, has_hook
-from paxzero.study.action_cells import share_by_action
+from paxzero.study.action_cells import find_action_cells, share_by_action
 from paxzero.study.moves import Moves, uniform_marks
 from paxzero.study.structure import NUM_ROLES, ActionCells, NamedMoves, Relabelling
 
 _MOST_MOVERS = 8
+_FEW_STEPS = 8
 _MOST_WORDS = 256  # for actions that their cells do not tell apart; further ones share them
 _SHARE_WITH_TWO_CELLS = 0.25  # of the legal moves, from which a game's pieces count as moving
 
 
 def find_named_moves(
-    env: Enviroment, moves: Moves, found: ActionCells, relabelling: Relabelling, width: int
-) -> NamedMoves | None:
-    """None where a move only puts a stone on a cell, or has nothing to do with the board.
+    env: Enviroment,
+    grid: tuple[int, ...],
+    moves: Moves,
+    relabelling: Relabelling,
+    width: int,
+) -> tuple[ActionCells, NamedMoves | None]:
+    """The cells that actions change or, in their place, the parts that moves name.
 
-    `moves` and `found` hold after the `relabelling`. `width` is that of `action_parts`, or 0.
+    A network scores a few kinds of step faster with a plane for each than move by move.
+    `moves` hold after the `relabelling`. `width` is that of `action_parts`, or 0.
     """
-    movers = _find_movers(moves)
+    found, movers = find_action_cells(moves), _find_movers(moves)
+    nothing: list[Any] = [[]] * env.num_actions()
+    no_cells = ActionCells(fills=nothing, empties=nothing, drops=False, needs=nothing)
     if width:
-        return NamedMoves(tables=[], width=width, num_words=env.num_words(), movers=movers)
+        return no_cells, NamedMoves(
+            tables=[], width=width, num_words=env.num_words(), movers=movers
+        )
     if has_hook(env, "action_cells"):
         first = _declared_cells(env, num_cells=moves.before.shape[2])
         second = np.where(first < 0, -1, np.argsort(relabelling.cells)[first])
     else:
         first = _found_cells(found, moves, movers)
         second = first[np.argsort(relabelling.actions)]
-    has_two = (first >= 0).sum(1) > 1
-    if found.drops or np.average(has_two, weights=moves.legal.sum(0)) < _SHARE_WITH_TWO_CELLS:
-        return None
+    has_two, times_legal = (first[:, :2] >= 0).all(1), moves.legal.sum(0)
+    if found.drops or np.average(has_two, weights=times_legal) < _SHARE_WITH_TWO_CELLS:
+        return found, None
+    if _num_steps(first[has_two], times_legal[has_two], grid) <= _FEW_STEPS:
+        return _with_both_ends(found, first), None
     words = _words_for(first)
     of_second = words if has_hook(env, "action_cells") else words[np.argsort(relabelling.actions)]
     tables = [np.column_stack(both).tolist() for both in ((first, words), (second, of_second))]
-    return NamedMoves(
+    return no_cells, NamedMoves(
         tables=tables[: 1 + (tables[0] != tables[1])],
         width=NUM_ROLES + 1,
         num_words=int(words.max()) + 1,
         movers=movers,
     )
+
+
+def _num_steps(cells: np.ndarray, times_legal: np.ndarray, grid: tuple[int, ...]) -> int:
+    """How many offsets between two cells make up nearly all of the legal moves."""
+    origins, targets = (np.transpose(np.unravel_index(cells[:, role], grid)) for role in (0, 1))
+    _, step = np.unique(targets - origins, axis=0, return_inverse=True)
+    shares = np.sort(np.bincount(step.ravel(), times_legal))[::-1] / times_legal.sum()
+    return 1 + int((np.cumsum(shares) < 0.99).sum())
+
+
+def _with_both_ends(found: ActionCells, cells: np.ndarray) -> ActionCells:
+    """An action that does not always empty one cell and fill another gets its two `cells`."""
+    fills, empties = list(found.fills), list(found.empties)
+    for action, (origin, target) in enumerate(cells[:, :2].tolist()):
+        if min(origin, target) >= 0 and not (fills[action] and empties[action]):
+            fills[action], empties[action] = [target], [origin]
+    return found.model_copy(update={"fills": fills, "empties": empties})
 
 
 def _declared_cells(env: Enviroment, num_cells: int) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from paxzero.base.errors import UserError
 from paxzero.game.compiled_game import Enviroment, game_type, has_hook
 from paxzero.game.game_type import GameType
-from paxzero.study.action_cells import find_action_cells
 from paxzero.study.board import declared_board, possible_boards
 from paxzero.study.declared_symmetries import permutation_tables
 from paxzero.study.moves import ChangeOfView, Moves, find_stones, gather_moves
@@ -24,7 +23,6 @@ from paxzero.study.playouts import (
 from paxzero.study.seats import find_colours, find_relabelling, fit_seat_weights
 from paxzero.study.structure import (
     FORMAT_VERSION,
-    ActionCells,
     Board,
     Lines,
     Relabelling,
@@ -102,11 +100,8 @@ def study_game(env: Enviroment) -> Study:
         symmetries, unproven = _declared(env, observations[0], relabelling), list[int]()
     else:
         symmetries, unproven = find_symmetries(board, runner, batches)
-    action_cells = find_action_cells(relabelled)
-    if named := find_named_moves(env, relabelled, action_cells, relabelling, parts):
-        # Its tables take the place of these.
-        nothing: list[Any] = [[]] * env.num_actions()
-        action_cells = ActionCells(fills=nothing, empties=nothing, drops=False, needs=nothing)
+    action_cells, named = find_named_moves(env, board.grid, relabelled, relabelling, parts)
+    if named:  # whose tables have each player's own numbers
         relabelling = relabelling.model_copy(update={"actions": sorted(relabelling.actions)})
     changes_nothing = all(order == sorted(order) for _, order in relabelling)
     num_games = runner.num_games * len(batches)

@@ -61,7 +61,7 @@ def test_reach_counts_the_moves_from_each_cell_and_to_it_by_kind_of_piece():
 
 
 def test_scoring_only_the_legal_moves_changes_none_of_their_logits():
-    _, env, agent = opinionated("examples.clobber.Clobber")
+    _, env, agent = opinionated("games.chess.GardnerChess")
     assert 2 * agent.room_for_moves() <= env.num_actions()
     positions = some_positions(env, 3)
     given = examples_of(agent, positions)

@@ -192,9 +192,9 @@ def test_a_pawn_s_cells_are_the_same_for_both_players_once_the_board_is_turned()
     for cell, way in np.ndindex(30, 3):
         if 0 <= cell % 6 + way - 1 < 6:
             action = 3 * cell + way
-            first, second = found.named_moves.tables
-            assert first[action][:2] == [cell, cell + 5 + way]
-            assert second[3 * found.relabelling.cells[cell] + way] == first[action]
+            assert found.action_cells.empties[action] == [cell]
+            assert found.action_cells.fills[action] == [cell + 5 + way]
+            assert found.relabelling.actions[action] == 3 * found.relabelling.cells[cell] + way
     assert not found.lines and not found.connection
 
 
@@ -213,21 +213,8 @@ def test_a_game_is_won_by_counting_stones_only_if_the_rules_say_so():
     assert not any(structure_of(game).forecast for game in others)
 
 
-def test_a_capture_s_cells_are_found_where_most_actions_are_never_legal():
-    table = structure_of(Clobber).named_moves.tables[0]
-    actions = np.flatnonzero(ADJACENT)
-    assert np.array(table)[actions, :2].tolist() == np.argwhere(ADJACENT).tolist()
-
-
 def test_the_actions_that_can_be_legal_are_listed_where_most_cannot():
-    class Flat(Clobber):
-        def canonical_observation(self):
-            return super().canonical_observation().ravel()
-
-        def board_shape(self):
-            return 0, 0, 0
-
-    assert structure_of(Flat).met_actions == np.flatnonzero(ADJACENT).tolist()
+    assert structure_of(Clobber).met_actions == np.flatnonzero(ADJACENT).tolist()
     assert structure_of(Breakthrough).met_actions is None
 
 
@@ -264,3 +251,17 @@ def test_a_piece_is_followed_to_the_cells_that_the_rules_would_name():
     undeclared = type("Undeclared", (GardnerChess,), {"action_cells": None})
     found = np.array(structure_of(undeclared).named_moves.tables[0])[:, :2]
     assert (found == GardnerChess().action_cells()).all(1).mean() > 0.98
+
+
+def test_a_board_that_is_not_turned_for_black_gets_a_table_for_each_side():
+    class Unturned(GardnerChess):
+        def canonical_observation(self):
+            planes = super().canonical_observation()
+            return jax.numpy.where(self.player == 0, planes, planes[::-1])
+
+        action_cells = None
+
+    found = structure_of(Unturned)
+    assert found.relabelling.cells == np.arange(25).reshape(5, 5)[::-1].ravel().tolist()
+    for table in found.named_moves.tables:
+        assert (np.array(table)[:, :2] == GardnerChess().action_cells()).all(1).mean() > 0.9
