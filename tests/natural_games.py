@@ -222,6 +222,15 @@ class Rest:
     pass
 
 
+@dataclass(frozen=True)
+class Spell:
+    name: str
+    cost: int
+
+
+SPELLS = [Spell("Fire Ball", 3), Spell("Heal", 1), Spell("Haste", 2)]
+
+
 @dataclass
 class Trader:
     name: str
@@ -283,6 +292,27 @@ class Shuffled(Market):
             self.pile = [Market.draw(self) for _ in range(len(self.deck))]
             self.deck = self.pile
         return self.deck.pop()
+
+
+class Cluttered(TwoTakeTurns):
+    """Beside stacks on a board: a queue, pawns known by their numbers, and a Counter of cards."""
+
+    def __init__(self):
+        self.cells, self.player, self.queue = {cell: [] for cell in HEXAGON}, 0, list("aabbccddab")
+        self.pawns, self.hand, self.turns = HEXAGON[:6], Counter(), 0
+
+    def legal_moves(self):
+        return [(cell, self.queue[0]) for cell in HEXAGON if cell != self.pawns[self.turns % 6]]
+
+    def play(self, move):
+        self.cells[move[0]] += [self.player] * (1 + move[0].q % 2)
+        self.pawns[self.turns % 6] = move[0]
+        self.hand[SPELLS[move[0].r % 3]] += 1
+        self.queue = self.queue[1:] + [move[1]] * self.chance([0, 1, 1, 1])
+        self.player, self.turns = 1 - self.player, self.turns + 1
+
+    def result(self):
+        return self.won_by(self.turns % 2) if self.turns == 30 or not self.queue else None
 
 
 class Late(TwoTakeTurns):

@@ -1,6 +1,7 @@
 """What the survey finds in natural rules, and the numbered game that is made from it."""
 
 import functools
+import itertools
 import json
 import random
 from collections import Counter
@@ -146,6 +147,24 @@ def test_new_pieces_and_cells_look_like_no_others():
         game.pieces[square] = Piece(piece)
         seen.add(numbered(Draughts)(game).observation().tobytes())
     assert len(seen - {numbered(Draughts)().observation().tobytes()}) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "items", "holding"),
+    [
+        ("cells", [0, 0, 1, 1, 0, 1, 1], lambda order: {games.Hex(0, 0): order}),
+        ("queue", "aabcd", lambda order: [*"abab", *order, *"cd"]),
+        ("pawns", games.HEXAGON[:6], lambda order: order),
+        ("hand", [1, 2, 3], lambda order: Counter(dict(zip(games.SPELLS, order, strict=True)))),
+    ],
+)
+def test_the_same_items_in_another_order_look_different(name, items, holding):
+    orders, seen = set(itertools.permutations(items)), set()
+    for order in orders:
+        game = games.Cluttered()
+        setattr(game, name, holding(list(order)))
+        seen.add(numbered(games.Cluttered)(game).observation().astype(np.float32).tobytes())
+    assert len(seen) == len(orders)
 
 
 def test_a_game_that_random_play_never_ends_gets_a_cap_and_a_winner():

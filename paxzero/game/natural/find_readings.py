@@ -11,7 +11,7 @@ from paxzero.game.natural import find_board
 from paxzero.game.natural.cells import Coordinate, cell_at
 from paxzero.game.natural.encoding import EVERY, OUTCOMES, PENDING_MOVE, Board, Reading
 from paxzero.game.natural.history import History, Path, Seen, are_equal, in_fields
-from paxzero.game.natural.reader import COUNT, digest
+from paxzero.game.natural.reader import COUNT, ORDER, digest
 from paxzero.game.natural.values import (
     ATOM,
     MAPPING,
@@ -184,7 +184,7 @@ class ReadingFinder:
             cells = self._cells(self._places(history, at))
             between = find_board.is_between_cells(self._board, cells)
             return Reading("fields", parts, at=at, is_between_cells=between)
-        is_data = all(part.how in ("word", "number", "constant") for part in parts.values())
+        is_data = all(map(_is_data, parts.values()))
         is_a_thing = where.is_in_a_heap or is_fixed(history.values[0])
         has_few = is_data and is_a_thing and len(history.games_by_word) <= _MOST_KINDS
         return Reading("fields", parts, is_also_a_word=has_few and not where.is_on_a_cell)
@@ -216,7 +216,10 @@ class ReadingFinder:
             if len(keys) <= _MOST_KEYS and are_simple:
                 return self._of_each(history, where)
             pairs = history.inner(lambda value: ((None, pair) for pair in value.items()))
-            return Reading("items", {COUNT: IGNORED, EVERY: self._of(pairs, heap)})
+            pair = self._of(pairs, heap)
+            if len(keys) <= _MOST_KEYS and _is_data(pair.parts.get("0", IGNORED)) and not pair.at:
+                return self._of_each(history, where)
+            return Reading("items", {COUNT: IGNORED, EVERY: pair})
         inner = history.inner()
         if history.sort == SEQUENCE and len(history.lengths) == 1:
             has_many_places = max(history.lengths) > max(self._num_players, 4) and (
@@ -224,7 +227,8 @@ class ReadingFinder:
             )
             if not has_many_places or where.is_on_a_cell:
                 return self._of_each(history, where)
-            return Reading("items", {EVERY: self._of(inner, heap)})
+            parts = [EVERY, *self._slots(history, where)]
+            return Reading("items", dict.fromkeys(parts, self._of(inner, heap)))
         item = self._of(inner, heap)
         if history.sort == SET and len(history.lengths) == 1 and item.how == "cell":
             return self._of_records(history, where)  # such as the two ends of an edge
@@ -243,19 +247,26 @@ class ReadingFinder:
         return is_of_positions or not self._matters(history.path, _empty)
 
     def _slots(self, history: History, where: _Where) -> list[str]:
-        """The indexes that are also read by themselves, where the order of a list matters."""
+        """Where a list's order matters: the indexes read by themselves, and ORDER for the rest."""
         if history.sort != SEQUENCE:
             return []
         longest = max(history.lengths)
         if where.is_on_a_cell:
-            return ["-1", "-2"][: longest - 1] or ["-1"]
+            return [*["-1", "-2"][: max(longest - 1, 1)], ORDER]
         is_of_a_move = history.path[0] in (PENDING_MOVE, OUTCOMES)
         can_be_tried = isinstance(history.values[0], list | deque) and not is_of_a_move
         if can_be_tried and not self._matters(history.path, _rotate):
             return []
         if longest <= _SHORT_LIST:
-            return [*map(str, range(longest)), "-1"]
-        return ["-1", "-2", "-3"] if is_of_a_move else ["0", "1", "2", "3", "-1", "-2"]
+            return [*map(str, range(longest)), "-1", ORDER]
+        return ["-1", "-2", "-3"] if is_of_a_move else ["0", "1", "2", "3", "-1", "-2", ORDER]
+
+
+def _is_data(reading: Reading) -> bool:
+    """Is it a word, a number, or a record of those?"""
+    if reading.how == "fields":
+        return not reading.at and all(map(_is_data, reading.parts.values()))
+    return reading.how in ("word", "number", "constant")
 
 
 def _constant(value: Any) -> Reading:

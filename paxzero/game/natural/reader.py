@@ -36,6 +36,7 @@ from paxzero.game.plain.cloning import clone
 
 # The last entry of a key, where that is no value's word
 AMOUNT, BELOW_ZERO, COUNT, HERE = "(amount)", "(below zero)", "(count)", "(here)"
+ORDER = "(order)"  # the part that reads the items of a list which have no part of their own
 OFF_THE_BOARD = -1
 ENTRY = np.dtype([("index", np.int32), ("amount", np.float32)])
 pack = struct.Struct("=if").pack
@@ -80,6 +81,7 @@ class Node(dict[Any, bytes]):
         self._renamed = self._view.renamed.get(path, {})
         self._children = _Made(self._new_child)
         self._in_order: list[Node] = []  # the children for a sequence's items
+        self._slots = [int(part) for part in reading.parts if _is_a_slot(reading, part)]
         self._by_contents: dict[Any, bytes] = {}
         self._by_bit: dict[int, bytes] = {}
         self._usual: tuple[Any, ...] = ()  # a copy of the constant, once it was seen
@@ -247,10 +249,23 @@ class Node(dict[Any, bytes]):
         found = [self._fact(COUNT, len(held)) if COUNT in parts else b""]
         if EVERY in parts:
             found.append(_read_all([self._children[EVERY]] * len(held), held))
-        for part in parts if sort == SEQUENCE else ():
-            if part not in (EVERY, COUNT) and -len(held) <= int(part) < len(held):
-                found.append(self._children[part].read(held[int(part)]))
+        if sort == SEQUENCE:
+            slots = [slot for slot in self._slots if -len(held) <= slot < len(held)]
+            found += [self._children[str(slot)].read(held[slot]) for slot in slots]
+            if ORDER in parts:
+                found.append(self._weighed_by_place(held, {slot % len(held) for slot in slots}))
         return b"".join(found)
+
+    def _weighed_by_place(self, held: Any, left_out: set[int]) -> bytes:
+        """Sums that give the order away: no two sets of the weights add up to the same."""
+        places = [index for index in range(len(held)) if index not in left_out]
+        if not places:
+            return b""
+        read = [self._children[ORDER].read(held[index]) for index in places]
+        entries = np.frombuffer(bytearray().join(read), ENTRY)
+        weights = math.pi / (np.array(places) + math.pi)
+        entries["amount"] *= np.repeat(weights, [len(each) // ENTRY.itemsize for each in read])
+        return entries.tobytes()
 
     def _as_grid(self, value: Any) -> bytes:
         board = self._board
@@ -279,6 +294,10 @@ class Node(dict[Any, bytes]):
 
 
 _ROWS = (list, tuple, str, bytes, bytearray, np.ndarray)
+
+
+def _is_a_slot(reading: Reading, part: str) -> bool:
+    return reading.how == "items" and part.removeprefix("-").isdecimal()
 
 
 def _fields_in_order(value: Any) -> Mapping[Any, Any]:
