@@ -165,7 +165,7 @@ class _Run:
     def _keep(self, game: Any, seat: int, pending: dict[str, Any], moves: list[Any]) -> None:
         if self._samples is not None:
             # Moves may refer to the game's own pieces, so they are copied with it.
-            kept = [game, pending, moves, self._move]
+            kept: list[Any] = [game, pending, moves, self._move]
             game, pending, moves, move = clone(kept, self._player.shared)
             named, orders = attributes(game) | pending, self._orders if moves else []
             self._samples.append(Sample(self._seed, seat, named, moves, orders, move))

@@ -61,7 +61,7 @@ def _are_constant(values: Collection[Any]) -> bool:
     for kind in kinds - _ATOMS:
         if kind not in _TUPLES and kind not in _FROZEN:
             return False
-        alike = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
+        alike: Any = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
         held += itertools.chain.from_iterable(
             alike if kind in _TUPLES else map(dict.values, map(vars, alike))
         )
