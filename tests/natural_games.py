@@ -315,6 +315,31 @@ class Cluttered(TwoTakeTurns):
         return self.won_by(self.turns % 2) if self.turns == 30 or not self.queue else None
 
 
+class Spells(Race):
+    """Cards with names, on a board with negative coordinates."""
+
+    def __init__(self, spells=SPELLS):
+        super().__init__()
+        self.cells, self.spells = dict.fromkeys(HEXAGON), spells
+        self.cast = Counter([self.chance(spells)])
+
+    def legal_moves(self):
+        return [(spell, cell) for spell in self.spells for cell in HEXAGON if not self.cells[cell]]
+
+    def play(self, move):
+        self.cells[move[1]] = self.turn
+        self.cast[move[0]] += 1
+        super().play("walk")
+
+    def result(self):
+        return super().result() if any(each is None for each in self.cells.values()) else (0, 0)
+
+
+class SpellsOfOneName(Spells):
+    def __init__(self):
+        super().__init__([Spell("Heal", 1), Spell("Heal", 2)])
+
+
 class Late(TwoTakeTurns):
     """Only eleven waits in a row, which random play never makes, bring new moves and values."""
 

@@ -202,6 +202,15 @@ def test_a_move_s_name_is_one_word(move, name):
     assert tidy_name(move) == name
 
 
+def test_a_card_goes_by_its_name_and_no_hyphen_looks_like_a_sign():
+    game = play(numbered(games.Spells)(), "Fire-Ball")
+    for name, typed, q in [("Heal/1:0", "heal 1 0", 1), ("Heal/-1:0", "heal -1 0", -1)]:
+        action = game.parse_action(typed)
+        assert game.moves()[action] == (games.Spell("Heal", 1), games.Hex(q, 0))
+        assert game.format_action(action) == name
+    assert numbered(games.SpellsOfOneName)().format_outcome(1) == "Spell/Heal/2"
+
+
 @pytest.mark.parametrize(
     ("game_class", "message"),
     [

@@ -97,6 +97,7 @@ class Encoding:
     return_range: tuple[float, float]
     compares_scores: bool = False  # does it only count who has the highest result?
     own_observation_size: int = 0  # if the class has an observation of its own
+    known_by_name: tuple[str, ...] = ()  # the classes whose `name` tells their objects apart
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:

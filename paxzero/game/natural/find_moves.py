@@ -9,8 +9,8 @@ from typing import Any
 from paxzero.game.natural.encoding import Moves, View
 from paxzero.game.natural.find_board import FoundBoard
 from paxzero.game.natural.numbering import Description, describe
-from paxzero.game.natural.random_play import Sample
-from paxzero.game.natural.values import in_order
+from paxzero.game.natural.random_play import Game, Sample
+from paxzero.game.natural.values import fields, in_order, own_name, word
 
 _MOST_FIXED_NUMBERS, _FEW_NUMBERS = 400, 32
 _MOST_RARE = (
@@ -19,6 +19,7 @@ _MOST_RARE = (
 _MOST_ACTIONS, _ROOM_FOR_MOVES = 4096, 1.5
 _MOST_WORDS, _MOST_WORDS_PER_MOVE = 2048, 8
 _MOST_DESCRIBED = 20_000
+_LEVELS_OF_A_MOVE = 3
 
 
 def find_moves(samples: Sequence[Sample], found: FoundBoard, views: Sequence[View]) -> Moves:
@@ -57,3 +58,19 @@ def find_moves(samples: Sequence[Sample], found: FoundBoard, views: Sequence[Vie
         words_left_out=tuple(sorted(left_out)),
         words_per_move=min(max(longest, 1), _MOST_WORDS_PER_MOVE),
     )
+
+
+def classes_known_by_name(samples: Sequence[Sample], games: Sequence[Game]) -> tuple[str, ...]:
+    """Those in moves and outcomes, such as cards, of which no two objects share a `name`."""
+    legal = {order: move for s in samples for order, move in zip(s.orders, s.moves, strict=True)}
+    layer = [*legal.values(), *(each for game in games for each in game.played)]
+    meanings, ambiguous = dict[tuple[str, str], str](), set()
+    for _ in range(_LEVELS_OF_A_MOVE):
+        for value in filter(own_name, layer):
+            if (kind := type(value).__name__) not in ambiguous:
+                meaning = word(value)
+                if meanings.setdefault((kind, own_name(value)), meaning) != meaning:
+                    ambiguous.add(kind)
+        inner = (part for value in layer for part in fields(value).values())
+        layer = list({id(part): part for part in inner}.values())
+    return tuple(sorted({kind for kind, _ in meanings} - ambiguous))

@@ -230,6 +230,11 @@ class NumberedGame(CopiedOnWrite, PlainGame):
             return next((action for action in moves if moves[action] == move), self.num_actions())
         raise ValueError(text)
 
+    def name_of(self, value: Any) -> str:
+        """Of a move or an outcome. Where cells can be below zero, a hyphen would read as a sign."""
+        joint = "/" if min(self.encoding.board.origin) < 0 else "-"
+        return tidy_name(value, self.encoding.known_by_name, joint)
+
     def _names(self) -> dict[int, str]:
         """Of the legal moves. Those that would share a name are told apart by a number."""
         turn = self._asked()
@@ -238,7 +243,7 @@ class NumberedGame(CopiedOnWrite, PlainGame):
             names: dict[int, str] = {}
             counts: dict[str, int] = {}
             for action, move in sorted(turn.moves.items()):
-                name = tidy_name(own(move) if own and move is not MORE else move)
+                name = self.name_of(own(move) if own and move is not MORE else move)
                 counts[name] = counts.get(name, 0) + 1
                 names[action] = name if counts[name] == 1 else f"{name}~{counts[name]}"
             self._named = turn, names
@@ -251,7 +256,7 @@ def _chance_probabilities(game: NumberedGame) -> list[float]:
 
 
 def _format_outcome(game: NumberedGame, outcome: int) -> str:
-    return tidy_name(game.outcomes()[outcome][0])
+    return game.name_of(game.outcomes()[outcome][0])
 
 
 def _action_parts(game: NumberedGame) -> np.ndarray:

@@ -17,7 +17,7 @@ from paxzero.game.natural import chance, own_dice
 from paxzero.game.natural.asking import defines
 from paxzero.game.natural.encoding import OUTCOMES, PENDING_MOVE, Board, Encoding, Key, View
 from paxzero.game.natural.find_board import FoundBoard, find_board
-from paxzero.game.natural.find_moves import find_moves
+from paxzero.game.natural.find_moves import classes_known_by_name, find_moves
 from paxzero.game.natural.find_readings import ReadingFinder, depths_of
 from paxzero.game.natural.find_views import Census, find_views
 from paxzero.game.natural.history import History, Path, Seen, values_at
@@ -98,6 +98,7 @@ def survey(game_class: type, arguments: Mapping[str, Any]) -> Encoding:
         return_range=(float(ends[0]), float(ends[1])),
         compares_scores=compares_scores,
         own_observation_size=own_size,
+        known_by_name=classes_known_by_name(samples, games),
     )
 
 

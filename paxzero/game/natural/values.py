@@ -5,7 +5,7 @@ import functools
 import numbers
 import re
 from collections import deque
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from random import Random
 from types import ModuleType
 from typing import Any
@@ -133,26 +133,39 @@ def in_order(text: str) -> str:
     return _NUMBER.sub(lambda number: f"{int(number[0]) + 10**9:012d}", text)
 
 
-def tidy_name(value: Any) -> str:
-    """For people, without spaces or commas: `wall-3-4-h`, or `2:3-3:4` for a pair of pairs."""
-    return re.sub(r'[\s,;"]+', "-", _name(value, _DEEPEST).strip()) or "none"
+def own_name(value: Any) -> str:
+    """The text in a record's `name`, if it has one."""
+    name = getattr(value, "name", None) if sort_of(value) != ATOM else None
+    return name if isinstance(name, str) else ""
 
 
-def _name(value: Any, depth: int) -> str:
+def tidy_name(value: Any, known_by_name: Collection[str] = (), joint: str = "-") -> str:
+    """For people, without spaces or commas: `wall-3-4-h`, or `2:3-3:4` for a pair of pairs.
+
+    Of the classes in `known_by_name`, only the `name` is written. `joint` stands between parts.
+    """
+    return re.sub(r'[\s,;"]+', "-", _name(value, _DEEPEST, known_by_name, joint).strip()) or "none"
+
+
+def _name(value: Any, depth: int, known_by_name: Collection[str], joint: str) -> str:
     sort, kind = sort_of(value), type(value)
     if isinstance(value, enum.Enum) and getattr(kind.__str__, "__module__", "enum") == "enum":
         return str(value.name)
     if sort == ATOM or not depth or (kind.__str__ is not object.__str__ and kind is not np.ndarray):
         return re.sub(r",\s+", ":", _ADDRESS.sub("", str(value)))
+    if kind.__name__ in known_by_name and own_name(value):
+        return own_name(value)
     parts = (
         sorted(value, key=lambda v: in_order(word(v))) if sort == SET else fields(value).values()
     )
-    names = [name for part in parts if part is not None and (name := _name(part, depth - 1))]
+    written = (_name(part, depth - 1, known_by_name, joint) for part in parts if part is not None)
+    names = list(filter(None, written))
     are_numbers = all(map(is_whole, parts))
     if sort == OBJECT and not (are_numbers and depth < _DEEPEST and len(names) > 1):
         names = [kind.__name__] * (depth == _DEEPEST or not names) + names
         are_numbers = False
-    return (":" if are_numbers or any(name[0] == "-" for name in names) else "-").join(names)
+    doubles_a_minus = any(name.startswith(joint) for name in names)
+    return (":" if are_numbers or doubles_a_minus else joint).join(names)
 
 
 def bare_name(text: str) -> tuple[str, ...]:
