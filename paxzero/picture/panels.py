@@ -107,9 +107,9 @@ class Panels(NamedTuple):
             yield label, [self._item(place, part) for part in value]
 
     def _entry(self, place: _Place, key: Any, value: Any) -> Item:
-        """Of a dict. A number of things that have a colour, or can be taken, is their count."""
-        is_a_thing = isinstance(key, str) and (
-            place.path in self.cards.piles or key.lower() in COLOURS
+        """Of a dict. A number of cards, or of things with a colour or to be taken, is a count."""
+        is_a_thing = is_a_card(key) or (
+            isinstance(key, str) and (place.path in self.cards.piles or key.lower() in COLOURS)
         )
         if type(value) is int and is_a_thing:
             return self._item(place, key) | {"count": value, "is_dim": not value}

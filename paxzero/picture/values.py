@@ -89,7 +89,7 @@ def words_for(value: Any) -> str:
 
 def label_for(name: Any) -> str:
     """Such as "cards left" for the attribute _cards_left."""
-    return words_for(name).replace("_", " ").strip()
+    return name_of(name).replace("_", " ").strip()
 
 
 def title_of(value: Any) -> str:

@@ -10,6 +10,7 @@ from examples.natural.draughts import Draughts
 from examples.natural.mosaic import Mosaic
 from examples.natural.onitama import Onitama
 from examples.natural.quoridor import Quoridor
+from natural_games import Spells
 from paxzero.game.move_values import move_value
 from paxzero.game.plain.hosted_game import host_game
 from paxzero.notation.pictures import view_of
@@ -74,6 +75,13 @@ def test_walls_run_the_way_that_they_block():
         for (verb, row, column, *_), made in clicks:
             offset = 0.5 * (verb == "wall")
             assert places(made)[-1] == (row + offset, column + offset)
+
+
+def test_a_counter_of_cards_shows_each_card_with_its_count():
+    game, view, _ = positions(Spells)[-1]
+    (panel,) = (panel for panel in view["panels"] if panel["label"] == "Cast")
+    shown = {item["card"]: item["count"] for item in panel["items"]}
+    assert shown == {spell.name: count for spell, count in game.cast.items()}
 
 
 def test_only_the_mover_s_cards_can_be_clicked():
