@@ -340,6 +340,29 @@ class SpellsOfOneName(Spells):
         super().__init__([Spell("Heal", 1), Spell("Heal", 2)])
 
 
+FOUR_WAYS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+SIX_WAYS = [*FOUR_WAYS, (1, -1), (-1, 1)]
+
+
+class Apart(TwoTakeTurns):
+    """Stones that may not touch, on squares or on hexagons."""
+
+    def __init__(self, has_hexagons):
+        self.cells, self.player = {(r, c): None for r in range(4) for c in range(4)}, 0
+        self.ways = SIX_WAYS if has_hexagons else FOUR_WAYS
+
+    def legal_moves(self):
+        taken = [cell for cell, owner in self.cells.items() if owner is not None]
+        near = {(r + down, c + right) for r, c in taken for down, right in [(0, 0), *self.ways]}
+        return self.cells.keys() - near
+
+    def play(self, cell):
+        self.cells[cell], self.player = self.player, 1 - self.player
+
+    def result(self):
+        return None if self.legal_moves() else self.won_by(1 - self.player)
+
+
 class Late(TwoTakeTurns):
     """Only eleven waits in a row, which random play never makes, bring new moves and values."""
 

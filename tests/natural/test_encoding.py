@@ -87,6 +87,11 @@ def test_the_board_is_found_and_copies_play_as_the_class_itself_does(game_class,
     assert word(vars(own)) == word(vars(game.own_game())) and own.result() is not None
 
 
+@pytest.mark.parametrize("has_hexagons", [False, True])
+def test_rules_for_both_kinds_of_cell_get_the_one_in_use(has_hexagons):
+    assert survey(games.Apart, {"has_hexagons": has_hexagons}).board.is_hexagonal == has_hexagons
+
+
 def test_both_seats_see_the_same_position_and_moves_alike():
     first, second = Draughts(), Draughts()
     first.play(((2, 1), (3, 2)))

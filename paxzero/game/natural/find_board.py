@@ -36,6 +36,9 @@ _WIDE_SPREAD = 0.7  # the share of the rows and of the columns over which named 
 _AXIS = re.compile(r"_?([a-z]|row|col|column|file|rank)", re.IGNORECASE)
 _NO_PLACE = re.compile(r"dice|roll|score|count|points|size|shape|direction", re.IGNORECASE)
 _A_PLACE = re.compile(r"pos|loc|cell|square|coord|place|last", re.IGNORECASE)
+_FOUR = frozenset({(0, 1), (0, -1), (1, 0), (-1, 0)})
+_SIX = _FOUR | {(1, -1), (-1, 1)}
+_NEIGHBOURS = (_FOUR, _SIX, _SIX | {(1, 1), (-1, -1)})
 _RANKS = {"grid": 3, "map": 3, "cells": 2, "bits": 2, "cell": 1}
 
 
@@ -196,7 +199,8 @@ def find_board(
 
     `constants` are those of the rules' module, which may give sizes and six directions.
     """
-    constants = [*constants, *next(s for s in samples if s.moves).named.values()]
+    in_the_game = list(next(s for s in samples if s.moves).named.values())
+    constants = [*constants, *in_the_game]
     sizes = {each for each in constants if type(each) is int and _SHORTEST_SIDE <= each <= 32}
     found = [
         candidate
@@ -215,7 +219,7 @@ def find_board(
         (_, places, between), board = max(scored, key=lambda pair: pair[0][0])
         is_shared = EVERY not in main.path and main.how != "cell" and not main.is_constant
         if places or is_shared or (main.how == "cell" and main.size >= 0.7 * board.num_cells > 24):
-            is_hexagonal = any(map(_are_six_directions, constants)) or _is_a_hexagon(board)
+            is_hexagonal = _is_a_hexagon(board) or _name_six_directions(in_the_game, constants)
             keeps_holes = is_hexagonal or any(c.is_constant for c in alike) or _is_dense(root, main)
             holes = board.holes if keeps_holes else ()
             board = dataclasses.replace(
@@ -265,11 +269,18 @@ def _box(places: Iterable[Coordinate]) -> tuple[int, int, int, int]:
     return min(firsts), min(seconds), max(firsts), max(seconds)
 
 
-def _are_six_directions(value: Any) -> bool:
-    if sort_of(value) not in (SEQUENCE, SET, MAPPING) or len(value) != 6:
-        return False
-    steps = {step and step[:2] for step in (coordinate(each) for _, each in in_fields(value))}
-    return steps == {(0, 1), (0, -1), (1, 0), (-1, 0), (1, -1), (-1, 1)}
+def _name_six_directions(in_the_game: Iterable[Any], constants: Iterable[Any]) -> bool:
+    """And not also four or eight, as rules for both kinds of board do. The game's own decide."""
+    for values in (in_the_game, constants):
+        if tables := {steps for steps in map(_steps, values) if steps in _NEIGHBOURS}:
+            return tables == {_SIX}
+    return False
+
+
+def _steps(value: Any) -> frozenset[Any]:
+    if sort_of(value) not in (SEQUENCE, SET, MAPPING) or len(value) not in (4, 6, 8):
+        return frozenset()
+    return frozenset(step and step[:2] for step in (coordinate(v) for _, v in in_fields(value)))
 
 
 def _is_a_hexagon(board: Board) -> bool:
