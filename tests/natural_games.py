@@ -295,11 +295,11 @@ class Shuffled(Market):
 
 
 class Cluttered(TwoTakeTurns):
-    """Beside stacks on a board: a queue, pawns known by their numbers, and a Counter of cards."""
+    """Beside stacks on a board: a queue, numbered pawns, a Counter of cards, and melds."""
 
     def __init__(self):
         self.cells, self.player, self.queue = {cell: [] for cell in HEXAGON}, 0, list("aabbccddab")
-        self.pawns, self.hand, self.turns = HEXAGON[:6], Counter(), 0
+        self.pawns, self.hand, self.melds, self.turns = HEXAGON[:6], Counter(), set(), 0
 
     def legal_moves(self):
         return [(cell, self.queue[0]) for cell in HEXAGON if cell != self.pawns[self.turns % 6]]
@@ -308,6 +308,7 @@ class Cluttered(TwoTakeTurns):
         self.cells[move[0]] += [self.player] * (1 + move[0].q % 2)
         self.pawns[self.turns % 6] = move[0]
         self.hand[SPELLS[move[0].r % 3]] += 1
+        self.melds = {frozenset(self.queue[n : n + 3]) for n in range(self.turns % 4)}
         self.queue = self.queue[1:] + [move[1]] * self.chance([0, 1, 1, 1])
         self.player, self.turns = 1 - self.player, self.turns + 1
 

@@ -172,6 +172,16 @@ def test_the_same_items_in_another_order_look_different(name, items, holding):
     assert len(seen) == len(orders)
 
 
+def test_the_same_cards_in_other_melds_look_different():
+    def seen(*melds):
+        game = games.Cluttered()
+        game.melds = list(map(frozenset, melds))
+        return numbered(games.Cluttered)(game).observation().astype(np.float32).tobytes()
+
+    assert seen("ab", "cd") == seen("dc", "ab")
+    assert len({seen("ab", "cd"), seen("ac", "bd"), seen("ad", "bc"), seen("abc", "d")}) == 4
+
+
 def test_a_game_that_random_play_never_ends_gets_a_cap_and_a_winner():
     game = play(numbered(games.Endless)(), *["0"] * 20)
     assert game.result() == [1, -1] and game.max_num_steps() == 1200

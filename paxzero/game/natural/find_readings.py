@@ -11,7 +11,7 @@ from paxzero.game.natural import find_board
 from paxzero.game.natural.cells import Coordinate, cell_at
 from paxzero.game.natural.encoding import EVERY, OUTCOMES, PENDING_MOVE, Board, Reading
 from paxzero.game.natural.history import History, Path, Seen, are_equal, in_fields
-from paxzero.game.natural.reader import COUNT, ORDER, digest
+from paxzero.game.natural.reader import COUNT, ORDER, SORTED, digest
 from paxzero.game.natural.values import (
     ATOM,
     MAPPING,
@@ -219,7 +219,7 @@ class ReadingFinder:
             pair = self._of(pairs, heap)
             if len(keys) <= _MOST_KEYS and _is_data(pair.parts.get("0", IGNORED)) and not pair.at:
                 return self._of_each(history, where)
-            return Reading("items", {COUNT: IGNORED, EVERY: pair})
+            return _heap_of(pair, [], where)
         inner = history.inner()
         if history.sort == SEQUENCE and len(history.lengths) == 1:
             has_many_places = max(history.lengths) > max(self._num_players, 4) and (
@@ -232,8 +232,7 @@ class ReadingFinder:
         item = self._of(inner, heap)
         if history.sort == SET and len(history.lengths) == 1 and item.how == "cell":
             return self._of_records(history, where)  # such as the two ends of an edge
-        slots = dict.fromkeys(self._slots(history, where), item)
-        return Reading("items", {COUNT: IGNORED, EVERY: item, **slots})
+        return _heap_of(item, self._slots(history, where), where)
 
     def _of_each(self, history: History, where: _Where) -> Reading:
         return Reading("each", {EVERY: self._of(history.inner(), where)})
@@ -260,6 +259,19 @@ class ReadingFinder:
         if longest <= _SHORT_LIST:
             return [*map(str, range(longest)), "-1", ORDER]
         return ["-1", "-2", "-3"] if is_of_a_move else ["0", "1", "2", "3", "-1", "-2", ORDER]
+
+
+def _heap_of(item: Reading, slots: list[str], where: _Where) -> Reading:
+    """Sums alone would not show which card is in which meld, or which unit has which wound."""
+    is_one_fact = item.how in ("word", "ignored") or item.is_also_a_word
+    if not (slots or is_one_fact or where.is_on_a_cell or _names_a_cell(item)):
+        slots = [SORTED]
+    return Reading("items", {COUNT: IGNORED, **dict.fromkeys([EVERY, *slots], item)})
+
+
+def _names_a_cell(reading: Reading) -> bool:
+    is_placed = reading.how == "cell" or bool(reading.at)
+    return is_placed or any(map(_names_a_cell, reading.parts.values()))
 
 
 def _is_data(reading: Reading) -> bool:

@@ -37,9 +37,11 @@ from paxzero.game.plain.cloning import clone
 # The last entry of a key, where that is no value's word
 AMOUNT, BELOW_ZERO, COUNT, HERE = "(amount)", "(below zero)", "(count)", "(here)"
 ORDER = "(order)"  # the part that reads the items of a list which have no part of their own
+SORTED = "(sorted)"  # the part that shows which facts belong to one item, where order means nothing
 OFF_THE_BOARD = -1
 ENTRY = np.dtype([("index", np.int32), ("amount", np.float32)])
-pack = struct.Struct("=if").pack
+_PAIR = struct.Struct("=if")
+pack = _PAIR.pack
 
 _MOST_REMEMBERED = 2048  # values, by one node
 _SHORT = 6  # entries of a list or an object, whose contents are then worth remembering
@@ -253,19 +255,13 @@ class Node(dict[Any, bytes]):
             slots = [slot for slot in self._slots if -len(held) <= slot < len(held)]
             found += [self._children[str(slot)].read(held[slot]) for slot in slots]
             if ORDER in parts:
-                found.append(self._weighed_by_place(held, {slot % len(held) for slot in slots}))
+                taken = {slot % len(held) for slot in slots}
+                others = (pair for pair in enumerate(held) if pair[0] not in taken)
+                found.append(_weighed({n: self._children[ORDER].read(v) for n, v in others}))
+        if SORTED in parts:
+            read = sorted(map(self._children[SORTED].read, held), key=_in_any_order)
+            found.append(_weighed(dict(enumerate(read))))
         return b"".join(found)
-
-    def _weighed_by_place(self, held: Any, left_out: set[int]) -> bytes:
-        """Sums that give the order away: no two sets of the weights add up to the same."""
-        places = [index for index in range(len(held)) if index not in left_out]
-        if not places:
-            return b""
-        read = [self._children[ORDER].read(held[index]) for index in places]
-        entries = np.frombuffer(bytearray().join(read), ENTRY)
-        weights = math.pi / (np.array(places) + math.pi)
-        entries["amount"] *= np.repeat(weights, [len(each) // ENTRY.itemsize for each in read])
-        return entries.tobytes()
 
     def _as_grid(self, value: Any) -> bytes:
         board = self._board
@@ -298,6 +294,21 @@ _ROWS = (list, tuple, str, bytes, bytearray, np.ndarray)
 
 def _is_a_slot(reading: Reading, part: str) -> bool:
     return reading.how == "items" and part.removeprefix("-").isdecimal()
+
+
+def _weighed(by_place: Mapping[int, bytes]) -> bytes:
+    """Entries whose sums give the places away: no two sets of the weights add up to the same."""
+    if not by_place:
+        return b""
+    entries = np.frombuffer(bytearray().join(by_place.values()), ENTRY)
+    weights = [math.pi / (place + math.pi) for place in by_place]
+    entries["amount"] *= np.repeat(weights, [len(e) // ENTRY.itemsize for e in by_place.values()])
+    return entries.tobytes()
+
+
+def _in_any_order(entries: bytes) -> list[tuple[int, float]]:
+    """A key for sorting, which is the same however a set was gone through."""
+    return sorted(_PAIR.iter_unpack(entries))
 
 
 def _fields_in_order(value: Any) -> Mapping[Any, Any]:
