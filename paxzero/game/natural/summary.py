@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from paxzero.game.natural.encoding import OUTCOMES, PENDING_MOVE, Encoding, Reading
+from paxzero.game.natural.reader import COUNT
 
 _TURNS = (
     *("", "turned half round", "turned a quarter round", "turned a quarter round"),
@@ -69,10 +70,10 @@ def _ends(encoding: Encoding) -> str:
 
 
 def _decks(encoding: Encoding) -> str:
-    """A long list whose order matters, in a game with chance, may be a shuffled deck."""
+    """A long list whose length changes and whose order matters, with chance, may be a shuffled deck."""
 
     def has_one(reading: Reading) -> bool:
-        is_one = reading.how == "items" and "-2" in reading.parts and "3" in reading.parts
+        is_one = reading.how == "items" and {COUNT, "-2", "3"} <= reading.parts.keys()
         return is_one or any(map(has_one, reading.parts.values()))
 
     names = _listed(name for name, part in encoding.reading.parts.items() if has_one(part))
