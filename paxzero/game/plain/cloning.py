@@ -62,9 +62,10 @@ def _are_constant(values: Collection[Any]) -> bool:
         if kind not in _TUPLES and kind not in _FROZEN:
             return False
         alike: Any = values if len(kinds) == 1 else [each for each in values if type(each) is kind]
-        held += itertools.chain.from_iterable(
-            alike if kind in _TUPLES else map(dict.values, map(vars, alike))
-        )
+        if kind not in _TUPLES:
+            attributes: Any = map(vars, alike)
+            alike = map(dict.values, attributes)
+        held += itertools.chain.from_iterable(alike)
     return _are_constant(held)
 
 
