@@ -70,7 +70,7 @@ def _ends(encoding: Encoding) -> str:
 
 
 def _decks(encoding: Encoding) -> str:
-    """A long list whose length changes and whose order matters, with chance, may be a shuffled deck."""
+    """In a game with chance, a long, ordered list of changing length may be a shuffled deck."""
 
     def has_one(reading: Reading) -> bool:
         is_one = reading.how == "items" and {COUNT, "-2", "3"} <= reading.parts.keys()
