@@ -1,5 +1,7 @@
 """An agent's opinion of a batch of positions: a logit for each move, a value for each player."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 
@@ -73,7 +75,7 @@ def by_seat(values: jax.Array, positions: Positions) -> jax.Array:
 
 def context_for(agent: pax.Module, positions: Positions, moves: MoveList) -> Context:
     """What goes with the observations. Features are only for a network that reads them."""
-    features = (
+    features: tuple[Any, Any, Any] = (
         own_features(positions) if isinstance(agent, StructuredNetwork) else (None, None, None)
     )
     return Context(
