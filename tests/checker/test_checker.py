@@ -303,6 +303,7 @@ def test_a_reset_that_copies_from_an_attribute_is_sound(cli, game):
     cli("check-game", game(old, new + "        self.board = jnp.asarray(self.empty)")).success()
 
 
+@pytest.mark.slow
 def test_a_pass_that_loses_is_not_taken_for_a_refused_move(cli, tmp_path):
     (tmp_path / "bare_go.py").write_text(
         "from games.go import GoGame\n"

@@ -89,6 +89,7 @@ def test_a_hint_shows_the_best_moves_and_their_lines(cli, reference_run):
 
 
 @pytest.mark.skipif(jax.default_backend() != "cpu", reason="padding costs a GPU nothing")
+@pytest.mark.slow
 def test_a_long_search_of_few_boards_is_not_padded_to_the_whole_batch(monkeypatch):
     sizes = []
     monkeypatch.setattr(

@@ -76,7 +76,7 @@ def test_a_position_comes_back_as_it_was(tmp_path, game, arguments, moves, actio
         (lambda p: p["moves"].append(7), "move 4: '@7' is not a move"),
         (lambda p: p.update(game_args={"num_rows": 5}), "is a position of"),
         (lambda p: p.update(game="os.system"), "is a position of os.system"),
-        (lambda p: p.update(format_version=2), "newer format 2"),
+        (lambda p: p.update(format_version=3), "newer format 3"),
         (lambda p: p.update(mooves=p.pop("moves")), "mooves"),
     ],
 )

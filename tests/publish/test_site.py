@@ -167,6 +167,7 @@ def test_plain_rules_are_played_against_the_agent_and_a_friend_and_shared(browse
     assert (list(game.moves), list(game.result)) == (["two", "two", "one", "two"], [-1, 1])
 
 
+@pytest.mark.slow
 def test_othello_has_its_score_and_its_pass_and_scripts_get_the_search(browser, cli):
     Path("site").mkdir(), Path("site/search.bin").touch(), Path("site/CNAME").write_text("mine")
     model = save_stand_in("othello.pkl", "games.othello.OthelloGame")
@@ -184,6 +185,7 @@ def test_othello_has_its_score_and_its_pass_and_scripts_get_the_search(browser, 
     assert (found["action"], found["value"]) == pytest.approx(expected[:3:2], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_natural_rules_with_chance_and_a_library_are_published(browser, cli):
     pytest.importorskip("chess")
     Path("knights.py").write_text(KNIGHTS)

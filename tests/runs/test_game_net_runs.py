@@ -60,7 +60,7 @@ def test_a_run_resumes_bit_for_bit_and_its_structure_travels_with_its_weights(
     whole, parts = (tmp_path / name / "model_iteration_2.pkl" for name in ("whole", "parts"))
     assert whole.read_bytes() == parts.read_bytes() and len(read_metrics(parts.parent)) == 2
     assert (
-        json.loads(pickle.loads(whole.read_bytes())["structure"].tobytes())["format_version"] == 1
+        json.loads(pickle.loads(whole.read_bytes())["structure"].tobytes())["format_version"] == 2
     )
 
     model = paxzero.open_model("whole", game=BREAKTHROUGH)

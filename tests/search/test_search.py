@@ -223,7 +223,7 @@ def test_no_simulation_copies_the_tree(kind, batch):
     arguments = FixedAgent(np.zeros(9)), TicTacToeGame(), np.zeros((batch, 9), np.float32)
     program = compiled(kind, 776).lower(*arguments).compile().as_text()
     # Two arrays of zeros may begin as one, before the loop.
-    operations = re.findall(r"= \w+\[777,\S* ([\w-]+)\((?!%wrapped_broadcast)", program)
+    operations = re.findall(r"= \w+\[777,\S* ([\w-]+)\((?!%[\w.]*broadcast)", program)
     assert "fusion" in operations and "copy" not in operations
 
 

@@ -57,7 +57,7 @@ def test_a_gpu_s_replay_buffer_holds_whole_games_within_its_cap(monkeypatch, num
     settings = resolve_settings(TrainSettings(), {}, blueprint, env, agent)
     assert settings.num_games == num_games
     assert settings.replay_size // num_games > measure_shape(env, agent).length
-    assert settings.replay_size * position_bytes(env, agent) <= 2**30
+    assert settings.replay_size * position_bytes(settings, env, agent) <= 2**30
 
 
 def test_go_s_network_for_a_gpu_has_every_matrix_rotated_by_the_optimiser(monkeypatch):
@@ -81,7 +81,7 @@ def test_a_gpu_keeps_a_small_buffer_for_short_games_and_saves_less_often(monkeyp
         return resolve_settings(TrainSettings(**flags), {}, blueprint, env, agent)
 
     timed, rounds = resolved(minutes=1), resolved().rounds_per_iteration
-    assert timed.replay_size == 128 * 2**20 // position_bytes(env, agent)
+    assert timed.replay_size == 128 * 2**20 // position_bytes(timed, env, agent)
     assert timed.rounds_per_iteration == 8 * rounds
     for flags in ({"num_iterations": 5}, {"gate": 0.55}, {"opponent": "past"}):
         assert resolved(minutes=1, **flags).rounds_per_iteration == rounds

@@ -210,7 +210,7 @@ def test_the_loss_ignores_illegal_moves_and_stays_finite():
         value=jnp.array([[1.0, -1], [0, 0]]),
     )
     _, losses = jit(learner.measure_losses)(TableAgent([-1000, -1000, 0]), examples)
-    assert losses == pytest.approx((np.log(2) / 2, 0.5, 0))
+    assert losses == pytest.approx((np.log(2) / 2, 0.5, 0, 0))
 
 
 def test_cross_entropy_gives_its_gradient_and_logs_the_squared_error():
