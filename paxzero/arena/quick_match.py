@@ -22,7 +22,7 @@ from paxzero.game.positions import (
 from paxzero.search.puct import puct_search
 from paxzero.study.playouts import GameRunner
 
-NUM_PAIRS = 64
+_FEWEST_PAIRS, _MOST_PAIRS = 16, 64
 _LONGEST_OPENING = 6
 
 
@@ -41,16 +41,23 @@ class _Match(NamedTuple):
     num_choices: jax.Array  # int32[G]: the moves so far that were not forced
 
 
-def against_random_moves(key: np.ndarray, num_pairs: int = NUM_PAIRS) -> MatchPlan:
+def pairs_for(num_games: int) -> int:
+    """As many games as self-play has in progress, which are few where the rules are slow."""
+    return min(max(num_games // 2, _FEWEST_PAIRS), _MOST_PAIRS)
+
+
+def against_random_moves(key: np.ndarray, num_pairs: int = _MOST_PAIRS) -> MatchPlan:
     """Such games differ without an opening."""
     return MatchPlan(np.full((num_pairs, _LONGEST_OPENING), -1, np.int32), np.True_, key)
 
 
-def against_a_network(runner: GameRunner, key: np.ndarray) -> MatchPlan:
+def against_a_network(
+    runner: GameRunner, key: np.ndarray, num_pairs: int = _MOST_PAIRS
+) -> MatchPlan:
     """With short random openings."""
     length = min(1 + runner.max_num_steps // 12, _LONGEST_OPENING) * needs_openings(runner.game)
-    openings = random_openings(runner, NUM_PAIRS, length, np.random.default_rng(key))
-    plan = against_random_moves(key)._replace(opponent_is_random=np.False_)
+    openings = random_openings(runner, num_pairs, length, np.random.default_rng(key))
+    plan = against_random_moves(key, num_pairs)._replace(opponent_is_random=np.False_)
     for row, line, is_choice in zip(plan.openings, *openings, strict=True):
         row[: is_choice.sum()] = line[is_choice]
     return plan

@@ -78,11 +78,12 @@ class Opponents:
     def _score(self, opponent: pax.Module | None, key: np.ndarray) -> float:
         """The agent's share of the points against `opponent`, or against random moves."""
         agent = local_copy(self._trainer.agent)
+        num_pairs = quick_match.pairs_for(self._settings.num_games)
         if opponent is None:
-            other, plan = agent, quick_match.against_random_moves(key)
+            other, plan = agent, quick_match.against_random_moves(key, num_pairs)
         else:
             other = local_copy(self._trainer.devices.place(opponent))
-            plan = quick_match.against_a_network(self._runner, key)
+            plan = quick_match.against_a_network(self._runner, key, num_pairs)
         return float(np.asarray(self._trainer.programs.match.result()(agent, other, plan)).mean())
 
     @functools.cached_property

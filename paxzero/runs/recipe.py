@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
+from paxzero.arena.quick_match import pairs_for
 from paxzero.backend.pax_bridge import pax
+from paxzero.base.settings import TrainSettings
 from paxzero.game.compiled_game import Enviroment, game_type
 from paxzero.game.game_type import GameType
 from paxzero.game.networks import StructuredNetwork
@@ -61,6 +63,7 @@ _LARGEST_SIZE = 6
 _NETWORK_SECONDS = 40e-6  # of one core, for each simulation, with its share of the learning
 _MOST_REUSE = 12
 _FIRST_GAMES_END_BY = 1 / 12  # of the budget
+_SHARE_FOR_MATCHES = 1 / 20  # of a run's work, for the scores in its log
 
 
 class GameShape(NamedTuple):
@@ -158,10 +161,19 @@ def settings_for(
     length = 16 * math.ceil(shape.most_legal_actions / 16 + 0.5)  # with some to spare
     # A game that random play seldom decides drags on long after all that matters is over.
     long_game = _LONG_OVER_MEAN * shape.length * shape.decisive_share**0.75
-    return settings | {
+    settings |= {
         "max_legal_moves": length if 0 < _LISTS_PAY_FROM * length <= shape.num_actions else None,
         "long_game": max(round(long_game), 1),
     }
+    return {"eval_interval": _eval_interval(TrainSettings(**settings))} | settings
+
+
+def _eval_interval(settings: TrainSettings) -> int:
+    """Matches come less often where their games are long beside an iteration."""
+    of_two_matches = 2 * 2 * pairs_for(settings.num_games) * (settings.long_game or 1)
+    positions = settings.num_games * settings.moves_per_round * settings.rounds_per_iteration
+    iterations = of_two_matches / (positions * (settings.num_simulations + 1))
+    return max(math.ceil(iterations / _SHARE_FOR_MATCHES), settings.eval_interval)
 
 
 def _search(shape: GameShape) -> dict[str, Any]:

@@ -60,7 +60,7 @@ class CompiledPrograms:
         self.store = self._compile(programs.storing(devices, env), state.replay, moves, tally)
         if settings.eval_interval or settings.gate:
             match, alone = jit(functools.partial(quick_match.play_match, env)), local_copy(agent)
-            plan = quick_match.against_random_moves(key)
+            plan = quick_match.against_random_moves(key, quick_match.pairs_for(settings.num_games))
             self.match = self._threads.submit(self._prepare_last, match, alone, alone, plan)
 
     def wait_until_it_can_play(self) -> None:

@@ -175,6 +175,13 @@ def test_a_game_for_two_gets_the_same_settings_with_and_without_a_grid(num_legal
     assert settings_for(shape, 3) == settings_for(shape._replace(is_flat=True), 3)
 
 
+def test_matches_come_less_often_where_games_are_long_and_rules_slow():
+    short, long = (GameShape(length, 20, has_default_network=True) for length in (40, 600))
+    usual = TrainSettings().eval_interval
+    assert settings_for(short, 3)["eval_interval"] == usual
+    assert settings_for(long, 3, step_seconds=1e-4)["eval_interval"] > 2 * usual
+
+
 def test_the_network_grows_with_the_minutes_unless_the_game_is_small_or_its_rules_slow():
     large = GameShape(60, 20, has_default_network=True)
     assert [size_for(large, minutes) for minutes in (None, 10, 100, 1000)] == [1, 1, 3, 5]
