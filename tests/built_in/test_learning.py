@@ -22,9 +22,19 @@ RESNET = ["--agent", "agents.resnet.ResNet", "--agent-args", "channels=8,num_blo
         ),
         ("games.hex.HexGame", ["--game-args", "size=5"], 0.9),
         ("variants.Converts", [], 0.65),
-        ("variants.Converts", ["--agent-args", "gated=true,tower_only=true"], 0.65),
-        ("games.kalah.KalahGame", [], 0.75),
-        ("games.go.GoGame", ["--game-args", "size=4,komi=0.5", *RESNET], 0.65),
+        pytest.param(
+            "variants.Converts",
+            ["--agent-args", "gated=true,tower_only=true"],
+            0.65,
+            marks=pytest.mark.slow,
+        ),
+        pytest.param("games.kalah.KalahGame", [], 0.75, marks=pytest.mark.slow),
+        pytest.param(
+            "games.go.GoGame",
+            ["--game-args", "size=4,komi=0.5", *RESNET],
+            0.65,
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_short_run_beats_random_moves(cli, tmp_path, game, flags, least_score):

@@ -43,6 +43,7 @@ class Shuffled(Breakthrough):
         return jnp.append(super().canonical_observation(), (self.board != 0).sum())
 
 
+@pytest.mark.slow
 def test_reach_counts_the_moves_from_each_cell_and_to_it_by_kind_of_piece():
     _, env, agent = opinionated("games.chess.GardnerChess")
     structure, given = (

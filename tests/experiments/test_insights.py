@@ -60,6 +60,7 @@ def market(cli):
     return save_stand_in("market.pkl", "card_games.Market", **MARKET)
 
 
+@pytest.mark.slow
 def test_the_planted_card_is_named_in_json_and_on_a_phone(cli, market, browser):
     result = cli("insights", market, *QUICKLY, "--json", "--out", "a.html")
     found = json.loads(result.success())

@@ -63,7 +63,7 @@ def test_a_move_is_counted_by_its_name_in_whichever_stall_it_lies(planted):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 12))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))]
 )
 def test_nothing_stands_out_among_many_fair_cards(seed):
     rows, _ = study("Lottery", seed=seed)

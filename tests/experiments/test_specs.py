@@ -92,6 +92,7 @@ def test_a_bad_file_or_name_is_explained(cli):
         assert cause in cli("run", "specs.json", "a").refusal()
 
 
+@pytest.mark.slow
 def test_a_sweep_survives_a_kill_and_a_failed_run_and_is_ranked(cli, tmp_path):
     write_spec(num_iterations=60, sweep={"learning_rate": [0.01, 1e30, 1e-9]})
     command = ["run", "specs.json", "mine", "--jobs", 2, "--num-simulations", 0]

@@ -82,6 +82,7 @@ def test_a_shallow_search_finds_the_win_of_the_third_player():
     assert found.action[0] == 1 and found.values[0] == pytest.approx([0, -1, 1], abs=1e-2)
 
 
+@pytest.mark.slow
 def test_three_players_are_learned_rated_and_played_from_any_seat(cli):
     cli("train", "--game", RELAY, "--eval-interval", 100, *NARROW).success()
     model = paxzero.open_model("runs/Relay", game=RELAY)
@@ -108,6 +109,7 @@ def test_every_player_has_every_seat_equally_often(num_players, num_seats):
         assert len({(seated[:, seat] == p).sum() for seat in range(num_seats) for p in table}) == 1
 
 
+@pytest.mark.slow
 def test_a_solo_game_speaks_of_its_mean_score(cli):
     out = cli(
         "train", "--game", GAMBLE, "--num-iterations", 3, "--rounds-per-iteration", 8

@@ -26,6 +26,7 @@ HEAP = "plain_games.Heap"
 TRAIN = ["train", "--agent", MLP, *SMALL, "--num-games", 16, "--eval-interval", 0, "--game"]
 
 
+@pytest.mark.slow
 def test_the_manual_s_plain_game_is_learned_and_played(cli):
     manual = (ROOT / "docs/your-own-game.md").read_text()
     Path("manual_game.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
@@ -151,6 +152,7 @@ def write_the_manual_s_pawns():
         Path(f"{module}_pawns.py").write_text(blocks[block])
 
 
+@pytest.mark.slow
 def test_a_model_of_plain_rules_opens_with_their_port_and_no_other_game(cli):
     write_the_manual_s_pawns()
     train = ["train", "--game-args", "size=4", "--save-path", "run", "--skip-check", *SMALL]

@@ -279,6 +279,7 @@ def test_without_a_model_the_shipped_one_plays(cli):
     assert Go9x9().shipped_model().stat().st_size < 3e6
 
 
+@pytest.mark.slow
 def test_the_shipped_model_beats_random_moves_without_search(cli):
     flags = ["--num-games", 24, "--num-simulations", 0, "--json"]
     result = json.loads(cli("arena", Go9x9().shipped_model(), "random", *flags).success())

@@ -21,7 +21,7 @@ from paxzero.publish import onnx_file
     ("game", "arguments", "agent"),
     [
         pytest.param("games.hex.HexGame", {"size": 5}, None, marks=pytest.mark.slow),
-        ("games.pig.PigGame", {}, None),
+        pytest.param("games.pig.PigGame", {}, None, marks=pytest.mark.slow),
         (TIC_TAC_TOE, {}, "agents.resnet.ResNet"),
         (TIC_TAC_TOE, {}, "toys.BatchNormAgent"),
     ],

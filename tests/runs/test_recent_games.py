@@ -44,6 +44,7 @@ def num_symmetries(model):
     return len(parse_structure(paxzero.open_model(model).agent.structure_json).symmetries)
 
 
+@pytest.mark.slow
 def test_a_failing_symmetry_is_dropped_and_a_rare_edit_is_noticed(cli):
     source, game = Path("bridge.py"), ["--game", "bridge.Bridge", "--skip-check", *NARROW]
     source.write_text(BRIDGE)

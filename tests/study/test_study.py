@@ -207,6 +207,7 @@ def test_hex_is_a_connection_that_both_players_see_from_top_to_bottom(game):
     assert found.relabelling.cells == (list(range(49)) if game is TransposedHex else transposed)
 
 
+@pytest.mark.slow
 def test_a_game_is_won_by_counting_stones_only_if_the_rules_say_so():
     assert structure_of(Converts).forecast == "stones"
     others = (Hex, Breakthrough, Clobber, Pentago, UltimateTicTacToe, ShuffledFour)

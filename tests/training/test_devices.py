@@ -123,6 +123,7 @@ def outcome(process):
     return process.returncode, output
 
 
+@pytest.mark.slow
 def test_two_processes_learn_tic_tac_toe_through_a_kill_and_a_sigterm(tmp_path):
     flags = ["--game", TIC_TAC_TOE, "--save-path", "run", "--eval-interval", 0]
     flags += ["--num-games", 256, "--batch-size", 512, "--skip-check", "--num-iterations", 10]
