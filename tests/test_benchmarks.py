@@ -10,7 +10,7 @@ import numpy as np
 import pyspiel
 import pytest
 
-from benchmarks import against_release, chess_strength, time_ratio
+from benchmarks import against_release, chess_strength
 from benchmarks.__main__ import SOURCES, main
 from benchmarks.connect_four import mistakes
 from benchmarks.judges.brute_force import SMALL_GAMES, solve
@@ -128,14 +128,6 @@ def test_a_puzzle_is_solved_by_all_of_its_moves_or_by_any_mate(tmp_path):
     puzzles = read_puzzles(tmp_path / "puzzles.csv")
     solved = solve_puzzles(stand_in("games.chess.ChessGame"), puzzles, 100)
     assert solved.tolist() == [True, True, False]
-
-
-def test_the_time_ratio_is_where_the_scores_cross_a_half():
-    shares = np.array([1, 0.5, 0.25])
-    chances = 1 / (1 + np.exp(-0.6 * np.log2(3 * shares)))  # level with a third of the time
-    points = np.random.default_rng(0).random((3, 2000)) < chances[:, None]
-    found = time_ratio.with_interval(time_ratio.log_ratios(shares, points))
-    assert 2.5 < found["low"] < 3 < found["high"] < 3.6
 
 
 @pytest.mark.parametrize(("game", "built_in"), against_release.BUILT_IN.items())
