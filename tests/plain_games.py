@@ -285,3 +285,32 @@ class WinnerTakesAll(Relay):
     def result(self):
         results = super().result()
         return None if results is None else [int(r == max(results)) for r in results]
+
+
+class PaidHeap(Heap):
+    """With `narrow`, the first player gets only that much for a win."""
+
+    def __init__(self, loss=0, win=1, narrow=None):
+        super().__init__()
+        self.loss, self.win, self.narrow = loss, win, narrow
+
+    def return_range(self):
+        return self.loss, self.win
+
+    def result(self):
+        if (signs := super().result()) is None:
+            return None
+        win = self.narrow if self.narrow and signs[0] > 0 else self.win
+        return [win if sign > 0 else self.loss + self.win - win for sign in signs]
+
+
+class PaidRelay(Relay):
+    def __init__(self, points=(0, 0, 100), highest=100):
+        super().__init__()
+        self.points, self.highest = points, highest
+
+    def return_range(self):
+        return 0, self.highest
+
+    def result(self):
+        return (places := super().result()) and [self.points[place + 1] for place in places]
