@@ -275,6 +275,16 @@ def test_a_hang_that_holds_the_interpreter_s_lock_ends_the_process_too(tmp_path)
     assert status != 0 and "in play" in output
 
 
+def test_the_watcher_has_ended_before_python_does(tmp_path):
+    """Python aborts if it exits while another thread is freeing JAX's arrays."""
+    script = """if True:
+        import atexit, threading
+        atexit.register(lambda: print(threading.active_count()))
+        from paxzero.game.plain import watchdog
+        with watchdog.Watched("Quick"): print(threading.active_count())"""
+    assert run_python("-c", script, cwd=tmp_path) == (0, "2\n1\n")
+
+
 def test_an_exception_never_leaves_a_callback(write, caplog):
     module = write(HANGING.format(when="self.is_rare()", body="1 / 0"))
     env = checked_game(f"{module.__name__}.Game", {})[1]

@@ -1,5 +1,6 @@
 """Ends a call into the rules that never returns, in this process. `pool` watches the workers."""
 
+import atexit
 import ctypes
 import faulthandler
 import functools
@@ -7,7 +8,6 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Sequence
 from types import FrameType, TracebackType
@@ -124,12 +124,21 @@ def _interrupt(thread: int) -> None:
 
 @functools.cache
 def _start_watching() -> None:
+    exiting = threading.Event()
+
     def watch() -> None:
-        while True:
-            time.sleep(1)
+        while not exiting.wait(1):
             _Timer.set(any(list(_watched.values())))
             for thread, block in list(_watched.items()):
                 if block is not None:
                     block.tick(sys._current_frames().get(thread))
 
-    threading.Thread(target=watch, daemon=True).start()
+    @atexit.register
+    def stop() -> None:
+        """The thread may be freeing a block's JAX arrays, and Python aborts if it exits then."""
+        exiting.set()
+        watcher.join()
+        _Timer.set(False)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
