@@ -20,7 +20,7 @@ RESNET = ["--agent", "agents.resnet.ResNet", "--agent-args", "channels=8,num_blo
             0.9,
             marks=pytest.mark.slow,
         ),
-        ("games.hex.HexGame", ["--game-args", "size=5"], 0.9),
+        pytest.param("games.hex.HexGame", ["--game-args", "size=5"], 0.9, marks=pytest.mark.slow),
         ("variants.Converts", [], 0.65),
         pytest.param(
             "variants.Converts",

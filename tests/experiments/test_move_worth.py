@@ -72,6 +72,7 @@ def test_nothing_stands_out_among_many_fair_cards(seed):
     assert strong_moves(list(rows.values()), False).answer.startswith("None clearly stands out.")
 
 
+@pytest.mark.slow
 def test_a_part_that_several_cards_share_is_found():
     rows, _ = study("Lottery", 256, red=8)
     assert "buy red *" in flagged(rows) and all("red" in name for name in flagged(rows))

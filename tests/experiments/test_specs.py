@@ -142,6 +142,7 @@ def test_eval_ranks_trials_with_the_spread_over_seeds(cli):
     assert list(strong["by_seed"]) == ["0", "1"] and strong["deviation"] < 50
 
 
+@pytest.mark.slow
 def test_a_smoke_test_trains_one_run_apart_from_the_real_ones(cli):
     assert (
         "trains"

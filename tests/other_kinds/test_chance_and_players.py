@@ -130,6 +130,7 @@ def test_the_solver_of_pig_gives_the_known_result():
     assert pig_solver.first_player_s_chance(holds, holds) == pytest.approx(wins[0, 0, 0], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_pig_is_learned_and_its_values_are_the_exact_ones(cli):
     flags = ["--game-args", "goal=20", "--num-iterations", 4, "--eval-interval", 0]
     cli("train", "--game", PIG, *flags, "--rounds-per-iteration", 8).success()

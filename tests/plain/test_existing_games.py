@@ -36,6 +36,7 @@ def test_alpha_zero_general_s_results_are_read_rightly(moves, reward):
     assert has_hook(env, "symmetries")
 
 
+@pytest.mark.slow
 def test_a_game_in_alpha_zero_general_s_style_trains_and_is_drawn(cli, tmp_path):
     game = ["--game", GENERAL, "--game-args", "n=3"]
     assert "needs a value for n" in cli("train", *game[:2]).refusal()

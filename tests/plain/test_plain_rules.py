@@ -166,6 +166,7 @@ def test_a_model_of_plain_rules_opens_with_their_port_and_no_other_game(cli):
     assert "new --save-path" in cli(*train, *port, "--num-iterations", 2).refusal()
 
 
+@pytest.mark.slow
 def test_the_manual_s_port_agrees_with_its_plain_game(cli):
     write_the_manual_s_pawns()
     out = cli("check-game", "slow_pawns.Pawns", "--against", "fast_pawns.FastPawns").success()

@@ -98,6 +98,7 @@ def test_checks_and_endings_are_named(fen, sentence):
     assert commentary(Referee(game, 1).board_of(game.with_position(fen))) == sentence
 
 
+@pytest.mark.slow
 def test_black_plays_from_a_fen_on_a_turned_board_and_saves_a_pgn(cli, tmp_path):
     model, fen = save_stand_in("chess.pkl", CHESS), "6k1/8/8/8/8/8/1p3PPP/6K1 b - - 0 40"
     flags = ("--position", fen, "--num-simulations", 0, "--save", "game.pgn")

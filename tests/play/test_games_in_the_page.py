@@ -90,6 +90,7 @@ def test_a_line_of_dots_and_boxes_is_drawn_by_a_click(site):
     assert site.moves()[0] == "b2-c2" and len(site.all(".edge")) == dots + 2
 
 
+@pytest.mark.slow
 def test_a_card_and_two_cells_make_a_move_of_natural_rules(site):
     site.serve("examples.natural.onitama.Onitama")
     site.take_up("tiger crab ox eel boar")

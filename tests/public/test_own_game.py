@@ -71,6 +71,7 @@ def test_a_slip_in_the_shapes_is_explained(cli, own_game, old, new, cause):
     assert cause in cli("train", "--game", own_game(old, new)).refusal()
 
 
+@pytest.mark.slow
 def test_a_game_in_another_style_trains_resumes_and_plays(cli, own_game):
     extras = """
     def __init__(self, limit=float("inf"), size=15):

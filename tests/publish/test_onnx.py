@@ -22,7 +22,7 @@ from paxzero.publish import onnx_file
     [
         pytest.param("games.hex.HexGame", {"size": 5}, None, marks=pytest.mark.slow),
         pytest.param("games.pig.PigGame", {}, None, marks=pytest.mark.slow),
-        (TIC_TAC_TOE, {}, "agents.resnet.ResNet"),
+        pytest.param(TIC_TAC_TOE, {}, "agents.resnet.ResNet", marks=pytest.mark.slow),
         (TIC_TAC_TOE, {}, "toys.BatchNormAgent"),
     ],
 )

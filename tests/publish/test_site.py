@@ -209,6 +209,7 @@ SHARES = """
 """
 
 
+@pytest.mark.slow
 def test_a_compiled_game_from_a_notebook_is_published_without_its_python(browser, cli, monkeypatch):
     """Its observation has a guarded division by zero, which the export compares with JAX's."""
     exec(NIM + SHARES, cell := {"__name__": "__main__"})
@@ -223,6 +224,7 @@ def test_a_compiled_game_from_a_notebook_is_published_without_its_python(browser
         assert find("#status")[0].text == "The agent wins."
 
 
+@pytest.mark.slow
 def test_a_page_that_differs_from_jax_is_not_written(cli, monkeypatch):
     def faulty(name, dtype):
         return "a % b + (a === 14)" if name == "rem" else combination(name, dtype)

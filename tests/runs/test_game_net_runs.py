@@ -14,6 +14,7 @@ from paxzero.models.building import DEFAULT_AGENT
 from utils import load_model, save_model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["variants.LoudNim", "variants.CountedNim"])
 def test_nim_is_learned_from_numbers_in_the_hundreds_and_thousands(cli, game):
     flags = ["--num-iterations", 3, "--eval-interval", 0, "--agent-args", "width=32,depth=1"]

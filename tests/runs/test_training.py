@@ -42,6 +42,7 @@ def test_tic_tac_toe_is_learned_with_no_flags(monkeypatch, tmp_path):
     assert read_metrics(tmp_path / "runs/TicTacToeGame")[-1]["score_vs_random"] > 0.85
 
 
+@pytest.mark.slow
 def test_the_textbook_method_learns_too(cli):
     cli("train", "--game", CONNECT_TWO, "--method", "textbook", "--eval-interval", 0).success()
     out = cli("analyze", "runs/Connect2Game", "--num-simulations", 0, "--json").success()

@@ -20,6 +20,7 @@ from paxzero.runs.defaults import resolve_settings
 from paxzero.storage.run_folder import RunFolder
 
 
+@pytest.mark.slow
 def test_a_run_moves_to_three_devices_and_back_with_all_its_state(cli, run, tmp_path):
     resume = ["train", "--save-path", "run", "--num-iterations"]
     status, output = run_python(
