@@ -43,17 +43,10 @@ class _InItsOwnGame(SearchPlayer):
         return super().choose([[board] for board in boards], generator)
 
 
-def points_in_a_match(
-    ours: Model, theirs: Model, num_games: int, num_simulations: int
-) -> np.ndarray:
-    """Ours, [openings, 2], in the arena's games. Each opening is played from both sides."""
+def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
+    """Our score, and its wins, draws and losses. Each opening is played from both sides."""
     players = [_InItsOwnGame(model, num_simulations) for model in (ours, theirs)]
     games = play_games(ours.env, players, num_games + num_games % 2, seed=0)
-    return np.reshape([g.points() for g in sorted(games, key=lambda game: game.number)], (-1, 2))
-
-
-def match(ours: Model, theirs: Model, num_games: int, num_simulations: int) -> dict[str, Any]:
-    """Our score, and its wins, draws and losses."""
-    points = points_in_a_match(ours, theirs, num_games, num_simulations).ravel().tolist()
+    points = [game.points() for game in games]
     counts = {name: points.count(n) for name, n in (("wins", 1), ("draws", 0.5), ("losses", 0))}
     return {"score": round(100 * float(np.mean(points)), 1), **counts}
